@@ -1,0 +1,60 @@
+//! Rebuilds the weights in `assets/` from public data. The same data gives the same bytes.
+//!
+//!     cargo run --release --example rebuild-assets -- DATA [starter] [clusters] [tagger]
+//!
+//! The tagger reads the built-in clusters, so run this again for it after they change.
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+use closecall::formats::labels::LabelMap;
+use closecall::formats::{Input, ReadOptions, Record};
+use closecall::label::Labels;
+use closecall::model::blend::starter;
+use closecall::review::labelled;
+use closecall::text::clusters::Corpus;
+use closecall::text::tagger;
+use indicatif::ProgressBar;
+
+const TRAIN_SPLITS: [&str; 3] = ["tweeteval_sentiment/train.tsv", "umsab_spanish/train.tsv", "replab2013/train.tsv"];
+const BACKGROUND: [&str; 2] = ["background/tweets_en.tsv", "background/sentiment140.tsv"];
+
+fn main() -> Result<()> {
+    let arguments = Vec::from_iter(std::env::args().skip(1));
+    let (data, names) = arguments.split_first().context("give the data folder, then the assets to rebuild")?;
+    let data = Path::new(data);
+    for name in names {
+        let (file, bytes) = match name.as_str() {
+            "starter" => ("starter.bin", build_starter(data)?),
+            "clusters" => ("clusters.paths", build_clusters(data)?),
+            "tagger" => (
+                "tagger.bin",
+                tagger::train(tagger::read_conll(&fs::read_to_string(data.join("resources/ark_pos/oct27.conll"))?))?,
+            ),
+            _ => bail!("unknown asset {name:?}"),
+        };
+        fs::write(Path::new(env!("CARGO_MANIFEST_DIR")).join("assets").join(file), &bytes)?;
+        println!("assets/{file}: {} bytes", bytes.len());
+    }
+    Ok(())
+}
+
+fn build_starter(data: &Path) -> Result<Vec<u8>> {
+    let examples = |file| labelled::examples(records(data, file)?, file, &Labels::default(), &LabelMap::default());
+    let [english, spanish, reputation] = TRAIN_SPLITS.map(examples);
+    starter::build(vec![("sentiment", [english?, spanish?].concat()), ("reputation", reputation?)])
+}
+
+fn build_clusters(data: &Path) -> Result<Vec<u8>> {
+    let mut corpus = Corpus::default();
+    for file in BACKGROUND.into_iter().chain(TRAIN_SPLITS) {
+        records(data, file)?.iter().for_each(|(_, record)| corpus.add(&record.post.text));
+    }
+    Ok(corpus.induce(800, 5, |_| ()).into())
+}
+
+fn records(data: &Path, file: &str) -> Result<Vec<(usize, Record<'static>)>> {
+    let rows = Input::open(&data.join(file), &ReadOptions::default(), &ProgressBar::hidden())?.all()?;
+    Ok(rows.into_iter().filter_map(|(line, row)| Some((line, row.ok()?))).collect())
+}

@@ -1,0 +1,44 @@
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use clap::{Args, value_parser};
+
+use super::Global;
+use super::output::{Output, protected};
+use super::terminal;
+use crate::text::clusters::Corpus;
+
+#[derive(Args)]
+pub struct Clusters {
+    /// Write the paths to this file [default: standard output]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// How many clusters to make
+    #[arg(long, value_name = "N", default_value_t = 500, value_parser = value_parser!(u16).range(2..=2000))]
+    count: u16,
+    /// Leave out words that are met fewer times
+    #[arg(long, value_name = "N", default_value_t = 3)]
+    min_count: u32,
+}
+
+impl Clusters {
+    pub fn run(self, global: &Global) -> Result<()> {
+        let mut project = global.open()?;
+        let mut output = Output::open(self.output.as_deref(), &protected(&project)?)?;
+        let progress = terminal::bar("Clustering");
+        let (posts, mut corpus) = (project.last_post()? as u64, Corpus::default());
+        progress.set_length(2 * posts);
+        for page in project.pages_with_background() {
+            let page = page?;
+            page.iter().for_each(|stored| corpus.add(&stored.post.text));
+            progress.inc(page.len() as u64);
+        }
+        let paths = corpus.induce(self.count.into(), self.min_count, |done| {
+            progress.set_position(((1.0 + done) * posts as f32) as u64)
+        });
+        drop(progress);
+        ensure!(!paths.is_empty(), "no word is met {} times: import more posts, or lower --min-count", self.min_count);
+        output.write(paths.as_bytes())?;
+        output.finish()
+    }
+}

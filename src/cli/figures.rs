@@ -1,0 +1,84 @@
+//! An evaluation as tables to read.
+
+use std::fmt::Write;
+
+use crate::label::Labels;
+use crate::measure::Metrics;
+use crate::review::evaluate::Evaluation;
+use crate::text::display::{one_line, thousands};
+
+const HEADINGS: [&str; 8] = ["accuracy", "recall", "F1", "polar F1", "R", "S", "F(R,S)", "Pearson"];
+const LEGEND: &str = "Recall and F1 are means over the labels. R is Reliability, and S Sensitivity.";
+
+fn table<'a>(title: &str, name_width: usize, rows: impl IntoIterator<Item = (&'a str, Option<&'a Metrics>)>) -> String {
+    let width = |at: usize| HEADINGS[at].len().max(5) + 1;
+    let mut text = format!("{title:<name_width$}{:>8}", "posts");
+    text.extend((0..HEADINGS.len()).map(|at| format!("{:>1$}", HEADINGS[at], width(at))));
+    for (name, metrics) in rows {
+        let _ = write!(text, "\n{:<name_width$}", one_line(name, name_width));
+        let Some(m) = metrics else {
+            text += "  not measured: the posts have no titles";
+            continue;
+        };
+        let figures = [
+            Some(m.accuracy),
+            Some(m.macro_recall),
+            Some(m.macro_f1),
+            m.polar_f1,
+            m.reliability,
+            m.sensitivity,
+            m.f_rs,
+            m.pearson,
+        ];
+        let _ = write!(text, "{:>8}", thousands(m.posts));
+        for (at, figure) in figures.into_iter().enumerate() {
+            let _ = write!(text, "{:>1$}", figure.map_or("–".into(), |figure| format!("{figure:.3}")), width(at));
+        }
+    }
+    text + "\n\n"
+}
+
+fn review_line(evaluation: &Evaluation) -> Option<String> {
+    let (routed, caught) = (100.0 * evaluation.routed?, 100.0 * evaluation.errors_caught?);
+    Some(format!("Review took {routed:.1}% of the posts, and caught {caught:.1}% of the errors.\n"))
+}
+
+pub fn evaluation(evaluation: &Evaluation, labels: &Labels) -> String {
+    let mut text = String::new();
+    for (title, groups) in [("Entity", &evaluation.by_entity), ("Language", &evaluation.by_language)] {
+        if groups.len() > 1 {
+            text += &table(title, 15, groups.iter().map(|(name, metrics)| (name.as_str(), Some(metrics))));
+        }
+    }
+    text += &table("", 15, [("Overall", Some(&evaluation.overall))]);
+    text += "Gold \\ predicted";
+    text.extend(labels.names().iter().map(|name| format!("{name:>11}")));
+    for (name, row) in labels.names().iter().zip(&evaluation.overall.confusion.0) {
+        let _ = write!(
+            text,
+            "\n{name:<16}{}",
+            String::from_iter(row.iter().map(|&posts| format!("{:>11}", thousands(posts))))
+        );
+    }
+    text + "\n\n" + &review_line(evaluation).unwrap_or_default() + LEGEND
+}
+
+/// Several systems side by side, overall and in each of the main languages.
+pub fn comparison(rows: &[(&str, Option<&Evaluation>)]) -> String {
+    let mut text = table(
+        "Overall",
+        25,
+        rows.iter().map(|&(name, evaluation)| (name, evaluation.map(|evaluation| &evaluation.overall))),
+    );
+    if let Some((_, Some(first))) = rows.first() {
+        let is_main = |metrics: &Metrics| (first.overall.posts / 20..first.overall.posts).contains(&metrics.posts);
+        for (language, _) in first.by_language.iter().filter(|(_, metrics)| is_main(metrics)) {
+            let rows = rows.iter().map(|&(name, evaluation)| {
+                (name, evaluation.and_then(|evaluation| evaluation.by_language.get(language)))
+            });
+            text += &table(&format!("Language: {language}"), 25, rows);
+        }
+    }
+    text.extend(rows.iter().filter_map(|row| review_line(row.1?)));
+    text + LEGEND
+}

@@ -1,0 +1,123 @@
+//! The flags of every command that reads posts.
+
+use clap::Args;
+
+use std::path::Path;
+
+use super::terminal::{self, note};
+use crate::formats::labels::LabelMap;
+use crate::formats::{DateOrder, ReadOptions, Role, Skip};
+use crate::formats::{Input, Record};
+use crate::label::Labels;
+use crate::model::Example;
+use crate::post::Post;
+use crate::review::labelled;
+use anyhow::{Result, bail, ensure};
+
+#[derive(Args, Clone, Default)]
+#[command(next_help_heading = "Reading files")]
+pub struct Reading {
+    /// The column with the posts' text [default: found by its usual names, as are the others]
+    #[arg(long, value_name = "NAME")]
+    text_column: Option<String>,
+    /// The column with the posts' ids
+    #[arg(long, value_name = "NAME")]
+    id_column: Option<String>,
+    /// The column with people's labels
+    #[arg(long, value_name = "NAME")]
+    label_column: Option<String>,
+    /// The column with the brand or person being judged
+    #[arg(long, value_name = "NAME")]
+    entity_column: Option<String>,
+    /// The column with the time of posting
+    #[arg(long, value_name = "NAME")]
+    time_column: Option<String>,
+    /// The column with the language
+    #[arg(long, value_name = "NAME", alias = "language-column")]
+    lang_column: Option<String>,
+    /// The column with the author
+    #[arg(long, value_name = "NAME")]
+    author_column: Option<String>,
+    /// The column with the title of the linked page
+    #[arg(long, value_name = "NAME")]
+    title_column: Option<String>,
+    /// What the file's labels mean, such as 0=negative,4=positive,unsure=none
+    #[arg(long, value_name = "MAP", allow_hyphen_values = true)]
+    label_map: Option<LabelMap>,
+    /// Whether 03/04/2024 has the day or the month first, where the file does not show it
+    #[arg(long, value_name = "ORDER")]
+    date_order: Option<DateOrder>,
+    /// Fail on a broken row, instead of skipping and listing it
+    #[arg(long)]
+    strict: bool,
+}
+
+impl Reading {
+    pub fn options(&self) -> ReadOptions {
+        let named = [
+            (Role::Text, &self.text_column),
+            (Role::Id, &self.id_column),
+            (Role::Label, &self.label_column),
+            (Role::Entity, &self.entity_column),
+            (Role::Time, &self.time_column),
+            (Role::Lang, &self.lang_column),
+            (Role::Author, &self.author_column),
+            (Role::Title, &self.title_column),
+        ];
+        let columns = named.into_iter().filter_map(|(role, name)| Some((role, name.clone()?))).collect();
+        ReadOptions { columns, date_order: self.date_order, ..ReadOptions::default() }
+    }
+
+    pub fn label_map(&self) -> LabelMap {
+        self.label_map.clone().unwrap_or_default()
+    }
+
+    pub fn labels(&self) -> Labels {
+        Labels::default()
+    }
+
+    /// The labelled posts of a file, for a command that needs no project.
+    pub fn examples(&self, file: &Path) -> Result<Vec<Example>> {
+        labelled::examples(
+            self.records(file, self.options())?,
+            &file.display().to_string(),
+            &self.labels(),
+            &self.label_map(),
+        )
+    }
+
+    /// The same for a file that needs only ids and labels, and may have no broken row.
+    pub fn answers(&self, file: &Path) -> Result<Vec<Example>> {
+        let records = Reading { strict: true, ..self.clone() }
+            .records(file, ReadOptions { text_optional: true, ..self.options() })?;
+        if let Some((line, _)) = records.iter().find(|(_, record)| record.post.id.is_empty() || record.label.is_empty())
+        {
+            bail!("{}, line {line}: a row needs an exact id and a label", file.display());
+        }
+        labelled::examples(records, &file.display().to_string(), &self.labels(), &self.label_map())
+    }
+
+    pub fn posts(&self, file: &Path) -> Result<Vec<Post<'static>>> {
+        Ok(self.records(file, self.options())?.into_iter().map(|(_, record)| record.post).collect())
+    }
+
+    fn records(&self, file: &Path, options: ReadOptions) -> Result<Vec<(usize, Record<'static>)>> {
+        let progress = terminal::reading(file);
+        let input = Input::open(file, &options, &progress)?;
+        let (name, mut records) = (input.name.clone(), Vec::new());
+        for (line, row) in input.all()? {
+            match row {
+                Ok(record) => records.push((line, record)),
+                Err(why) => progress.suspend(|| self.skip(&name, line, &why))?,
+            }
+        }
+        Ok(records)
+    }
+
+    /// Lists a row that gave no post or, with `--strict`, fails on it.
+    pub fn skip(&self, file: &str, line: usize, why: &Skip) -> Result<()> {
+        ensure!(!self.strict, "{file}, line {line}: {why}");
+        note(format_args!("{file}, line {line}: skipped: {why}"));
+        Ok(())
+    }
+}

@@ -1,0 +1,129 @@
+use std::fmt::Write;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::{Args, ValueEnum};
+use serde_json::json;
+
+use super::output::Output;
+use super::reading::Reading;
+use super::status::Summary;
+use super::terminal::{self, note, say};
+use super::train::Training;
+use crate::model::blend::starter;
+use crate::model::{ModelName, Options};
+use crate::parallel::map_all;
+use crate::review::simulate::{Curve, Order, Replay, TARGETS, sample};
+use crate::text::display::{count, thousands};
+use crate::tui::chart;
+
+#[derive(Args)]
+pub struct Simulate {
+    /// Posts with labels, which play the reviewer
+    file: PathBuf,
+    /// Compare these models [default: that of --model]
+    #[arg(long, value_delimiter = ',', value_name = "LIST")]
+    models: Vec<ModelName>,
+    /// Compare these orders of review
+    #[arg(long, alias = "order", value_delimiter = ',', value_name = "LIST", default_value = "pane,random")]
+    orders: Vec<Order>,
+    /// The queue is a fixed sample of at most this many posts
+    #[arg(long, value_name = "N", default_value = "4000")]
+    sample: NonZeroUsize,
+    /// Retrain after this many reviews
+    #[arg(long, value_name = "N", default_value = "25")]
+    batch: NonZeroUsize,
+    /// Write the curves to this file, as CSV
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// For a person or for a program
+    #[arg(long, default_value = "text")]
+    format: Summary,
+    #[command(flatten)]
+    training: Training,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+struct Run {
+    model: &'static str,
+    order: String,
+    curve: Curve,
+}
+
+impl Simulate {
+    pub fn run(self) -> Result<()> {
+        let (labels, options) = (self.reading.labels(), self.training.over(Options::default())?);
+        let gold = sample(self.reading.examples(&self.file)?, self.sample.get());
+        let curves_file =
+            self.output.as_ref().map(|path| Output::open(Some(path), std::slice::from_ref(&self.file))).transpose()?;
+        if options.starter && starter::seen_share(gold.iter().map(|example| &example.post)) > starter::SEEN_SHARE {
+            note("The starter was trained on some of these posts, which flatters blend; --no-starter leaves it out.");
+        }
+
+        let models = if self.models.is_empty() { vec![options.model] } else { self.models.clone() };
+        let plans =
+            Vec::from_iter(models.iter().flat_map(|&model| self.orders.iter().map(move |&order| (model, order))));
+        let progress = terminal::bar("Simulating");
+        progress.set_length((plans.len() * gold.len()) as u64);
+        let replay = |(model, order): (ModelName, Order)| {
+            let replay = Replay::new(&gold, &labels, &Options { model, ..options.clone() }, order)?;
+            let target = crate::model::knob("UNTIL", 0.95) as f64;
+            let curve = replay.run(self.batch.get(), target, |_, _| progress.inc(self.batch.get() as u64))?;
+            progress.inc(gold.len().saturating_sub(curve.0.len() * self.batch.get()) as u64);
+            let order = order.to_possible_value().map_or(String::new(), |value| value.get_name().into());
+            Ok(Run { model: model.as_str(), order, curve })
+        };
+        let runs = map_all(plans.into_iter(), replay)?;
+        drop(progress);
+
+        if let Some(mut file) = curves_file {
+            file.write(curves(&runs).as_bytes())?;
+            file.finish()?;
+        }
+        say(if self.format == Summary::Json { as_json(&runs, gold.len()) } else { as_text(&runs, gold.len()) })
+    }
+}
+
+fn curves(runs: &[Run]) -> String {
+    let mut csv = String::from("model,order,reviews,accuracy\n");
+    for Run { model, order, curve } in runs {
+        csv.extend(curve.0.iter().map(|(reviews, accuracy)| format!("{model},{order},{reviews},{accuracy}\n")));
+    }
+    csv
+}
+
+fn as_json(runs: &[Run], queue: usize) -> String {
+    let run = |Run { model, order, curve }: &Run| {
+        let [to85, to90, to95] = TARGETS.map(|target| curve.reviews_to(target).map(|reviews| reviews.round() as usize));
+        json!({"model": model, "order": order, "start": curve.0[0].1, "to85": to85, "to90": to90, "to95": to95})
+    };
+    json!({"queue": queue, "runs": Vec::from_iter(runs.iter().map(run))}).to_string()
+}
+
+fn as_text(runs: &[Run], queue: usize) -> String {
+    let name = |run: &Run| format!("{}, {} order", run.model, run.order);
+    let points = |run: &Run| run.curve.0.iter().map(|&(reviews, accuracy)| (reviews as f64, accuracy)).collect();
+    let mut text = chart::curves(&Vec::from_iter(runs.iter().map(points)), "reviews");
+    let _ = write!(
+        text,
+        "\n{:<28}{:>10}{:>9}{:>9}{:>9}",
+        format!("Reviews of {}", count(queue, "post")),
+        "with none",
+        "to 85%",
+        "to 90%",
+        "to 95%"
+    );
+    for (run, mark) in runs.iter().zip(chart::MARKS.iter().cycle()) {
+        let _ = write!(text, "\n{mark} {:<26}{:>9.1}%", name(run), 100.0 * run.curve.0[0].1);
+        for target in TARGETS {
+            let _ = write!(
+                text,
+                "{:>9}",
+                run.curve.reviews_to(target).map_or("never".into(), |reviews| thousands(reviews.round() as usize))
+            );
+        }
+    }
+    text
+}

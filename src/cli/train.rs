@@ -1,0 +1,99 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Args;
+
+use super::Global;
+use super::status::model_line;
+use super::terminal::{self, say};
+use crate::formats::resources;
+use crate::model::{ModelName, Options, Terms, Thresholds};
+use crate::review::survey;
+use crate::store::Project;
+use crate::text::display::{count, thousands};
+
+#[derive(Args)]
+pub struct Train {
+    #[command(flatten)]
+    training: Training,
+}
+
+/// The flags of every command that trains. One that is left out keeps its last value.
+#[derive(Args, Default)]
+#[command(next_help_heading = "Training")]
+pub struct Training {
+    /// [default: blend]
+    #[arg(long)]
+    model: Option<ModelName>,
+    /// A queued post whose top two scores differ by less is a close call [default: 0.5]
+    #[arg(long, value_parser = margin)]
+    margin: Option<f32>,
+    /// Also learn from confident predictions on the background posts or, with none, on the queue
+    #[arg(long, overrides_with = "no_self_train")]
+    self_train: bool,
+    /// Learn from people's labels alone [default]
+    #[arg(long)]
+    no_self_train: bool,
+    /// blend: build on the built-in weights [default]
+    #[arg(long, overrides_with = "no_starter")]
+    starter: bool,
+    /// blend: leave the built-in weights out
+    #[arg(long)]
+    no_starter: bool,
+    /// cc: which words are terms [default: nouns-adjectives]
+    #[arg(long)]
+    terms: Option<Terms>,
+    /// cc: how to shift the labels' sums [default: none]
+    #[arg(long)]
+    thresholds: Option<Thresholds>,
+    /// logreg: Brown clusters in the paths format, or `default`
+    #[arg(long, value_name = "FILE")]
+    clusters: Option<PathBuf>,
+    /// logreg: Bing Liu's two files or their folder, a table of words and scores, or `default` for VADER's
+    #[arg(long, value_name = "FILE", num_args = 1..=2)]
+    lexicon: Vec<PathBuf>,
+}
+
+fn margin(written: &str) -> Result<f32, &'static str> {
+    written.parse().ok().filter(|margin: &f32| margin.is_finite() && *margin >= 0.0).ok_or("give a number of 0 or more")
+}
+
+impl Training {
+    pub fn over(&self, before: Options) -> Result<Options> {
+        let switch = |on: bool, off: bool, before: bool| on || before && !off;
+        let is_default = |file: &PathBuf| file.as_os_str() == "default";
+        Ok(Options {
+            model: self.model.unwrap_or(before.model),
+            margin: self.margin.unwrap_or(before.margin),
+            self_train: switch(self.self_train, self.no_self_train, before.self_train),
+            starter: switch(self.starter, self.no_starter, before.starter),
+            terms: self.terms.unwrap_or(before.terms),
+            thresholds: self.thresholds.unwrap_or(before.thresholds),
+            clusters: match &self.clusters {
+                None => before.clusters,
+                Some(file) if is_default(file) => None,
+                Some(file) => Some(resources::clusters(file)?),
+            },
+            lexicon: match &self.lexicon[..] {
+                [] => before.lexicon,
+                [file] if is_default(file) => None,
+                files => Some(resources::lexicon(files)?),
+            },
+            steps: before.steps,
+        })
+    }
+
+    pub fn remember(&self, project: &mut Project) -> Result<()> {
+        project.set_options(&self.over(project.options()?)?)
+    }
+}
+
+impl Train {
+    pub fn run(self, global: &Global) -> Result<()> {
+        let mut project = global.open()?;
+        self.training.remember(&mut project)?;
+        let survey = terminal::while_spinning("Training", || survey::current(&mut project))?;
+        let (close_calls, posts) = (count(survey.counts.close_calls, "close call"), thousands(survey.counts.posts));
+        say(format_args!("Model: {}. {close_calls} among {posts} posts.", model_line(&survey)))
+    }
+}

@@ -1,0 +1,97 @@
+//! One JSON object as names and values, borrowed from its text.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use serde::de::{Deserializer, MapAccess, Visitor};
+use serde_json::value::RawValue;
+
+use super::Value;
+
+#[derive(Default)]
+pub struct Object<'a> {
+    pub names: Vec<Cow<'a, str>>,
+    pub values: Vec<Value<'a>>,
+}
+
+impl<'a> Object<'a> {
+    /// Reads the object that `text` starts with, and returns the text after it.
+    pub fn parse(&mut self, text: &'a str) -> serde_json::Result<&'a str> {
+        self.names.clear();
+        self.values.clear();
+        let mut last = &text[..0];
+        serde_json::Deserializer::from_str(text).deserialize_map(Members { object: self, last: &mut last })?;
+        let after_last = &text[last.as_ptr().addr() - text.as_ptr().addr() + last.len()..];
+        Ok(after_last.split_once('}').map_or("", |(_, rest)| rest))
+    }
+}
+
+struct Members<'a, 'b> {
+    object: &'b mut Object<'a>,
+    last: &'b mut &'a str,
+}
+
+impl<'a> Visitor<'a> for Members<'a, '_> {
+    type Value = ();
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("an object")
+    }
+
+    fn visit_map<Map: MapAccess<'a>>(self, mut map: Map) -> Result<(), Map::Error> {
+        while let Some((name, written)) = map.next_entry::<&RawValue, &RawValue>()? {
+            *self.last = written.get();
+            self.object.names.push(unquote(name.get()));
+            self.object.values.push(value(written.get()));
+        }
+        Ok(())
+    }
+}
+
+/// A value from its valid JSON text.
+pub fn value(written: &str) -> Value<'_> {
+    if written.starts_with('"') { Value::Text(unquote(written)) } else { Value::Json(written) }
+}
+
+fn unquote(quoted: &str) -> Cow<'_, str> {
+    if !quoted.as_bytes().contains(&b'\\') {
+        return quoted[1..quoted.len() - 1].into();
+    }
+    serde_json::Deserializer::from_str(quoted).deserialize_bytes(Lossy).unwrap_or_default().into()
+}
+
+/// Reads a string as bytes, which lets through half an emoji (a lone surrogate).
+struct Lossy;
+
+impl Visitor<'_> for Lossy {
+    type Value = String;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("a string")
+    }
+
+    fn visit_bytes<E>(self, bytes: &[u8]) -> Result<String, E> {
+        let mut text = String::with_capacity(bytes.len());
+        for chunk in bytes.utf8_chunks() {
+            text.push_str(chunk.valid());
+            if chunk.invalid().starts_with(&[0xed]) {
+                text.push(char::REPLACEMENT_CHARACTER);
+            }
+        }
+        Ok(text)
+    }
+}
+
+pub fn write(out: &mut Vec<u8>, value: &(impl serde::Serialize + ?Sized)) {
+    serde_json::to_writer(out, value).expect("plain values go into memory without fail");
+}
+
+pub fn write_member(out: &mut Vec<u8>, name: &str, value: &Value) {
+    write(out, name);
+    out.push(b':');
+    match value {
+        Value::Text(text) => write(out, text),
+        // Line breaks can only stand between its tokens.
+        Value::Json(written) => out.extend(written.bytes().filter(|byte| !matches!(byte, b'\n' | b'\r'))),
+    }
+}

@@ -1,0 +1,143 @@
+//! Labels as people type them.
+
+use std::collections::BTreeMap;
+use std::str::FromStr;
+
+use anyhow::{Result, bail};
+
+use crate::label::{Label, Labels};
+use crate::text::display::one_line;
+
+const SPELLINGS: [&str; 3] =
+    ["neg negativo negativa bearish -1 -1.0", "neu neut neutro neutra 0 0.0", "pos positivo positiva bullish 1 1.0 +1"];
+const NO_LABEL: [&str; 7] = ["", "na", "n/a", "#n/a", "nan", "null", "-"];
+const NONE: &str = "none";
+/// More distinct values than this are not labels at all.
+const MOST_VALUES: usize = 20;
+
+/// What the user says a file's values mean, as in `0=negative,4=positive,unsure=none`.
+#[derive(Clone, Debug, Default)]
+pub struct LabelMap(Vec<(String, String)>);
+
+impl FromStr for LabelMap {
+    type Err = String;
+
+    fn from_str(written: &str) -> Result<Self, String> {
+        let (mut pairs, mut rest) = (Vec::new(), written);
+        // A value may hold commas; a label cannot.
+        while let Some((value, after)) = rest.split_once('=') {
+            let (label, after) = after.split_once(',').unwrap_or((after, ""));
+            pairs.push((value.trim().to_lowercase(), label.trim().to_lowercase()));
+            rest = after;
+        }
+        if pairs.is_empty() || !rest.trim().is_empty() {
+            return Err("write VALUE=LABEL pairs between commas, such as 0=negative,4=positive,unsure=none".into());
+        }
+        Ok(LabelMap(pairs))
+    }
+}
+
+/// Reads one file's labels. Whether they made sense is known only at its end, from [`Self::finish`].
+pub struct LabelReader {
+    labels: Labels,
+    map: Vec<(String, Option<Label>)>,
+    /// Each value met, with its first line and what it means.
+    met: BTreeMap<String, (usize, Meaning)>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Meaning {
+    Sure(Option<Label>),
+    /// One of -1, 0 and 1, which are sure only if -1 is among them.
+    Signed(Label),
+    Unknown,
+}
+
+impl LabelReader {
+    pub fn new(labels: &Labels, map: &LabelMap) -> Result<Self> {
+        let resolve = |(value, label): &(String, String)| match label.as_str() {
+            NONE | "" => Ok((value.clone(), None)),
+            _ => Ok((value.clone(), Some(labels.parse(label).map_err(|error| error.context("--label-map"))?))),
+        };
+        Ok(LabelReader {
+            labels: labels.clone(),
+            map: map.0.iter().map(resolve).collect::<Result<_>>()?,
+            met: BTreeMap::new(),
+        })
+    }
+
+    pub fn read(&mut self, written: &str, line: usize) -> Option<Label> {
+        if written.is_empty() {
+            return None;
+        }
+        let meaning = self.met.get(written).map(|met| met.1).unwrap_or_else(|| {
+            let meaning = self.meaning(&written.trim().to_lowercase());
+            if self.met.len() <= 10 * MOST_VALUES {
+                self.met.insert(written.into(), (line, meaning));
+            }
+            meaning
+        });
+        match meaning {
+            Meaning::Sure(label) => label,
+            Meaning::Signed(label) => Some(label),
+            Meaning::Unknown => None,
+        }
+    }
+
+    fn meaning(&self, value: &str) -> Meaning {
+        let spelled = SPELLINGS.iter().position(|spellings| spellings.split(' ').any(|spelling| spelling == value));
+        if let Some((_, label)) = self.map.iter().find(|(mapped, _)| mapped == value) {
+            Meaning::Sure(*label)
+        } else if let Ok(label) = self.labels.parse(value) {
+            Meaning::Sure(Some(label))
+        } else if let Some(label) = spelled.filter(|_| self.labels.is_polarity()).map(Label::of_class) {
+            if value.parse::<f32>().is_ok() { Meaning::Signed(label) } else { Meaning::Sure(Some(label)) }
+        } else if value == "unrelated" {
+            Meaning::Sure(Some(Label::Irrelevant))
+        } else if NO_LABEL.contains(&value) {
+            Meaning::Sure(None)
+        } else {
+            Meaning::Unknown
+        }
+    }
+
+    /// Fails, with a `--label-map` to fill in, if any value was unknown or could mean two things.
+    pub fn finish(self, file: &str) -> Result<()> {
+        let has = |meaning| self.met.values().any(|met| met.1 == meaning);
+        let is_sure = |meaning| matches!(meaning, Meaning::Sure(_));
+        let doubtful = Vec::from_iter(self.met.iter().filter(|(_, met)| !is_sure(met.1)));
+        if doubtful.is_empty() || has(Meaning::Signed(Label::Class(0))) && !has(Meaning::Unknown) {
+            return Ok(());
+        }
+        let is_number = |value: &str| value.trim().parse::<f32>().is_ok();
+        let all_numbers = doubtful.iter().all(|(value, _)| is_number(value));
+        let culprits = doubtful.iter().filter(|(value, _)| all_numbers || !is_number(value));
+        let Some((value, (line, _))) = culprits.min_by_key(|(_, met)| met.0) else { return Ok(()) };
+        let value = one_line(value, 60);
+        let cause = match all_numbers {
+            true => {
+                format!("the label {value:?} is a number, and such numbers mean different things in different files")
+            }
+            false => format!("unknown label {value:?}"),
+        };
+        let names = self.labels.names().join(", ");
+        let ways_out = "Or name another column with --label-column, or import with --ignore-labels.";
+        if doubtful.len() > MOST_VALUES {
+            bail!("{file}, line {line}: {cause}.\nThe column has many values; the labels are {names}.\n{ways_out}");
+        }
+        let guess = |(place, (value, _)): (usize, &(&String, _))| {
+            let by_name = self.labels.names().iter().find(|name| value.to_lowercase().contains(*name));
+            let by_place =
+                self.labels.names().get(place).filter(|_| all_numbers && doubtful.len() == self.labels.classes());
+            format!("{}={}", value.trim(), by_name.or(by_place).map_or("?", String::as_str))
+        };
+        let mapped =
+            self.map.iter().map(|(value, label)| format!("{value}={}", label.map_or(NONE, |l| self.labels.name(l))));
+        let map = Vec::from_iter(mapped.chain(doubtful.iter().enumerate().map(guess))).join(",");
+        let map = shlex::try_quote(&map).unwrap_or_default();
+        bail!(
+            "{file}, line {line}: {cause}.\nSay what each value means ({names}, irrelevant, or {NONE} for no label):\n  \
+             --label-map={map}\n{ways_out}"
+        )
+    }
+}

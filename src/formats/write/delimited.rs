@@ -1,0 +1,60 @@
+//! CSV and TSV, quoted as RFC 4180 has it.
+
+use super::{Cell, Row, Sheet, Writer};
+use crate::formats::{inert, json};
+
+pub struct Delimited<'a> {
+    pub sheet: &'a Sheet,
+    pub separator: u8,
+}
+
+impl Writer for Delimited<'_> {
+    fn header(&self, out: &mut Vec<u8>) {
+        self.sheet.flat_names().iter().for_each(|name| self.text(name, out));
+        self.end_row("verbatim", out);
+    }
+
+    fn row(&self, row: &Row, out: &mut Vec<u8>) {
+        for &column in &self.sheet.columns {
+            match self.sheet.cell(row, column) {
+                Cell::Text(text) => self.text(text, out),
+                Cell::Flag(flag) => self.plain(flag, out),
+                Cell::Count(count) => self.plain(count, out),
+                Cell::Number(number) => self.plain(number, out),
+                Cell::Scores(scores) => scores.iter().for_each(|score| self.plain(score, out)),
+            }
+        }
+        self.sheet.extra_values(row).for_each(|(_, value)| self.text(value.as_str(), out));
+        self.end_row("true", out);
+    }
+}
+
+impl Delimited<'_> {
+    fn plain(&self, value: impl serde::Serialize, out: &mut Vec<u8>) {
+        json::write(out, &value);
+        out.push(self.separator);
+    }
+
+    fn text(&self, text: &str, out: &mut Vec<u8>) {
+        // Quoted for every usual separator, since a spreadsheet may split on another than ours.
+        let quoted =
+            text.bytes().fold(false, |found, byte| found | matches!(byte, b',' | b';' | b'\t' | b'"' | b'\n' | b'\r'));
+        out.extend(quoted.then_some(b'"'));
+        out.extend((!self.sheet.verbatim && inert::needs_guard(text)).then_some(b'\''));
+        for part in text.split_inclusive('"') {
+            out.extend_from_slice(part.as_bytes());
+            out.extend(part.ends_with('"').then_some(b'"'));
+        }
+        out.extend(quoted.then_some(b'"'));
+        out.push(self.separator);
+    }
+
+    /// A verbatim table says so in a last column, so that reading it back takes off no apostrophe.
+    fn end_row(&self, verbatim_cell: &str, out: &mut Vec<u8>) {
+        if self.sheet.verbatim {
+            self.text(verbatim_cell, out);
+        }
+        out.pop();
+        out.push(b'\n');
+    }
+}

@@ -1,0 +1,25 @@
+//! Lines for a person to read.
+
+use super::{Column, Row, Sheet, Writer};
+use crate::text::display::one_line;
+
+pub struct Readable<'a>(pub &'a Sheet);
+
+impl Readable<'_> {
+    fn line(&self, [id, label, margin, text]: [&str; 4], out: &mut Vec<u8>) {
+        let guess =
+            if self.0.columns.contains(&Column::Label) { format!("{label:<10} {margin:>6}  ") } else { String::new() };
+        out.extend(format!("{id:<20} {guess}{text}\n").bytes());
+    }
+}
+
+impl Writer for Readable<'_> {
+    fn header(&self, out: &mut Vec<u8>) {
+        self.line(["id", "label", "margin", "text"], out);
+    }
+
+    fn row(&self, row: &Row, out: &mut Vec<u8>) {
+        let [id, text] = [&row.post.id, &row.post.text].map(|text| one_line(text, usize::MAX));
+        self.line([&id, self.0.labels.name(row.label), &format!("{:.2}", row.prediction.margin), &text], out);
+    }
+}

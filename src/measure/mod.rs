@@ -1,0 +1,5 @@
+//! Metrics and estimates, as pure functions.
+
+mod confusion;
+
+pub use confusion::{Confusion, Metrics};

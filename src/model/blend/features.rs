@@ -1,0 +1,146 @@
+//! What `blend` sees in a post. Training, scoring and explaining all read through here.
+
+use crate::post::Post;
+use crate::table::Key;
+use crate::text::duplicate::without_retweet_prefix;
+use crate::text::{Kind, Token, is_negation, normalise, stable_hash, tokens};
+
+/// The kinds of feature. A key carries its block in its top bits.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Block {
+    Word,
+    /// Three to five characters inside a word.
+    Piece,
+    Pair,
+    /// A word shortly after a negation.
+    Negated,
+    Entity,
+    EntityWord,
+}
+
+const BLOCK_SHIFT: u32 = 29;
+const NEGATION_REACH: u8 = 4;
+const LONGEST_SPELLED_WORD: usize = 30;
+
+impl Block {
+    pub fn of(key: Key) -> Block {
+        use Block::*;
+        [Word, Piece, Pair, Negated, Entity, EntityWord][(key >> BLOCK_SHIFT) as usize]
+    }
+
+    #[inline]
+    fn key(self, hash: u64) -> Key {
+        (self as Key) << BLOCK_SHIFT | (hash >> (64 - BLOCK_SHIFT)) as Key
+    }
+
+    #[inline]
+    fn joined(self, first: Key, second: Key) -> Key {
+        let both = (u64::from(first) << 32 | u64::from(second)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        self.key((both ^ both >> 32).wrapping_mul(0xd6e8_feb8_6659_fd93))
+    }
+}
+
+/// What the words around a token need to know of it.
+#[derive(Clone, Copy, Default)]
+pub struct Word {
+    pub key: Key,
+    negates: bool,
+    ends_clause: bool,
+}
+
+impl Word {
+    #[inline]
+    pub fn negated(self) -> Key {
+        Block::Negated.joined(self.key, 0)
+    }
+}
+
+pub trait Sink {
+    /// Takes the features that [`Speller::spell`] gives for a token. They depend on the token's
+    /// [`spelling`] alone, so a sink can work them out once.
+    fn token(&mut self, token: Token) -> Word;
+
+    /// Takes a feature that depends on the last token's surroundings.
+    fn context(&mut self, key: Key);
+}
+
+/// Feeds a post's features to `sink`, and returns the factor that evens out long and short posts.
+#[inline]
+pub fn read(post: &Post, sink: &mut impl Sink) -> f32 {
+    let entity = entity_key(post);
+    let mut length = 0;
+    for text in [without_retweet_prefix(&post.text), &post.title] {
+        let (mut previous, mut negated_for) = (0, 0);
+        for token in tokens(text) {
+            let word = sink.token(token);
+            sink.context(Block::Pair.joined(previous, word.key));
+            if let Some(entity) = entity {
+                sink.context(Block::EntityWord.joined(entity, word.key));
+            }
+            if word.negates || word.ends_clause {
+                negated_for = if word.negates { NEGATION_REACH } else { 0 };
+            } else if negated_for > 0 {
+                negated_for -= 1;
+                sink.context(word.negated());
+            }
+            previous = word.key;
+            length += 1;
+        }
+    }
+    (length as f32 + 4.0).sqrt().recip()
+}
+
+/// The one feature that is not scaled by the post's length.
+#[inline]
+pub fn entity_key(post: &Post) -> Option<Key> {
+    (!post.entity.is_empty()).then(|| Block::Entity.key(stable_hash(&*post.entity)))
+}
+
+/// The part of a token that its features depend on.
+#[inline]
+pub fn spelling<'a>(token: &Token<'a>) -> &'a str {
+    if token.kind == Kind::Link { "http://" } else { token.text }
+}
+
+#[derive(Default)]
+pub struct Speller {
+    word: String,
+    edges: Vec<usize>,
+}
+
+impl Speller {
+    pub fn spell(&mut self, token: Token, mut feature: impl FnMut(Key, f32)) -> Word {
+        let word_key = |word: &str| Block::Word.key(stable_hash(word));
+        normalise(spelling(&token), 2, &mut self.word);
+        let name = match token.kind {
+            Kind::Mention | Kind::Cashtag | Kind::Number => {
+                feature(word_key(&self.word), 1.0);
+                if token.kind == Kind::Number { "0" } else { &self.word[..1] }
+            }
+            Kind::Hashtag => &self.word[1..],
+            _ => &self.word,
+        };
+        let word = Word { key: word_key(name), negates: is_negation(name), ends_clause: token.ends_clause() };
+        feature(word.key, 1.0);
+        if token.kind == Kind::Hashtag {
+            self.word.remove(0);
+            feature(word_key("#"), 1.0);
+        }
+        if matches!(token.kind, Kind::Word | Kind::Hashtag) && (3..=LONGEST_SPELLED_WORD).contains(&self.word.len()) {
+            self.pieces(feature);
+        }
+        word
+    }
+
+    fn pieces(&mut self, mut feature: impl FnMut(Key, f32)) {
+        self.word.insert(0, ' ');
+        self.word.push(' ');
+        self.edges.clear();
+        self.edges.extend(self.word.char_indices().map(|(at, _)| at).chain([self.word.len()]));
+        let pieces = || (3..=5).flat_map(|length| self.edges.windows(length + 1));
+        let value = (pieces().count() as f32).sqrt().recip();
+        for edges in pieces() {
+            feature(Block::Piece.key(stable_hash(&self.word[edges[0]..edges[edges.len() - 1]])), value);
+        }
+    }
+}

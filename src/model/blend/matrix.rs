@@ -1,0 +1,81 @@
+//! Turns posts into sparse rows, once for each training.
+
+use std::ops::Range;
+
+use foldhash::HashMap;
+
+use super::features::{self, Sink, Speller, Word, entity_key, spelling};
+use crate::model::solver::Rows;
+use crate::post::Post;
+use crate::table::{Key, Vocabulary};
+use crate::text::Token;
+
+pub struct Matrix {
+    /// The feature of each column.
+    pub keys: Vec<Key>,
+    pub rows: Rows,
+}
+
+impl Matrix {
+    pub fn new<'a>(posts: impl Iterator<Item = &'a Post<'a>>) -> Self {
+        let (mut builder, mut rows) = (Builder::default(), Rows::default());
+        for post in posts {
+            let scale = features::read(post, &mut builder);
+            let entity = entity_key(post).map(|key| (builder.vocabulary.place(key), 1.0));
+            rows.push(builder.row.drain().map(|(column, value)| (column, value * scale)).chain(entity));
+        }
+        Matrix { keys: builder.vocabulary.keys().to_vec(), rows }
+    }
+}
+
+#[derive(Default)]
+struct Builder {
+    vocabulary: Vocabulary,
+    speller: Speller,
+    spelled: HashMap<Box<str>, (Word, Range<usize>)>,
+    spelled_cells: Vec<(u32, f32)>,
+    row: Row,
+}
+
+impl Sink for Builder {
+    fn token(&mut self, token: Token) -> Word {
+        let (word, cells) = self.spelled.get(spelling(&token)).cloned().unwrap_or_else(|| {
+            let start = self.spelled_cells.len();
+            let word =
+                self.speller.spell(token, |key, value| self.spelled_cells.push((self.vocabulary.place(key), value)));
+            let entry = (word, start..self.spelled_cells.len());
+            self.spelled.insert(spelling(&token).into(), entry.clone());
+            entry
+        });
+        self.spelled_cells[cells].iter().for_each(|&(column, value)| self.row.add(column, value));
+        word
+    }
+
+    fn context(&mut self, key: Key) {
+        self.row.add(self.vocabulary.place(key), 1.0);
+    }
+}
+
+/// Sums the values that a post has in each column.
+#[derive(Default)]
+struct Row {
+    values: Vec<f32>,
+    columns: Vec<u32>,
+}
+
+impl Row {
+    #[inline]
+    fn add(&mut self, column: u32, value: f32) {
+        if column as usize >= self.values.len() {
+            self.values.resize(2 * column as usize + 1, 0.0);
+        }
+        if self.values[column as usize] == 0.0 {
+            self.columns.push(column);
+        }
+        self.values[column as usize] += value;
+    }
+
+    fn drain(&mut self) -> impl Iterator<Item = (u32, f32)> {
+        self.columns.drain(..).map(|column| (column, std::mem::take(&mut self.values[column as usize])))
+    }
+}

@@ -1,0 +1,97 @@
+//! Adds up a post's weights.
+
+use super::Blend;
+use super::features::{self, Sink, Speller, Word, entity_key, spelling};
+use crate::model::{Term, zeros};
+use crate::post::{Post, Scores};
+use crate::table::{Key, add_scaled};
+use crate::text::Token;
+use crate::text::memo::Memo;
+
+/// Scores posts, remembering the summed weights of recent tokens, so that most cost one look-up.
+pub struct Summer<'a> {
+    model: &'a Blend,
+    speller: Speller,
+    tokens: Memo<(Word, Scores)>,
+    context: Vec<Key>,
+    sum: Scores,
+}
+
+impl<'a> Summer<'a> {
+    pub fn new(model: &'a Blend) -> Self {
+        Summer {
+            model,
+            speller: Speller::default(),
+            tokens: Memo::new(1 << 17),
+            context: Vec::new(),
+            sum: zeros(model.bias.len()),
+        }
+    }
+
+    pub fn sum(&mut self, post: &Post) -> Scores {
+        self.sum.fill(0.0);
+        self.context.clear();
+        let scale = features::read(post, self);
+        // Looked up together, their waits for memory overlap.
+        for &key in &self.context {
+            self.model.weights.add_into(&mut self.sum, key, 1.0);
+        }
+        let mut scores = self.model.bias.clone();
+        add_scaled(&mut scores, &self.sum, scale);
+        if let Some(entity) = entity_key(post) {
+            self.model.weights.add_into(&mut scores, entity, 1.0);
+        }
+        scores
+    }
+}
+
+impl Sink for Summer<'_> {
+    #[inline]
+    fn token(&mut self, token: Token) -> Word {
+        let (word, sum) = self.tokens.get(spelling(&token), || {
+            let mut sum = zeros(self.sum.len());
+            (self.speller.spell(token, |key, value| self.model.weights.add_into(&mut sum, key, value)), sum)
+        });
+        add_scaled(&mut self.sum, sum, 1.0);
+        *word
+    }
+
+    #[inline]
+    fn context(&mut self, key: Key) {
+        self.context.push(key);
+    }
+}
+
+pub fn explain(model: &Blend, post: &Post) -> Vec<Term> {
+    let mut explainer = Explainer { model, post, speller: Speller::default(), terms: Vec::new() };
+    let scale = features::read(post, &mut explainer);
+    for term in &mut explainer.terms {
+        let mean = term.pull.iter().sum::<f32>() / term.pull.len() as f32;
+        term.pull.iter_mut().for_each(|pull| *pull = (*pull - mean) * scale);
+    }
+    explainer.terms
+}
+
+/// Gives each token its own weights and those of its context.
+struct Explainer<'a> {
+    model: &'a Blend,
+    post: &'a Post<'a>,
+    speller: Speller,
+    terms: Vec<Term>,
+}
+
+impl Sink for Explainer<'_> {
+    fn token(&mut self, token: Token) -> Word {
+        let Blend { weights, correlations, .. } = self.model;
+        let mut pull = zeros(weights.width());
+        let word = self.speller.spell(token, |key, value| weights.add_into(&mut pull, key, value));
+        self.terms.push(Term::new(self.post, token, pull, correlations.scores(word.key)));
+        word
+    }
+
+    fn context(&mut self, key: Key) {
+        if let Some(term) = self.terms.last_mut() {
+            self.model.weights.add_into(&mut term.pull, key, 1.0);
+        }
+    }
+}

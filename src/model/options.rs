@@ -1,0 +1,87 @@
+//! How to train. A project remembers these.
+
+use clap::ValueEnum;
+use serde::{Deserialize, Serialize};
+
+use super::Steps;
+use crate::text::clusters::Clusters;
+use crate::text::lexicon::Lexicon;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum ModelName {
+    /// Terms weighted by their correlation coefficients, with calibrated scores; works with no labels
+    #[default]
+    Blend,
+    /// Sums of correlation coefficients, as in the RepLab 2012 paper
+    Cc,
+    /// Logistic regression for each language, as in the RepLab 2013 paper
+    Logreg,
+}
+
+impl ModelName {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            ModelName::Blend => "blend",
+            ModelName::Cc => "cc",
+            ModelName::Logreg => "logreg",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum Terms {
+    /// As in the paper; outside English, every word but the stop words
+    #[default]
+    NounsAdjectives,
+    /// Every word
+    All,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Thresholds {
+    /// The largest sum wins
+    #[default]
+    None,
+    /// Shift the labels so that their predicted shares equal their shares in training
+    Proportions,
+    /// The shifts that do best in 5-fold cross-validation
+    Cv,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Options {
+    pub model: ModelName,
+    /// A queued post with a margin under this is a close call.
+    pub margin: f32,
+    pub self_train: bool,
+    /// For `blend`.
+    pub starter: bool,
+    /// For `cc`.
+    pub terms: Terms,
+    pub thresholds: Thresholds,
+    /// For `logreg`; None is the built-in one. The contents are kept, so that a project needs no other file.
+    pub clusters: Option<Clusters>,
+    pub lexicon: Option<Lexicon>,
+    #[serde(skip)]
+    pub steps: Steps,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Options {
+            model: ModelName::default(),
+            margin: 0.5,
+            self_train: false,
+            starter: true,
+            terms: Terms::default(),
+            thresholds: Thresholds::default(),
+            clusters: None,
+            lexicon: None,
+            steps: Steps::default(),
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! A post, and what a model says of it.
+
+use std::borrow::Cow;
+
+use arrayvec::ArrayVec;
+
+use crate::label::MOST_LABELS;
+
+/// One tweet. Its key is (entity, id); a field that its file did not have is empty.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Post<'a> {
+    pub id: Cow<'a, str>,
+    pub entity: Cow<'a, str>,
+    pub text: Cow<'a, str>,
+    pub author: Cow<'a, str>,
+    /// RFC 3339 where the file's spelling was understood, else as it was written.
+    pub time: Cow<'a, str>,
+    pub lang: Cow<'a, str>,
+    /// The title of the linked page.
+    pub title: Cow<'a, str>,
+}
+
+impl<'a> Post<'a> {
+    pub fn from_text(text: impl Into<Cow<'a, str>>) -> Self {
+        Post { text: text.into(), ..Post::default() }
+    }
+
+    pub fn into_owned(self) -> Post<'static> {
+        let own = |field: Cow<str>| Cow::Owned(field.into_owned());
+        Post {
+            id: own(self.id),
+            entity: own(self.entity),
+            text: own(self.text),
+            author: own(self.author),
+            time: own(self.time),
+            lang: own(self.lang),
+            title: own(self.title),
+        }
+    }
+}
+
+/// One number for each class, in the order of the project's labels.
+pub type Scores = ArrayVec<f32, MOST_LABELS>;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Prediction {
+    pub scores: Scores,
+    /// The class with the best score.
+    pub class: usize,
+    /// The best score minus the second best.
+    pub margin: f32,
+}
+
+impl Prediction {
+    pub fn new(scores: Scores) -> Self {
+        // A tie goes to the middle class: with no evidence, a post is neutral.
+        let mut class = scores.len() / 2;
+        for (other, &score) in scores.iter().enumerate() {
+            if score > scores[class] {
+                class = other;
+            }
+        }
+        let others = scores.iter().enumerate().filter(|&(other, _)| other != class);
+        let second = others.fold(f32::MIN, |most, (_, &score)| most.max(score));
+        Prediction { margin: scores[class] - second, class, scores }
+    }
+}

@@ -1,0 +1,116 @@
+//! What a decision does.
+
+use anyhow::{Context, Result, bail, ensure};
+use foldhash::HashMap;
+
+use super::import::DerivedIds;
+use crate::formats::labels::{LabelMap, LabelReader};
+use crate::formats::{Input, Record};
+use crate::label::Label;
+use crate::model::Classifier;
+use crate::store::{Action, Decision, Project, Reason, Standing, StoredPost};
+
+/// Who is deciding, and with which model before them.
+#[derive(Clone, Copy)]
+pub struct Desk<'a> {
+    pub reviewer: &'a str,
+    pub classifier: &'a Classifier,
+}
+
+impl Desk<'_> {
+    /// Logs the actions as one step. They are on disk when this returns.
+    pub fn record<'p>(
+        self,
+        project: &mut Project,
+        reason: Reason,
+        actions: impl IntoIterator<Item = (&'p StoredPost, Action)>,
+    ) -> Result<()> {
+        let mut predict = self.classifier.predictor();
+        let decision = |(stored, action): (&StoredPost, _)| Decision {
+            post: stored.seq,
+            action,
+            prediction: predict(&stored.post),
+        };
+        let decisions = Vec::from_iter(actions.into_iter().map(decision));
+        project.record(self.reviewer, reason, self.classifier.name, &decisions)
+    }
+
+    /// Takes back the reviewer's last step, and returns what it held: nothing, if there was none.
+    pub fn undo(self, project: &mut Project, reason: Reason) -> Result<Vec<(StoredPost, Standing)>> {
+        project.write(|project| {
+            let with_post =
+                |standing: Standing| Ok((project.post(standing.post)?.context("a decided post is missing")?, standing));
+            let undone = project.last_step(self.reviewer)?.into_iter().map(with_post).collect::<Result<Vec<_>>>()?;
+            self.record(project, reason, undone.iter().map(|(stored, standing)| (stored, Action::Undo(standing.row))))?;
+            Ok(undone)
+        })
+    }
+
+    /// Records, as one step, those of a file's labels that differ from the project's. Returns how
+    /// many did and how many did not. Any fault in the file records nothing.
+    pub fn label_from(self, project: &mut Project, input: Input, map: &LabelMap) -> Result<(usize, usize)> {
+        let (name, mut labels) = (input.name.clone(), LabelReader::new(project.labels(), map)?);
+        let rows = input.all()?;
+        project.write(|project| {
+            let (mut wanted, mut met, mut ids) = (Vec::new(), HashMap::default(), DerivedIds::default());
+            for (line, row) in rows {
+                let place = || format!("{name}, line {line}");
+                let record = row.map_err(anyhow::Error::msg).with_context(place)?;
+                let stored = find_row(project, &record, &mut ids);
+                let Some(label) = labels.read(&record.label, line) else { continue };
+                let stored = stored.with_context(place)?;
+                match met.insert(stored.seq, (line, label)) {
+                    None => wanted.push((stored, label)),
+                    Some((first, other)) => {
+                        ensure!(other == label, "{}: line {first} gives the same post another label; keep one", place())
+                    }
+                }
+            }
+            labels.finish(&name)?;
+            let mut changed = Vec::new();
+            for (stored, label) in &wanted {
+                if project.human_label(stored.seq)?.or(stored.imported_label) != Some(*label) {
+                    changed.push((stored, Action::Label(*label)));
+                }
+            }
+            let count = changed.len();
+            self.record(project, Reason::Script, changed)?;
+            Ok((count, wanted.len() - count))
+        })
+    }
+
+    pub fn label(self, project: &mut Project, id: &str, entity: &str, label: Label) -> Result<()> {
+        let stored = find(project, id, entity)?;
+        self.record(project, Reason::Script, [(&stored, Action::Label(label))])
+    }
+}
+
+/// The post that an import of this row gave, whether it kept the row's id or got a derived one.
+fn find_row(project: &Project, Record { post, .. }: &Record, ids: &mut DerivedIds) -> Result<StoredPost> {
+    ensure!(
+        !post.id.is_empty() || !post.text.is_empty(),
+        "no usable id (a spreadsheet may have rounded it) and no text"
+    );
+    let by_id = find(project, &post.id, &post.entity);
+    if post.text.is_empty() || by_id.as_ref().is_ok_and(|found| found.post.text == post.text) {
+        return by_id;
+    }
+    match find(project, &ids.next(post), &post.entity) {
+        Err(_) if post.id.is_empty() => {
+            bail!("no usable id (a spreadsheet may have rounded it), and no post was imported from such a row")
+        }
+        derived => derived.or(by_id),
+    }
+}
+
+/// The post with an id. The entity may be empty unless several posts share the id.
+pub fn find(project: &Project, id: &str, entity: &str) -> Result<StoredPost> {
+    let mut posts = project.posts_with_id(id)?;
+    let exact = posts.iter().position(|stored| stored.post.entity == entity);
+    if let Some(at) = exact.or((entity.is_empty() && posts.len() == 1).then_some(0)) {
+        return Ok(posts.swap_remove(at));
+    }
+    ensure!(!posts.is_empty(), "no post has the id {id:?}; `closecall queue` and `closecall export` list the ids");
+    let entities = Vec::from_iter(posts.iter().map(|stored| format!("{:?}", stored.post.entity))).join(", ");
+    bail!("the id {id:?} is used for {entities}; say which with --entity, or an entity column")
+}

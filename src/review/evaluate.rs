@@ -1,0 +1,125 @@
+//! Judges a model on labelled posts that it was not fitted to.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Result, bail, ensure};
+use foldhash::HashMap;
+use serde::Serialize;
+
+use crate::label::Labels;
+use crate::measure::Metrics;
+use crate::model::{Classifier, Example, Options, Training};
+use crate::text::language::Detector;
+
+const TRAINING_SHARE: f64 = 0.7;
+
+#[derive(Serialize)]
+pub struct Evaluation {
+    #[serde(flatten)]
+    pub overall: Metrics,
+    /// For a run with review: the share of posts that a person labelled.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub routed: Option<f64>,
+    /// And the share of the model's errors that were among them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub errors_caught: Option<f64>,
+    pub by_language: BTreeMap<String, Metrics>,
+    pub by_entity: BTreeMap<String, Metrics>,
+}
+
+/// A seeded 70/30 split.
+pub fn split(mut examples: Vec<Example>, seed: u64) -> (Vec<Example>, Vec<Example>) {
+    fastrand::Rng::with_seed(seed).shuffle(&mut examples);
+    let test = examples.split_off((examples.len() as f64 * TRAINING_SHARE) as usize);
+    (examples, test)
+}
+
+/// Keeps a seeded choice of `size` labels. The other posts become background.
+pub fn keep_labels(training: &mut Training, size: usize, seed: u64) {
+    fastrand::Rng::with_seed(seed).shuffle(&mut training.examples);
+    let rest = training.examples.split_off(size.min(training.examples.len()));
+    if training.background.is_empty() {
+        training.background = rest.into_iter().map(|example| example.post).collect();
+    }
+}
+
+impl Evaluation {
+    /// Fits on `training` alone. `with_review` answers the close calls from gold.
+    pub fn of_model(training: &Training, test: &[Example], options: &Options, with_review: bool) -> Self {
+        let classifier = Classifier::fit(training, options);
+        let mut predict = classifier.predictor();
+        let (mut routed, mut errors, mut caught) = (0, 0, 0);
+        let guess = |example: &Example| {
+            let prediction = predict(&example.post);
+            let (is_routed, is_wrong) =
+                (with_review && classifier.is_close(&prediction), prediction.class != example.class);
+            routed += usize::from(is_routed);
+            errors += usize::from(is_wrong);
+            caught += usize::from(is_routed && is_wrong);
+            if is_routed { example.class } else { prediction.class }
+        };
+        let evaluation = Evaluation::of_guesses(test, &Vec::from_iter(test.iter().map(guess)), &training.labels);
+        let share = |part: usize, whole: usize| with_review.then(|| part as f64 / whole.max(1) as f64);
+        Evaluation { routed: share(routed, test.len()), errors_caught: share(caught, errors), ..evaluation }
+    }
+
+    /// Judges a run that was made elsewhere. It may have more posts than gold, but not fewer.
+    pub fn of_run(gold: &[Example], run: &[Example], labels: &Labels) -> Result<Self> {
+        let mut answers = HashMap::default();
+        for Example { post, class } in run {
+            let earlier = answers.insert((&*post.entity, &*post.id), *class);
+            ensure!(earlier.is_none_or(|earlier| earlier == *class), "it gives the post {:?} two labels", post.id);
+        }
+        let answer = |example: &Example| answers.get(&(&*example.post.entity, &*example.post.id)).copied();
+        let missing = Vec::from_iter(gold.iter().filter(|example| answer(example).is_none()));
+        if let Some(Example { post, .. }) = missing.first() {
+            bail!(
+                "it has no label for {} of the gold posts; the first is {:?} of entity {:?}",
+                missing.len(),
+                post.id,
+                post.entity
+            );
+        }
+        Ok(Evaluation::of_guesses(gold, &Vec::from_iter(gold.iter().filter_map(answer)), labels))
+    }
+
+    fn of_guesses(gold: &[Example], guesses: &[usize], labels: &Labels) -> Self {
+        let metrics = |posts: &[usize]| {
+            let posts = posts.iter().map(|&at| (&*gold[at].post.entity, gold[at].class, guesses[at]));
+            Metrics::new(posts, labels.classes(), labels.is_polarity())
+        };
+        let by = |name_of: &mut dyn FnMut(&Example) -> String| {
+            let mut groups = BTreeMap::<String, Vec<usize>>::new();
+            gold.iter().enumerate().for_each(|(at, example)| groups.entry(name_of(example)).or_default().push(at));
+            groups.remove("");
+            groups.into_iter().map(|(name, posts)| (name, metrics(&posts))).collect()
+        };
+        let mut detector = Detector::default();
+        Evaluation {
+            overall: metrics(&Vec::from_iter(0..gold.len())),
+            routed: None,
+            errors_caught: None,
+            by_language: by(&mut |Example { post, .. }| {
+                if post.text.is_empty() { String::new() } else { detector.language(post).to_string() }
+            }),
+            by_entity: by(&mut |example| example.post.entity.to_string()),
+        }
+    }
+
+    pub fn mean(runs: &[Evaluation]) -> Self {
+        let groups = |of: fn(&Evaluation) -> &BTreeMap<String, Metrics>| {
+            let mean = |name: &String| Metrics::mean(&Vec::from_iter(runs.iter().filter_map(|run| of(run).get(name))));
+            runs.iter().flat_map(|run| of(run).keys()).map(|name| (name.clone(), mean(name))).collect()
+        };
+        let share = |of: fn(&Evaluation) -> Option<f64>| {
+            runs.iter().map(of).sum::<Option<f64>>().map(|sum| sum / runs.len() as f64)
+        };
+        Evaluation {
+            overall: Metrics::mean(&Vec::from_iter(runs.iter().map(|run| &run.overall))),
+            routed: share(|run| run.routed),
+            errors_caught: share(|run| run.errors_caught),
+            by_language: groups(|run| &run.by_language),
+            by_entity: groups(|run| &run.by_entity),
+        }
+    }
+}

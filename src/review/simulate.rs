@@ -1,0 +1,120 @@
+//! Replays the review loop in a throw-away project, with known labels as the reviewer.
+
+use anyhow::{Context, Result};
+use clap::ValueEnum;
+
+use super::decide::Desk;
+use super::order::{Candidate, Tier};
+use super::{survey, train};
+use crate::formats::Extra;
+use crate::label::{Label, Labels};
+use crate::model::{Classifier, Example, Options};
+use crate::store::{Action, NewPost, Project, Reason};
+
+pub const TARGETS: [f64; 3] = [0.85, 0.90, 0.95];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Order {
+    /// The pane's own: close calls first, by the errors that they are expected to mend
+    Pane,
+    /// Smallest margin first
+    Margin,
+    Random,
+}
+
+/// The share of merged labels that are right, after each number of reviews.
+pub struct Curve(pub Vec<(usize, f64)>);
+
+impl Curve {
+    /// Where the curve first reaches `target`, along a straight line within that batch.
+    pub fn reviews_to(&self, target: f64) -> Option<f64> {
+        let at = self.0.iter().position(|&(_, accuracy)| accuracy >= target)?;
+        let Some(&(before, low)) = at.checked_sub(1).map(|at| &self.0[at]) else { return Some(0.0) };
+        let (after, high) = self.0[at];
+        Some(before as f64 + (after - before) as f64 * (target - low) / (high - low))
+    }
+}
+
+/// A sample that is the same whatever the order of the file.
+pub fn sample(mut gold: Vec<Example>, size: usize) -> Vec<Example> {
+    gold.sort_by_cached_key(|Example { post, .. }| {
+        let name = if post.id.is_empty() { &post.text } else { &post.id };
+        sha1_smol::Sha1::from(format!("{}{name}", post.entity)).digest().bytes()
+    });
+    gold.truncate(size);
+    gold
+}
+
+pub struct Replay<'a> {
+    gold: &'a [Example],
+    project: Project,
+    order: Order,
+    random: fastrand::Rng,
+}
+
+impl<'a> Replay<'a> {
+    pub fn new(gold: &'a [Example], labels: &Labels, options: &Options, order: Order) -> Result<Self> {
+        let mut project = Project::in_memory()?;
+        project.set_labels(labels)?;
+        project.set_options(options)?;
+        project.write(|project| {
+            for (row, example) in gold.iter().enumerate() {
+                let post = crate::post::Post { id: row.to_string().into(), ..example.post.clone() };
+                project.add_post(&NewPost {
+                    import: 0,
+                    background: false,
+                    post: &post,
+                    label: None,
+                    extra: &Extra::default(),
+                })?;
+            }
+            anyhow::Ok(())
+        })?;
+        Ok(Replay { gold, project, order, random: fastrand::Rng::with_seed(0) })
+    }
+
+    pub fn project(&mut self) -> &mut Project {
+        &mut self.project
+    }
+
+    /// Reviews `batch` posts and retrains, until `target` is reached. `on_round` hears each point of the curve.
+    pub fn run(mut self, batch: usize, target: f64, mut on_round: impl FnMut(usize, f64)) -> Result<Curve> {
+        let (mut curve, mut reviews) = (Vec::new(), 0);
+        loop {
+            let classifier = train::fit(&mut self.project)?.classifier;
+            let survey = survey::take(&mut self.project, &classifier, usize::MAX, 1)?;
+            let is_right = |(label, example): &(&Label, &Example)| label.class() == Some(example.class);
+            let accuracy = survey.labels.iter().zip(self.gold).filter(is_right).count() as f64 / self.gold.len() as f64;
+            curve.push((reviews, accuracy));
+            on_round(reviews, accuracy);
+            if std::env::var("EXPECTED").is_ok() {
+                eprintln!("E {reviews} {accuracy} {}", survey.counts.expected_accuracy().unwrap());
+            }
+            if accuracy >= target || survey.ranking.is_empty() {
+                return Ok(Curve(curve));
+            }
+            reviews += self.review(&classifier, survey.ranking, batch)?;
+        }
+    }
+
+    fn review(&mut self, classifier: &Classifier, mut ranking: Vec<Candidate>, batch: usize) -> Result<usize> {
+        let example = |candidate: &Candidate| &self.gold[candidate.seq as usize - 1];
+        match self.order {
+            Order::Pane => {}
+            Order::Random => self.random.shuffle(&mut ranking),
+            Order::Margin => {
+                let mut predict = classifier.predictor();
+                ranking.sort_by_cached_key(|candidate| predict(&example(candidate).post).margin.to_bits());
+            }
+        }
+        ranking.sort_by_key(|candidate| candidate.tier == Tier::Covered);
+        let answer = |candidate: &Candidate| {
+            let stored = self.project.post(candidate.seq)?.context("a ranked post is missing")?;
+            Ok((stored, Action::Label(Label::of_class(example(candidate).class))))
+        };
+        let answers = ranking.iter().take(batch).map(answer).collect::<Result<Vec<_>>>()?;
+        let desk = Desk { reviewer: "simulation", classifier };
+        desk.record(&mut self.project, Reason::Script, answers.iter().map(|(stored, action)| (stored, *action)))?;
+        Ok(answers.len())
+    }
+}

@@ -1,0 +1,20 @@
+//! One tokenizer with byte offsets, then small steps on its tokens.
+
+pub mod clusters;
+pub mod display;
+pub mod duplicate;
+pub mod language;
+pub mod lexicon;
+pub mod memo;
+pub mod stop_words;
+pub mod tagger;
+mod token;
+mod word;
+
+pub use token::{Kind, Token, tokens};
+pub use word::{is_negation, normalise};
+
+/// A hash that is the same on every machine and in every version, so it may be stored.
+pub fn stable_hash(bytes: impl AsRef<[u8]>) -> u64 {
+    xxhash_rust::xxh3::xxh3_64(bytes.as_ref())
+}

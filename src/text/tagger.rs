@@ -1,0 +1,163 @@
+//! A part-of-speech tagger for English tweets: an averaged perceptron, read left to right.
+//!
+//! The tags are those of Gimpel et al. (2011). Every feature belongs to one word, or to the tags
+//! before, so what a word says of itself and of its neighbours is summed once.
+
+use std::sync::LazyLock;
+
+use super::clusters::{Clusters, LONGEST_RUN, prefix};
+use super::memo::Memo;
+use super::{normalise, stable_hash, tokens};
+use crate::table::{Key, Packed, Table, add_scaled};
+
+const TAGS: &[u8; 25] = b"NOS^ZLMVAR!DP&TXY#@~UE$,G";
+const PASSES: usize = 12;
+
+type Votes = [f32; TAGS.len()];
+pub type Sentence<'a> = Vec<(&'a str, u8)>;
+
+/// Whom a word's feature speaks of.
+const ITSELF: usize = 0;
+const NEXT_WORD: usize = 1;
+const WORD_BEFORE: usize = 2;
+
+pub fn is_noun_or_adjective(tag: u8) -> bool {
+    b"N^SZA".contains(&tag)
+}
+
+pub struct Tagger<'a> {
+    weights: &'a Table,
+    memo: Memo<[Votes; 3]>,
+    votes: Vec<Votes>,
+}
+
+impl Default for Tagger<'_> {
+    fn default() -> Self {
+        static WEIGHTS: LazyLock<Table> = LazyLock::new(|| {
+            postcard::from_bytes::<Packed>(include_bytes!("../../assets/tagger.bin"))
+                .expect("written by `train`")
+                .unpack()
+        });
+        Tagger { weights: &WEIGHTS, memo: Memo::new(1 << 15), votes: Vec::new() }
+    }
+}
+
+impl Tagger<'_> {
+    pub fn tag<'w>(&mut self, words: impl Iterator<Item = &'w str>, tags: &mut Vec<u8>) {
+        self.votes.clear();
+        self.votes.extend([Votes::default(); 2]);
+        for word in words {
+            let said = self.memo.get(word, || {
+                let mut said = [Votes::default(); 3];
+                word_features(word, |about, key| self.weights.add_into(&mut said[about], key, 1.0));
+                said
+            });
+            if let [.., before, itself] = &mut self.votes[..] {
+                add_scaled(before, &said[WORD_BEFORE], 1.0);
+                add_scaled(itself, &said[ITSELF], 1.0);
+            }
+            self.votes.push(said[NEXT_WORD]);
+        }
+        tags.clear();
+        let last = self.votes.len() - 1;
+        for votes in &mut self.votes[1..last] {
+            history_features(tags).iter().for_each(|&key| self.weights.add_into(votes, key, 1.0));
+            tags.push(TAGS[winner(votes)]);
+        }
+    }
+
+    /// The share of words that get their right tag.
+    pub fn accuracy(&mut self, sentences: &[Sentence]) -> f64 {
+        let (mut right, mut tags) = (0, Vec::new());
+        for sentence in sentences {
+            self.tag(sentence.iter().map(|word| word.0), &mut tags);
+            right += sentence.iter().zip(&tags).filter(|(word, tag)| word.1 == **tag).count();
+        }
+        right as f64 / sentences.iter().map(Vec::len).sum::<usize>() as f64
+    }
+}
+
+fn winner(votes: &Votes) -> usize {
+    let most = votes.iter().copied().fold(f32::MIN, f32::max);
+    votes.iter().position(|&vote| vote == most).unwrap_or(0)
+}
+
+fn history_features(tags: &[u8]) -> [Key; 2] {
+    let back = |steps| Key::from(tags.len().checked_sub(steps).map_or(b' ', |at| tags[at]));
+    [back(1), back(2) << 8 | back(1)]
+}
+
+fn word_features(written: &str, mut feature: impl FnMut(usize, Key)) {
+    let mut emit = |about: usize, kind: u8, value: &[u8]| {
+        feature(about, xxhash_rust::xxh3::xxh3_64_with_seed(value, stable_hash([about as u8, kind])) as Key);
+    };
+    let kind = tokens(written).next().map_or(0, |token| token.kind as u8 + 1);
+    let mut word = String::new();
+    normalise(written, LONGEST_RUN, &mut word);
+    let mut shape = Vec::from_iter(written.bytes().map(|byte| match byte {
+        b'a'..=b'z' | 0x80.. => b'x',
+        b'A'..=b'Z' => b'X',
+        b'0'..=b'9' => b'0',
+        other => other,
+    }));
+    shape.dedup();
+    // Handles and links are told by their kind, and leave nothing of themselves in the weights.
+    if [super::Kind::Mention, super::Kind::Link].iter().any(|&private| private as u8 + 1 == kind) {
+        word.clear();
+        shape.clear();
+    }
+    let (letters, path) = (word.as_bytes(), Clusters::built_in().path(word.trim_start_matches('#')));
+    for about in [ITSELF, NEXT_WORD, WORD_BEFORE] {
+        emit(about, b'k', &[kind]);
+        emit(about, b'w', letters);
+        emit(about, b's', &shape);
+        for &bits in if about == ITSELF { &[2, 4, 6, 8, 10, 12, 63][..] } else { &[4, 8, 63] } {
+            emit(about, bits as u8, &path.map_or(0, |path| prefix(path, bits)).to_le_bytes());
+        }
+    }
+    for length in 1..letters.len().min(5) {
+        emit(ITSELF, b'<', &letters[..length.min(3)]);
+        emit(ITSELF, b'>', &letters[letters.len() - length..]);
+    }
+}
+
+/// Sentences from lines of a word, a tab and a tag, with an empty line after each sentence.
+pub fn read_conll(text: &str) -> Vec<Sentence<'_>> {
+    let word = |line| str::split_once(line, '\t').and_then(|(word, tag)| Some((word, tag.bytes().next()?)));
+    text.split("\n\n").map(|sentence| Vec::from_iter(sentence.lines().filter_map(word))).collect()
+}
+
+/// Returns `assets/tagger.bin`.
+pub fn train(mut sentences: Vec<Sentence>) -> anyhow::Result<Vec<u8>> {
+    let (mut weights, mut averaged) = (Table::new(TAGS.len()), Table::new(TAGS.len()));
+    let steps = (PASSES * sentences.iter().map(Vec::len).sum::<usize>()) as f32;
+    let (mut random, mut step) = (fastrand::Rng::with_seed(0), 0.0);
+    for _ in 0..PASSES {
+        random.shuffle(&mut sentences);
+        for sentence in &sentences {
+            let mut features = vec![Vec::new(); sentence.len() + 2];
+            for (at, (word, _)) in sentence.iter().enumerate() {
+                word_features(word, |about, key| features[at + [1, 2, 0][about]].push(key));
+            }
+            let mut tags = Vec::new();
+            for (keys, (_, tag)) in features[1..].iter_mut().zip(sentence) {
+                keys.extend(history_features(&tags));
+                let (mut votes, right) = (Votes::default(), TAGS.iter().position(|known| known == tag).unwrap_or(0));
+                keys.iter().for_each(|&key| weights.add_into(&mut votes, key, 1.0));
+                tags.push(TAGS[winner(&votes)]);
+                // The right tag must win by a margin, which generalises better than winning at all.
+                votes[right] -= keys.len() as f32;
+                let guess = winner(&votes);
+                for &key in keys.iter().filter(|_| guess != right) {
+                    for (table, change) in [(&mut weights, 1.0), (&mut averaged, 1.0 - step / steps)] {
+                        table.row(key)[right] += change;
+                        table.row(key)[guess] -= change;
+                    }
+                }
+                step += 1.0;
+            }
+        }
+    }
+    let matters = |row: &(Key, &[f32])| row.1.iter().any(|weight| weight.abs() > 1.0);
+    Ok(postcard::to_stdvec(&Packed::new(TAGS.len(), averaged.rows().filter(matters)))?)
+}

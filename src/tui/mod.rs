@@ -1,0 +1,51 @@
+//! The review pane. A key becomes a command, a command changes the state, and the state is drawn.
+
+mod app;
+pub mod chart;
+mod keys;
+mod screen;
+mod theme;
+mod view;
+mod wrap;
+
+use std::time::Duration;
+
+use anyhow::Result;
+pub use app::App;
+use app::Flow;
+use crossterm::event;
+pub use screen::Screen;
+use screen::Signal;
+
+use crate::review::session::Session;
+
+/// How long a finished retraining or a signal may go unnoticed.
+const TICK: Duration = Duration::from_millis(40);
+
+/// Runs the pane until the reviewer quits.
+pub fn run(session: Session) -> Result<Session> {
+    let mut app = App::new(session);
+    let mut screen = Screen::open()?;
+    let mut is_stale = true;
+    loop {
+        if is_stale {
+            screen.draw(|frame| app.draw(frame))?;
+        }
+        let has_event = event::poll(TICK)?;
+        is_stale = app.refresh()? || has_event;
+        let flow = match screen.signal() {
+            Some(Signal::Terminate) => Flow::Quit,
+            Some(Signal::Suspend) => Flow::Suspend,
+            None if has_event => app.handle(&event::read()?),
+            None => Flow::Stay,
+        };
+        match flow {
+            Flow::Stay => {}
+            Flow::Quit => return Ok(app.into_session()),
+            Flow::Suspend => {
+                screen.suspend()?;
+                is_stale = true;
+            }
+        }
+    }
+}

@@ -1,0 +1,50 @@
+//! With no post to show: what has been achieved, and what to do next.
+
+use ratatui::Frame;
+use ratatui::layout::Rect;
+use ratatui::widgets::{Padding, Paragraph};
+
+use super::panel;
+use crate::label::Source;
+use crate::text::display::{count, thousands};
+use crate::tui::app::App;
+use crate::tui::wrap::wrap;
+
+pub fn draw(app: &App, frame: &mut Frame, area: Rect) {
+    let (title, text) = if app.session.is_retraining() {
+        ("Retraining", "Looking for more close calls…".into())
+    } else {
+        summary(app)
+    };
+    let block = panel(title).padding(Padding::symmetric(2, u16::from(area.height >= 12)));
+    frame.render_widget(Paragraph::new(wrap(&text, &[], block.inner(area).width.into())).block(block), area);
+}
+
+fn summary(app: &App) -> (&'static str, String) {
+    let counts = app.session.counts();
+    let sources = [
+        (Source::Human, "decided by people"),
+        (Source::Imported, "labelled in their file"),
+        (Source::Duplicate, "covered by a duplicate"),
+        (Source::Model, "labelled by the model"),
+    ];
+    let mut text = format!("All {} have a label:\n", count(counts.posts, "post"));
+    for (source, how) in sources.into_iter().filter(|&(source, _)| counts.of(source) > 0) {
+        text += &format!("{:>12} {how}\n", thousands(counts.of(source)));
+    }
+    if let Some(share) = counts.expected_accuracy().filter(|_| counts.of(Source::Model) > 0) {
+        text += &format!("By the model's own estimate, about {:.0}% are right.\n", 100.0 * share);
+    }
+    text += "\nTo save them, quit and run: closecall export -o labelled.csv\n";
+    if counts.close_calls > 0 {
+        return (
+            "Only skipped posts are left",
+            text + &format!("Or continue with the {} skipped.", count(counts.close_calls, "close call")),
+        );
+    } else if counts.of(Source::Model) > 0 {
+        text += "Or continue with the posts that the model is surer of.";
+    } else if counts.of(Source::Human) == 0 {
+        text += "To review posts that came with labels, import them into a new project with --ignore-labels.";
+    }
+    ("No close calls left", text)
+}

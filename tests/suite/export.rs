@@ -1,0 +1,60 @@
+use proptest::prelude::*;
+use serde_json::json;
+
+use crate::common::{AWKWARD_TEXT, Folder, seeded};
+
+#[test]
+fn formulas_are_inert_unless_verbatim() {
+    let folder = Folder::with("a.csv", "id,text,note\n1,@acme hi,-3.5\n2,=1+1,+cmd\n");
+    let table = folder.ok("export").stdout;
+    assert!(["'@acme hi", "'=1+1", ",-3.5", "'+cmd"].iter().all(|cell| table.contains(cell)), "{table}");
+    assert!(!folder.ok("export --verbatim").stdout.contains('\''));
+    assert_eq!(folder.exported("text"), ["@acme hi", "=1+1"]);
+}
+
+#[test]
+fn an_export_never_replaces_a_project_or_an_imported_file() {
+    let folder = Folder::with("a.csv", "text\nhello\n");
+    folder.ok("import a.csv --db other.db");
+    std::os::unix::fs::symlink(folder.path("a.csv"), folder.path("link.csv")).unwrap();
+    for target in ["a.csv", "./link.csv", "closecall.db", "closecall.db-wal", "other.db"] {
+        folder.fails(&format!("export --format csv -o {target}"), &["another name"]);
+    }
+    assert_eq!(folder.read("a.csv"), "text\nhello\n");
+    folder.ok("export -o out.csv");
+    folder.ok("export -o out.csv");
+}
+
+#[test]
+fn reading_an_export_back_takes_only_peoples_labels() {
+    let folder = Folder::with("a.csv", "id,text,label\n1,same,\n2,same,\n3,other,\n4,given,positive\n");
+    folder.ok("label 1 negative");
+    folder.ok("export -o out.csv");
+    assert_eq!(folder.exported("source"), ["human", "duplicate", "model", "imported"]);
+    assert_eq!(
+        Folder::with("b.csv", folder.read("out.csv")).exported("source"),
+        ["imported", "duplicate", "model", "imported"]
+    );
+
+    folder.write("edited.csv", folder.read("out.csv").replace("given,positive", "given,neutral"));
+    folder.ok("import edited.csv").says(&["0 added", "1 post already there with another label", "label --from"]);
+    folder.ok("label --from edited.csv").says(&["Recorded 1 decision"]);
+    assert_eq!(folder.exported("label source")[3], "neutral|human");
+}
+
+proptest! {
+    #![proptest_config(seeded(4))]
+    #[test]
+    fn export_then_import_changes_nothing(cells in prop::collection::vec(prop::array::uniform2(AWKWARD_TEXT), 60)) {
+        let row = |(id, [text, note]): (usize, &[String; 2])| {
+            json!({"id": format!("-{id}x"), "entity": "@e", "text": format!("{text}."), "=note": format!("{note}."), "label": "neutral"})
+        };
+        let folder = Folder::with("a.jsonl", String::from_iter(cells.iter().enumerate().map(|cells| format!("{}\n", row(cells)))));
+        let columns = "id entity text label =note";
+        for (file, flags) in [("b.csv", ""), ("b.tsv", ""), ("b.jsonl", ""), ("c.csv", "--verbatim"), ("c.tsv", "--verbatim")] {
+            folder.ok(&format!("export -o {file} {flags}"));
+            let again = Folder::with(file, std::fs::read(folder.path(file)).unwrap());
+            prop_assert_eq!(again.exported(columns), folder.exported(columns), "{}", file);
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! Checks on the public data that docs/results.md lists. They run with `--ignored`, and need the
+//! folder that holds `data/` and `formats/` in `CLOSECALL_SHARED`.
+
+use std::path::PathBuf;
+
+use closecall::text::tagger::{Tagger, read_conll};
+
+use crate::common::{Folder, number};
+
+fn shared(path: &str) -> String {
+    let folder = PathBuf::from(std::env::var_os("CLOSECALL_SHARED").expect("set CLOSECALL_SHARED"));
+    folder.join(path).canonicalize().unwrap().display().to_string()
+}
+
+fn data(path: &str) -> String {
+    shared(&format!("data/{path}"))
+}
+
+#[test]
+#[ignore = "needs the public data"]
+fn the_starter_alone_is_right_on_58_percent_of_unseen_sets() {
+    let accuracy = |set| {
+        let folder = Folder::new();
+        folder.ok(&format!("import --ignore-labels {}", data(set))).says(&[" 0 skipped"]);
+        let posts = folder.rows("export");
+        posts.iter().filter(|post| post["label"] == post["original_label"]).count() as f64 / posts.len() as f64
+    };
+    let accuracies = ["airline/all.tsv", "brand_emotion/all.tsv", "financial/train.tsv"].map(accuracy);
+    println!("{accuracies:?}");
+    assert!(accuracies.iter().sum::<f64>() / 3.0 >= 0.58);
+}
+
+#[test]
+#[ignore = "needs the public data"]
+fn blend_reaches_its_figures_with_labels() {
+    for (set, figure, least) in [("replab2013", "accuracy", 0.715), ("tweeteval_sentiment", "macro_recall", 0.63)] {
+        let [train, test] = ["train", "test"].map(|split| data(&format!("{set}/{split}.tsv")));
+        let found = number(&Folder::new().json(&format!("evaluate --train {train} --test {test}"))[figure]);
+        assert!(found >= least, "{set}: {found}");
+    }
+}
+
+#[test]
+#[ignore = "needs the public data"]
+fn evaluate_leaves_the_starter_out_on_posts_that_it_has_seen() {
+    let [seen, unseen] = ["train", "val"]
+        .map(|split| Folder::new().ok(&format!("evaluate --train {}", data(&format!("umsab_spanish/{split}.tsv")))));
+    seen.says(&["The starter is left out"]);
+    assert_eq!(unseen.stderr, "");
+}
+
+#[test]
+#[ignore = "needs the public data"]
+fn the_tagger_gets_88_percent_of_daily547() {
+    let text = std::fs::read_to_string(data("resources/ark_pos/daily547.conll")).unwrap();
+    let accuracy = Tagger::default().accuracy(&read_conll(&text));
+    println!("{accuracy}");
+    assert!(accuracy >= 0.88);
+}
+
+#[test]
+#[ignore = "needs the public data"]
+fn logreg_reaches_the_papers_figures() {
+    let figures =
+        Folder::new().json(&format!("evaluate --model logreg --splits 5 --train {}", data("replab2013/train.tsv")));
+    let [english, spanish] = ["en", "es"].map(|language| number(&figures["by_language"][language]["accuracy"]));
+    assert!(english >= 0.735 && spanish >= 0.723, "{english}, {spanish}");
+}
+
+#[test]
+#[ignore = "needs the public data"]
+fn published_clusters_and_lexicons_are_read() {
+    let evaluate = format!("evaluate --model logreg --train {}", data("tweeteval_sentiment/val.tsv"));
+    for resource in
+        ["--clusters brown_clusters/6mpaths", "--lexicon opinion_lexicon", "--lexicon vader/vader_lexicon.txt"]
+    {
+        let (flag, file) = resource.split_once(' ').unwrap();
+        let figures = Folder::new().json(&format!("{evaluate} {flag} {}", data(&format!("resources/{file}"))));
+        assert!(number(&figures["accuracy"]) > 0.55, "{resource}");
+    }
+}
