@@ -10,6 +10,7 @@ CREATE TABLE imports (
     seq     INTEGER PRIMARY KEY,
     path    TEXT NOT NULL,
     at      TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%fZ')),
+    posts   INTEGER NOT NULL DEFAULT 0, -- how many it added; 0 once it has been taken back
     fields  TEXT NOT NULL DEFAULT '[]', -- JSON: which of author, time, lang and title its posts have
     extras  TEXT NOT NULL DEFAULT '[]'  -- JSON: the names that its posts have in `extra`
 ) STRICT;
@@ -69,6 +70,12 @@ BEGIN SELECT raise(ABORT, 'the decision log only grows'); END;
 CREATE VIEW standing_decisions AS
 SELECT * FROM decisions AS decision
 WHERE action != 'undo' AND NOT EXISTS (SELECT 1 FROM decisions WHERE reverses = decision.seq);
+
+CREATE TABLE vectors (
+    key   INTEGER PRIMARY KEY, -- a hash of the encoder's name and what it read
+    step  REAL NOT NULL,
+    bytes BLOB NOT NULL        -- signed multiples of `step`
+) STRICT;
 
 -- The model and its survey of the posts. Either can be made again from the tables above.
 CREATE TABLE derived (

@@ -71,7 +71,7 @@ impl Labels {
 }
 
 /// Where a merged label came from; the first that exists wins.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Source {
     Human,
     Imported,
@@ -81,6 +81,10 @@ pub enum Source {
 
 impl Source {
     pub const ALL: [Source; 4] = [Source::Human, Source::Imported, Source::Duplicate, Source::Model];
+
+    pub fn is_a_persons(self) -> bool {
+        matches!(self, Source::Human | Source::Imported)
+    }
 
     pub fn name(self) -> &'static str {
         match self {

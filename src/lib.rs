@@ -17,6 +17,8 @@ pub mod measure;
 
 pub mod model;
 
+pub mod encoder;
+
 pub mod text;
 
 pub mod label;

@@ -18,6 +18,8 @@ pub struct Post<'a> {
     pub lang: Cow<'a, str>,
     /// The title of the linked page.
     pub title: Cow<'a, str>,
+    /// What the project's encoder makes of it, if that is known.
+    pub vector: Vec<f32>,
 }
 
 impl<'a> Post<'a> {
@@ -35,6 +37,7 @@ impl<'a> Post<'a> {
             time: own(self.time),
             lang: own(self.lang),
             title: own(self.title),
+            vector: self.vector,
         }
     }
 }

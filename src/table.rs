@@ -80,6 +80,10 @@ impl Table {
         }
     }
 
+    pub fn values_mut(&mut self) -> &mut [f32] {
+        &mut self.values
+    }
+
     pub fn rows(&self) -> impl Iterator<Item = (Key, &[f32])> {
         self.vocabulary.keys.iter().copied().zip(self.values.chunks_exact(self.width))
     }

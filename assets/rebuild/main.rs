@@ -8,10 +8,12 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
+use closecall::encoder::{self, Encoder};
 use closecall::formats::labels::LabelMap;
 use closecall::formats::{Input, ReadOptions, Record};
 use closecall::label::Labels;
-use closecall::model::blend::starter;
+use closecall::model::blend::{meanings, starter};
+use closecall::net::hub;
 use closecall::review::labelled;
 use closecall::text::clusters::Corpus;
 use closecall::text::tagger;
@@ -27,6 +29,7 @@ fn main() -> Result<()> {
     for name in names {
         let (file, bytes) = match name.as_str() {
             "starter" => ("starter.bin", build_starter(data)?),
+            "meanings" => ("meanings.bin", build_meanings(data)?),
             "clusters" => ("clusters.paths", build_clusters(data)?),
             "tagger" => (
                 "tagger.bin",
@@ -34,7 +37,10 @@ fn main() -> Result<()> {
             ),
             _ => bail!("unknown asset {name:?}"),
         };
-        fs::write(Path::new(env!("CARGO_MANIFEST_DIR")).join("assets").join(file), &bytes)?;
+        fs::write(
+            Path::new(env!("CARGO_MANIFEST_DIR")).join("assets").join(std::env::var("OUT").unwrap_or(file.into())),
+            &bytes,
+        )?;
         println!("assets/{file}: {} bytes", bytes.len());
     }
     Ok(())
@@ -52,6 +58,15 @@ fn build_clusters(data: &Path) -> Result<Vec<u8>> {
         records(data, file)?.iter().for_each(|(_, record)| corpus.add(&record.post.text));
     }
     Ok(corpus.induce(800, 5, |_| ()).into())
+}
+
+fn build_meanings(data: &Path) -> Result<Vec<u8>> {
+    let folder =
+        hub::find(encoder::DEFAULT).map_or_else(|| hub::download(encoder::DEFAULT, &ProgressBar::hidden()), Ok)?;
+    let files =
+        BACKGROUND.into_iter().chain(TRAIN_SPLITS).map(|file| records(data, file)).collect::<Result<Vec<_>>>()?;
+    let english = files.iter().flatten().map(|(_, record)| &record.post).filter(|post| post.lang == "en");
+    meanings::build(english.map(|post| &*post.text), &Encoder::load(encoder::DEFAULT, &folder)?)
 }
 
 fn records(data: &Path, file: &str) -> Result<Vec<(usize, Record<'static>)>> {

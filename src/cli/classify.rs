@@ -5,14 +5,17 @@ use anyhow::Result;
 use clap::Args;
 use indicatif::ProgressBar;
 
-use super::Global;
 use super::output::{Destination, protected};
 use super::reading::Reading;
 use super::terminal::{self, note};
-use crate::formats::write::{Column, Row, Sheet};
-use crate::formats::{Batch, Input, ReadOptions, Record};
+use super::{Global, encoding};
+use crate::formats::Extra;
+use crate::formats::write::{Column, Format, Row, Sheet};
+use crate::formats::{Batch, Input, ReadOptions, Record, Skip};
 use crate::model::Classifier;
 use crate::parallel::{cores, map_in_order};
+use crate::post::Post;
+use crate::review::encode::Vectors;
 use crate::review::train;
 
 #[derive(Args)]
@@ -38,35 +41,33 @@ impl Classify {
         let input = Input::open(&self.file, &ReadOptions { ignore_labels: true, ..self.reading.options() }, &progress)?;
         let name = input.name.clone();
 
+        // Other programs' formats are no use without the text, and ours are faster without it.
         use Column::*;
-        let mut sheet = Sheet::new(&classifier.labels, [Id, Entity, Label, CloseCall, Margin, Scores]);
-        let mut output = self.destination.open(&mut sheet, &protected)?;
-        let writer = self.destination.format()?.writer(&sheet);
-        let worker = || {
-            let (mut predict, classifier, writer) = (classifier.predictor(), &classifier, &writer);
-            move |batch: Batch| {
-                let (mut bytes, mut skips) = (Vec::new(), Vec::new());
-                batch.read(|line, row| match row {
-                    Ok(Record { mut post, extra, .. }) => {
-                        if post.id.is_empty() {
-                            post.id = line.to_string().into();
-                        }
-                        let prediction = predict(&post);
-                        writer.row(
-                            &Row::predicted(&post, &prediction, classifier.is_close(&prediction), &extra),
-                            &mut bytes,
+        let has_text = !matches!(self.destination.format()?, Format::Csv | Format::Tsv | Format::Jsonl);
+        let columns = Column::OF_EXPORT.into_iter().filter(|column| has_text || ![Text, Source].contains(column));
+        let vectors = classifier.encoder.as_deref().map(Vectors::new);
+        let vectors = vectors.filter(|vectors| vectors.encoder().map_err(encoding::warn).is_ok());
+        self.destination.write(Sheet::new(&classifier.labels, columns), &protected, |writer, put| {
+            let worker = || {
+                let mut predict = classifier.predictor();
+                let (classifier, vectors) = (&classifier, vectors.as_ref());
+                move |batch| {
+                    let mut page = Vec::new();
+                    let skips = each_post(batch, vectors, |post| {
+                        let prediction = predict(post);
+                        writer.spell(
+                            &Row::predicted(post, &prediction, classifier.is_close(&prediction), &Extra::default()),
+                            &mut page,
                         );
-                    }
-                    Err(why) => skips.push((line, why)),
-                });
-                Ok((bytes, skips))
-            }
-        };
-        map_in_order(cores(), input, worker, |(bytes, skips)| {
-            skips.iter().try_for_each(|(line, why)| progress.suspend(|| self.reading.skip(&name, *line, why)))?;
-            output.write(&bytes)
-        })?;
-        output.finish()
+                    })?;
+                    Ok((page, skips))
+                }
+            };
+            map_in_order(cores(), input, worker, |(page, skips)| {
+                skips.iter().try_for_each(|(line, why)| progress.suspend(|| self.reading.skip(&name, *line, why)))?;
+                put(page)
+            })
+        })
     }
 
     fn classifier(&self, global: &Global) -> Result<(Classifier, Vec<PathBuf>)> {
@@ -74,7 +75,26 @@ impl Classify {
             note("There is no project here, so the starter classifies alone.");
             return Ok((Classifier::starter(), Vec::new()));
         }
-        let mut project = global.open()?;
+        let mut project = global.open_encoded()?;
         Ok((terminal::while_spinning("Retraining", || train::current(&mut project))?.classifier, protected(&project)?))
     }
+}
+
+/// Gives `answer` a batch's posts, with their vectors if there is an encoder, and returns its skipped rows.
+fn each_post(batch: Batch, vectors: Option<&Vectors>, mut answer: impl FnMut(&Post)) -> Result<Vec<(usize, Skip)>> {
+    let (mut skips, mut waiting) = (Vec::new(), Vec::new());
+    batch.read(|line, row| match row {
+        Ok(Record { mut post, .. }) => {
+            if post.id.is_empty() {
+                post.id = line.to_string().into();
+            }
+            if vectors.is_some() { waiting.push(post.into_owned()) } else { answer(&post) }
+        }
+        Err(why) => skips.push((line, why)),
+    });
+    if let Some(vectors) = vectors {
+        vectors.compute(&mut Vec::from_iter(&mut waiting), cores())?;
+        waiting.iter().for_each(answer);
+    }
+    Ok(skips)
 }

@@ -24,7 +24,7 @@ pub struct Clusters {
 impl Clusters {
     pub fn run(self, global: &Global) -> Result<()> {
         let mut project = global.open()?;
-        let mut output = Output::open(self.output.as_deref(), &protected(&project)?)?;
+        let output = Output::open(self.output.as_deref(), &protected(&project)?)?;
         let progress = terminal::bar("Clustering");
         let (posts, mut corpus) = (project.last_post()? as u64, Corpus::default());
         progress.set_length(2 * posts);
@@ -38,7 +38,6 @@ impl Clusters {
         });
         drop(progress);
         ensure!(!paths.is_empty(), "no word is met {} times: import more posts, or lower --min-count", self.min_count);
-        output.write(paths.as_bytes())?;
-        output.finish()
+        output.fill(paths.as_bytes())
     }
 }

@@ -84,7 +84,7 @@ impl Evaluate {
         }
         let default_model = if self.ablation { ModelName::Logreg } else { ModelName::Blend };
         let mut options = self.training.over(Options { model: default_model, ..Options::default() })?;
-        let data = Data {
+        let mut data = Data {
             train: self.reading.examples(self.train.as_deref().context("--train is missing")?)?,
             test: self.test.as_deref().map(|file| self.reading.examples(file)).transpose()?,
             background: self
@@ -101,19 +101,30 @@ impl Evaluate {
                 100.0 * seen.min(1.0)
             ));
             options.starter = false;
+            if options.encoder.as_deref() == Some(crate::encoder::DEFAULT) {
+                note(
+                    "The encoder was tuned on them too, which still flatters it; --encoder=FOLDER runs a model untuned.",
+                );
+            }
         }
+
+        let labelled = data.train.iter_mut().chain(data.test.iter_mut().flatten()).map(|example| &mut example.post);
+        super::encoding::attach(&options, labelled.chain(&mut data.background))?;
 
         let whole = Variant { name: "", options, with_review: self.with_review, with_titles: true };
         if !self.ablation {
             return self.print(&self.judge(&data, std::slice::from_ref(&whole))?[0], Some(&whole.options));
         }
         let has_titles = data.train.iter().any(|example| !example.post.title.is_empty());
-        let variants = paper_table(&whole)?;
+        let variants = paper_table(&whole, has_titles)?;
         let is_measured =
             |variant: &Variant| has_titles || !variant.with_titles || variant.options.model == ModelName::Cc;
         let evaluations =
             self.judge(&data, &Vec::from_iter(variants.iter().filter(|variant| is_measured(variant)).cloned()))?;
-        let rows = Vec::from_iter(variants.iter().enumerate().map(|(at, variant)| (variant.name, evaluations.get(at))));
+        let mut measured = evaluations.iter();
+        let rows = Vec::from_iter(
+            variants.iter().map(|variant| (variant.name, if is_measured(variant) { measured.next() } else { None })),
+        );
         match self.format {
             Summary::Text => say(figures::comparison(&rows)),
             Summary::Json => say(
@@ -168,8 +179,8 @@ impl Evaluate {
     }
 }
 
-/// The rows of the paper that the model is from. The one that may go unmeasured is last.
-fn paper_table(whole: &Variant) -> Result<Vec<Variant>> {
+/// The rows of the paper that the model is from.
+fn paper_table(whole: &Variant, has_titles: bool) -> Result<Vec<Variant>> {
     let step = |name, steps, with_titles| Variant {
         name,
         options: Options { steps, ..whole.options.clone() },
@@ -189,6 +200,7 @@ fn paper_table(whole: &Variant) -> Result<Vec<Variant>> {
             step("+ Delta tf.idf", Steps::Delta, false),
             step("+ vocabulary reduction", Steps::Vocabulary, false),
             step("+ page title", Steps::Vocabulary, true),
+            step("+ entity (our addition)", Steps::Entity, has_titles),
         ],
         ModelName::Cc => vec![
             run("basic", Thresholds::None, false),

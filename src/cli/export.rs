@@ -1,5 +1,7 @@
+use crate::review::filter::Filter;
 use anyhow::Result;
 use clap::Args;
+use indicatif::ProgressBar;
 
 use super::Global;
 use super::output::{Destination, protected};
@@ -14,42 +16,58 @@ use crate::text::display::{count, thousands};
 
 #[derive(Args)]
 pub struct Export {
+    /// Only posts whose labels have these sources
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    source: Vec<Source>,
+    /// Only posts with these merged labels
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    label: Vec<String>,
+    /// Only posts of this entity; may be repeated
+    #[arg(long, value_name = "NAME")]
+    entity: Vec<String>,
+    /// Only close calls
+    #[arg(long, alias = "close-call")]
+    close_calls: bool,
     #[command(flatten)]
     destination: Destination,
 }
 
 impl Export {
     pub fn run(self, global: &Global) -> Result<()> {
-        let mut project = global.open()?;
-        let mut sheet = sheet(&project)?;
-        let mut output = self.destination.open(&mut sheet, &protected(&project)?)?;
-        let writer = self.destination.format()?.writer(&sheet);
+        let mut project = global.open_encoded()?;
+        let labels = self.label.iter().map(|name| project.labels().parse(name)).collect::<Result<_>>()?;
+        let filter = Filter { sources: self.source, labels, entities: self.entity, close_calls: self.close_calls };
         let classifier = terminal::while_spinning("Retraining", || train::current(&mut project))?.classifier;
 
-        let progress =
-            if self.destination.is_terminal() { indicatif::ProgressBar::hidden() } else { terminal::bar("Exporting") };
+        let progress = if self.destination.is_terminal() { ProgressBar::hidden() } else { terminal::bar("Exporting") };
         progress.set_length(project.last_post()? as u64);
         let mut by_source = [0; Source::ALL.len()];
-        let spell = |page: Vec<Merged>| {
-            let mut bytes = Vec::new();
-            for Merged { stored, label, source, prediction, close_call, .. } in &page {
-                let (label, source, close_call) = (*label, *source, *close_call);
-                writer.row(
-                    &Row { post: &stored.post, label, source, prediction, close_call, covers: 1, extra: &stored.extra },
-                    &mut bytes,
-                );
-            }
-            Ok((bytes, Vec::from_iter(page.iter().map(|merged| merged.source))))
-        };
-        scan(&mut project, &classifier, cores(), spell, |(bytes, sources)| {
-            progress.inc(sources.len() as u64);
-            sources.into_iter().for_each(|source| by_source[source as usize] += 1);
-            output.write(&bytes)
+        self.destination.write(sheet(&project)?, &protected(&project)?, |writer, put| {
+            let spell = |posts: Vec<Merged>| {
+                let (mut page, mut sources) = (Vec::new(), Vec::new());
+                for merged in posts.iter().filter(|merged| filter.admits(merged)) {
+                    let row = Row::predicted(
+                        &merged.stored.post,
+                        &merged.prediction,
+                        merged.close_call,
+                        &merged.stored.extra,
+                    );
+                    writer.spell(&Row { label: merged.label, source: merged.source, ..row }, &mut page);
+                    sources.push(merged.source);
+                }
+                progress.inc(posts.len() as u64);
+                Ok((page, sources))
+            };
+            scan(&mut project, &classifier, cores(), spell, |(page, sources)| {
+                sources.into_iter().for_each(|source| by_source[source as usize] += 1);
+                put(page)
+            })
         })?;
-        output.finish()?;
         drop(progress);
 
-        if let Some(file) = self.destination.file() {
+        if by_source == [0; 4] {
+            note("No post passes these filters.");
+        } else if let Some(file) = self.destination.file() {
             let parts = Source::ALL.iter().zip(by_source).filter(|&(_, posts)| posts > 0);
             let parts = Vec::from_iter(parts.map(|(source, posts)| format!("{} {}", thousands(posts), source.name())));
             let posts = count(by_source.iter().sum(), "post");

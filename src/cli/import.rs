@@ -1,7 +1,7 @@
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::Args;
 
 use super::Global;
@@ -9,14 +9,20 @@ use super::reading::Reading;
 use super::terminal::{self, note, say};
 use crate::formats::{Input, ReadOptions};
 use crate::review::import::{ImportOptions, Tally, import};
-use crate::store::Project;
-use crate::text::display::{count, thousands};
+use crate::store::{Project, StoredPost};
+use crate::text::display::{count, one_line, thousands};
 
 #[derive(Args)]
 pub struct Import {
-    /// CSV, TSV, JSON Lines or one post a line; - is standard input
-    #[arg(required = true, value_name = "FILE")]
+    /// Tables, JSON, text, X archives or other programs' exports, in any of the formats in the manual; - is standard input
+    #[arg(required_unless_present = "undo", value_name = "FILE")]
     files: Vec<PathBuf>,
+    /// Show the format, the columns taken and the first posts, and store nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Take back the last import, or those of the files; posts that have decisions stay
+    #[arg(long, conflicts_with_all = ["dry_run", "background"])]
+    undo: bool,
     /// Add the posts only to learn from: they are never queued or exported
     #[arg(long)]
     background: bool,
@@ -36,8 +42,62 @@ pub struct Importing {
 
 impl Import {
     pub fn run(self, global: &Global) -> Result<()> {
-        self.importing.run(global, &self.files, self.background).map(drop)
+        if self.undo {
+            return take_back(&mut global.open()?, &self.files);
+        } else if self.dry_run {
+            let mut project = if global.path().exists() { global.open()? } else { Project::scratch()? };
+            return project.rehearse(|project| self.files.iter().try_for_each(|file| self.preview(project, file)));
+        }
+        let project = self.importing.run(global, &self.files, self.background)?;
+        if project.encoder().is_none() && !self.background {
+            note(
+                "Tip: `closecall train --encoder` saves about a quarter of the reviews, for a 133 MB download and a minute for each 10,000 posts.",
+            );
+        }
+        Ok(())
     }
+
+    fn preview(&self, project: &mut Project, file: &Path) -> Result<()> {
+        let before = project.last_post()?;
+        let summary = self.importing.add(project, file, self.background)?;
+        for StoredPost { post, imported_label, .. } in project.posts_after(before, 5)? {
+            let label = imported_label.map_or("", |label| project.labels().name(label));
+            let about = [&*post.id, &post.entity, &post.author, &post.time, &post.lang, label]
+                .into_iter()
+                .filter(|field| !field.is_empty());
+            say(format_args!(
+                "  {}\n    {}",
+                one_line(&Vec::from_iter(about).join(" · "), 200),
+                one_line(&post.text, 200)
+            ))?;
+        }
+        say(format_args!("{summary}\nThis was a dry run: nothing was stored."))
+    }
+}
+
+/// Under which name the project remembers a file.
+fn lasting_path(file: &Path) -> String {
+    file.canonicalize().or_else(|_| std::path::absolute(file)).unwrap_or_default().to_string_lossy().into()
+}
+
+fn take_back(project: &mut Project, files: &[PathBuf]) -> Result<()> {
+    let paths = if files.is_empty() { vec![None] } else { files.iter().map(|file| Some(lasting_path(file))).collect() };
+    let take_back = |project: &mut Project, path: &Option<String>| {
+        project.take_back_import(path.as_deref())?.with_context(|| {
+            format!("no import of {} has added posts to this project", path.as_deref().unwrap_or("any file"))
+        })
+    };
+    for taken in
+        project.write(|project| paths.iter().map(|path| take_back(project, path)).collect::<Result<Vec<_>>>())?
+    {
+        say(format_args!(
+            "{}: {} removed, {} kept for their decisions",
+            taken.path,
+            count(taken.removed, "post"),
+            thousands(taken.kept)
+        ))?;
+    }
+    Ok(())
 }
 
 impl Importing {
@@ -64,17 +124,17 @@ impl Importing {
         let columns = if taken.is_empty() { String::new() } else { format!("; {}", taken.join(", ")) };
         progress.suspend(|| note(format_args!("{name}: {}{columns}", layout.format)));
 
-        let path = file.canonicalize().unwrap_or_else(|_| file.into());
         let options = ImportOptions { label_map: self.reading.label_map(), background };
         let on_skip = |line, why: &_| progress.suspend(|| self.reading.skip(&name, line, why));
-        let tally = import(project, input, &path.to_string_lossy(), &options, on_skip)?;
+        let tally = import(project, input, &lasting_path(file), &options, on_skip)?;
         Ok(summary(&name, &tally))
     }
 }
 
 fn summary(name: &str, tally: &Tally) -> String {
     let [read, added, there, skipped] = [tally.read, tally.added, tally.already_there, tally.skipped].map(thousands);
-    let mut text = format!("{name}: {read} read, {added} added, {there} already there, {skipped} skipped");
+    let mut text =
+        format!("{name}: {read} read, {added} added, {there} already there, {skipped} skipped{}", tally.why_skipped());
     let remarks = [
         (tally.labelled, "with a label, to train on"),
         (

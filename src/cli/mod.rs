@@ -2,6 +2,7 @@
 
 mod classify;
 mod clusters;
+mod encoding;
 mod evaluate;
 mod export;
 mod figures;
@@ -88,6 +89,13 @@ impl Global {
         Project::open(self.path())
     }
 
+    /// For a command that answers from the model.
+    fn open_encoded(&self) -> Result<Project> {
+        let mut project = self.open()?;
+        encoding::complete(&mut project);
+        Ok(project)
+    }
+
     fn reviewer(&self) -> String {
         self.reviewer.clone().or_else(|| whoami::username().ok()).unwrap_or_else(|| "reviewer".into())
     }
@@ -95,6 +103,12 @@ impl Global {
 
 pub fn main() -> ExitCode {
     let Cli { global, command } = Cli::parse();
+    let print_panic = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if std::thread::current().name() != Some(crate::formats::READER_THREAD) {
+            print_panic(panic);
+        }
+    }));
     let outcome = match command {
         Command::Demo => review::demo(&global),
         Command::Review(command) => command.run(&global),

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 
-use crate::formats::write::{Format, Sheet, WholeFile};
+use super::terminal::note;
+use crate::formats::write::{Format, Sheet, WholeFile, Writer, label_studio};
 use crate::store::Project;
 use crate::text::display::defuse;
 
@@ -44,16 +45,47 @@ impl Destination {
         self.file().is_none() && io::stdout().is_terminal()
     }
 
-    /// Opens the output, and writes the header of `sheet`.
-    pub fn open(&self, sheet: &mut Sheet, protected: &[PathBuf]) -> Result<Output> {
+    /// Writes the pages that `produce` spells with the writer and hands over.
+    pub fn write(
+        &self,
+        sheet: Sheet,
+        protected: &[PathBuf],
+        produce: impl FnOnce(&dyn Writer, &Put) -> Result<()>,
+    ) -> Result<()> {
+        let (format, mut sheet) = (self.format()?, sheet);
+        ensure!(!format.is_binary() || !self.is_terminal(), "this format is not for a terminal: name a file with -o");
         sheet.verbatim = self.verbatim;
-        let mut header = Vec::new();
-        self.format()?.writer(sheet).header(&mut header);
-        let mut output = Output::open(self.file(), protected)?;
-        output.write(&header)?;
-        Ok(output)
+        let (writer, mut output) = (format.writer(&sheet), Output::open(self.file(), protected)?);
+        let (sender, pages) = std::sync::mpsc::sync_channel(2);
+        std::thread::scope(|scope| {
+            let (writer, output) = (&*writer, &mut output);
+            let writing = scope.spawn(move || writer.write(&mut pages.into_iter(), output));
+            let produced = produce(writer, &move |page| Ok(sender.send(page)?));
+            // If writing failed, that is why producing did.
+            writing
+                .join()
+                .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+                .context("cannot write the output")
+                .and(produced)
+        })?;
+        if format == Format::LabelStudio {
+            self.write_config(&label_studio::config(&sheet.labels), protected)?;
+        }
+        output.finish()
+    }
+
+    fn write_config(&self, config: &str, protected: &[PathBuf]) -> Result<()> {
+        let Some(file) = self.file().map(|file| file.with_extension("config.xml")) else {
+            note(format_args!("The Label Studio project needs this labelling config:\n{config}"));
+            return Ok(());
+        };
+        Output::open(Some(&file), protected)?.fill(config.as_bytes())?;
+        note(format_args!("The Label Studio project needs the labelling config in {}.", file.display()));
+        Ok(())
     }
 }
+
+pub type Put = dyn Fn(Vec<u8>) -> Result<()> + Sync;
 
 /// The files that no output may replace: the project, and all that was imported into it.
 pub fn protected(project: &Project) -> Result<Vec<PathBuf>> {
@@ -81,19 +113,30 @@ impl Output {
         Ok(Output::File(WholeFile::create(path)?))
     }
 
-    pub fn write(&mut self, bytes: &[u8]) -> Result<()> {
-        let written = match self {
-            Output::File(file) => file.write_all(bytes),
-            Output::Pipe => io::stdout().write_all(bytes),
-            Output::Terminal => io::stdout().write_all(defuse(&String::from_utf8_lossy(bytes)).as_bytes()),
-        };
-        written.context("cannot write the output")
+    /// Writes all that there is to write.
+    pub fn fill(mut self, bytes: &[u8]) -> Result<()> {
+        self.write_all(bytes).context("cannot write the output")?;
+        self.finish()
     }
 
-    pub fn finish(self) -> Result<()> {
+    fn finish(mut self) -> Result<()> {
+        self.flush()?;
+        if let Output::File(file) = self { file.finish() } else { Ok(()) }
+    }
+}
+
+impl Write for Output {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         match self {
-            Output::File(file) => file.finish(),
-            _ => Ok(io::stdout().flush()?),
+            Output::File(file) => file.write(bytes),
+            Output::Pipe => io::stdout().write(bytes),
+            Output::Terminal => {
+                io::stdout().write_all(defuse(&String::from_utf8_lossy(bytes)).as_bytes()).map(|()| bytes.len())
+            }
         }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        io::stdout().flush()
     }
 }

@@ -22,7 +22,7 @@ pub struct Queue {
 
 impl Queue {
     pub fn run(self, global: &Global) -> Result<()> {
-        let mut project = global.open()?;
+        let mut project = global.open_encoded()?;
         let last = if self.all { Tier::Covered } else { Tier::SkippedCloseCall };
         let limit = self.limit.unwrap_or(usize::MAX);
         let candidates = terminal::while_spinning("Retraining", || survey::queue(&mut project, last, limit))?;
@@ -36,19 +36,20 @@ impl Queue {
 
         use Column::*;
         let classifier = train::current(&mut project)?.classifier;
-        let mut sheet = Sheet::new(project.labels(), [Id, Entity, Text, Label, CloseCall, Margin, Scores, Covers]);
-        let mut output = self.destination.open(&mut sheet, &protected(&project)?)?;
-        let (writer, mut predict) = (self.destination.format()?.writer(&sheet), classifier.predictor());
-        for page in candidates.chunks(1000) {
-            let mut bytes = Vec::new();
-            for candidate in page {
-                let Some(stored) = project.post(candidate.seq)? else { continue };
-                let prediction = predict(&stored.post);
-                let row = Row::predicted(&stored.post, &prediction, candidate.tier < Tier::Confident, &stored.extra);
-                writer.row(&Row { covers: candidate.covers as usize, ..row }, &mut bytes);
-            }
-            output.write(&bytes)?;
-        }
-        output.finish()
+        let sheet = Sheet::new(project.labels(), [Id, Entity, Text, Label, CloseCall, Margin, Scores, Covers]);
+        let mut predict = classifier.predictor();
+        self.destination.write(sheet, &protected(&project)?, |writer, put| {
+            candidates.chunks(1000).try_for_each(|candidates| {
+                let mut page = Vec::new();
+                for candidate in candidates {
+                    let Some(stored) = project.post(candidate.seq)? else { continue };
+                    let prediction = predict(&stored.post);
+                    let row =
+                        Row::predicted(&stored.post, &prediction, candidate.tier < Tier::Confident, &stored.extra);
+                    writer.spell(&Row { covers: candidate.covers as usize, ..row }, &mut page);
+                }
+                put(page)
+            })
+        })
     }
 }

@@ -114,10 +114,12 @@ impl Reading {
         Ok(records)
     }
 
-    /// Lists a row that gave no post or, with `--strict`, fails on it.
+    /// Lists a broken row or, with `--strict`, fails on it.
     pub fn skip(&self, file: &str, line: usize, why: &Skip) -> Result<()> {
-        ensure!(!self.strict, "{file}, line {line}: {why}");
-        note(format_args!("{file}, line {line}: skipped: {why}"));
+        if why.is_fault {
+            ensure!(!self.strict, "{file}, line {line}: {why}");
+            note(format_args!("{file}, line {line}: skipped: {why}"));
+        }
         Ok(())
     }
 }

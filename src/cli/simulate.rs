@@ -55,7 +55,8 @@ struct Run {
 impl Simulate {
     pub fn run(self) -> Result<()> {
         let (labels, options) = (self.reading.labels(), self.training.over(Options::default())?);
-        let gold = sample(self.reading.examples(&self.file)?, self.sample.get());
+        let mut gold = sample(self.reading.examples(&self.file)?, self.sample.get());
+        super::encoding::attach(&options, gold.iter_mut().map(|example| &mut example.post))?;
         let curves_file =
             self.output.as_ref().map(|path| Output::open(Some(path), std::slice::from_ref(&self.file))).transpose()?;
         if options.starter && starter::seen_share(gold.iter().map(|example| &example.post)) > starter::SEEN_SHARE {
@@ -78,10 +79,7 @@ impl Simulate {
         let runs = map_all(plans.into_iter(), replay)?;
         drop(progress);
 
-        if let Some(mut file) = curves_file {
-            file.write(curves(&runs).as_bytes())?;
-            file.finish()?;
-        }
+        curves_file.map(|file| file.fill(curves(&runs).as_bytes())).transpose()?;
         say(if self.format == Summary::Json { as_json(&runs, gold.len()) } else { as_text(&runs, gold.len()) })
     }
 }

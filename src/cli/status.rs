@@ -23,7 +23,7 @@ pub enum Summary {
 
 impl Status {
     pub fn run(self, global: &Global) -> Result<()> {
-        let mut project = global.open()?;
+        let mut project = global.open_encoded()?;
         let survey = terminal::while_spinning("Retraining", || survey::current(&mut project))?;
         let (counts, labels) = (&survey.counts, project.labels());
         let by_source = Vec::from_iter(Source::ALL.map(|source| (source.name(), counts.of(source))));

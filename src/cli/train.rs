@@ -3,9 +3,9 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 
-use super::Global;
 use super::status::model_line;
 use super::terminal::{self, say};
+use super::{Global, encoding};
 use crate::formats::resources;
 use crate::model::{ModelName, Options, Terms, Thresholds};
 use crate::review::survey;
@@ -34,6 +34,13 @@ pub struct Training {
     /// Learn from people's labels alone [default]
     #[arg(long)]
     no_self_train: bool,
+    /// blend: add a transformer's sentence vectors, for far fewer reviews. NAME is a BERT-family model on the
+    /// Hugging Face Hub, or a folder [default: intfloat/e5-small-v2, a 133 MB download]
+    #[arg(long, value_name = "NAME", num_args = 0..=1, require_equals = true, default_missing_value = crate::encoder::DEFAULT, overrides_with = "no_encoder")]
+    encoder: Option<String>,
+    /// blend: use no encoder [default]
+    #[arg(long)]
+    no_encoder: bool,
     /// blend: build on the built-in weights [default]
     #[arg(long, overrides_with = "no_starter")]
     starter: bool,
@@ -67,6 +74,10 @@ impl Training {
             margin: self.margin.unwrap_or(before.margin),
             self_train: switch(self.self_train, self.no_self_train, before.self_train),
             starter: switch(self.starter, self.no_starter, before.starter),
+            encoder: match &self.encoder {
+                Some(name) => Some(encoding::obtain(name)?),
+                None => before.encoder.filter(|_| !self.no_encoder),
+            },
             terms: self.terms.unwrap_or(before.terms),
             thresholds: self.thresholds.unwrap_or(before.thresholds),
             clusters: match &self.clusters {
@@ -92,6 +103,7 @@ impl Train {
     pub fn run(self, global: &Global) -> Result<()> {
         let mut project = global.open()?;
         self.training.remember(&mut project)?;
+        encoding::complete(&mut project);
         let survey = terminal::while_spinning("Training", || survey::current(&mut project))?;
         let (close_calls, posts) = (count(survey.counts.close_calls, "close call"), thousands(survey.counts.posts));
         say(format_args!("Model: {}. {close_calls} among {posts} posts.", model_line(&survey)))

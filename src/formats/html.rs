@@ -12,3 +12,17 @@ pub fn title(page: &str) -> String {
         _ => String::new(),
     }
 }
+
+/// What a reader would see: `<br>` is a line break, and paragraphs have a blank line between them.
+pub fn text(html: &str) -> String {
+    let mut text = String::new();
+    for token in Tokenizer::new(html).flatten() {
+        match token {
+            Token::String(part) => text += &String::from_utf8_lossy(&part),
+            Token::StartTag(tag) if tag.name == b"br" || tag.name == b"li" && !text.is_empty() => text += "\n",
+            Token::StartTag(tag) if tag.name == b"p" && !text.is_empty() => text += "\n\n",
+            _ => {}
+        }
+    }
+    text
+}

@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 
 use super::Value;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Object<'a> {
     pub names: Vec<Cow<'a, str>>,
     pub values: Vec<Value<'a>>,
@@ -23,6 +23,87 @@ impl<'a> Object<'a> {
         serde_json::Deserializer::from_str(text).deserialize_map(Members { object: self, last: &mut last })?;
         let after_last = &text[last.as_ptr().addr() - text.as_ptr().addr() + last.len()..];
         Ok(after_last.split_once('}').map_or("", |(_, rest)| rest))
+    }
+
+    pub fn of(text: &'a str) -> Option<Self> {
+        let mut object = Object::default();
+        object.parse(text).is_ok().then_some(object)
+    }
+
+    pub fn has_any(&self, names: &[&str]) -> bool {
+        self.names.iter().any(|name| names.contains(&&**name))
+    }
+
+    /// The value at a path such as `user/screen_name`.
+    pub fn get(&self, path: &str) -> Option<Value<'a>> {
+        match path.rsplit_once('/') {
+            Some((outer, name)) => self.object(outer)?.get(name),
+            None => self.names.iter().position(|name| name == path).map(|at| self.values[at].clone()),
+        }
+    }
+
+    pub fn object(&self, path: &str) -> Option<Object<'a>> {
+        self.get(path)?.as_object()
+    }
+
+    /// Empty unless there is a string, number or flag.
+    pub fn text(&self, path: &str) -> Cow<'a, str> {
+        self.get(path).map(|mut value| value.take_text()).unwrap_or_default()
+    }
+
+    pub fn first_text(&self, paths: &[&str]) -> Cow<'a, str> {
+        paths.iter().map(|path| self.text(path)).find(|text| !text.is_empty()).unwrap_or_default()
+    }
+
+    /// Empty unless there is an array.
+    pub fn items(&self, path: &str) -> Vec<Value<'a>> {
+        let Some(Value::Json(written)) = self.get(path) else { return Vec::new() };
+        serde_json::from_str::<Vec<&RawValue>>(written)
+            .unwrap_or_default()
+            .into_iter()
+            .map(|item| value(item.get()))
+            .collect()
+    }
+
+    pub fn objects(&self, path: &str) -> Vec<Object<'a>> {
+        self.items(path).iter().filter_map(Value::as_object).collect()
+    }
+
+    pub fn texts(&self, path: &str) -> impl Iterator<Item = Cow<'a, str>> + use<'a> {
+        self.items(path).into_iter().map(|mut item| item.take_text())
+    }
+
+    pub fn set(&mut self, name: impl Into<Cow<'a, str>>, value: Value<'a>) {
+        let name = name.into();
+        self.remove(&name);
+        self.names.push(name);
+        self.values.push(value);
+    }
+
+    pub fn remove(&mut self, name: &str) {
+        if let Some(at) = self.names.iter().position(|other| other == name) {
+            self.names.remove(at);
+            self.values.remove(at);
+        }
+    }
+}
+
+impl<'a> Value<'a> {
+    pub(super) fn as_object(&self) -> Option<Object<'a>> {
+        match self {
+            Value::Json(written) if written.starts_with('{') => Object::of(written),
+            _ => None,
+        }
+    }
+
+    /// A string, number or flag as text; anything else as none.
+    #[inline]
+    pub(super) fn take_text(&mut self) -> Cow<'a, str> {
+        match self {
+            Value::Text(text) => std::mem::take(text),
+            Value::Json(written) if !written.starts_with(['n', '{', '[']) => Cow::Borrowed(*written),
+            Value::Json(_) => Cow::Borrowed(""),
+        }
     }
 }
 

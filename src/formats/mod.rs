@@ -14,7 +14,7 @@ pub mod write;
 use std::borrow::Cow;
 
 pub use columns::Role;
-pub use read::{Batch, Input};
+pub use read::{Batch, Input, Layout, READER_THREAD};
 pub use stream::decode;
 pub use time::DateOrder;
 
@@ -22,6 +22,7 @@ use crate::post::Post;
 
 /// The longest text of a post, in bytes.
 pub const LONGEST_POST: usize = 100_000;
+const FASTTEXT_PREFIX: &str = "__label__";
 
 #[derive(Clone, Debug, Default)]
 pub struct ReadOptions {
@@ -36,6 +37,13 @@ pub struct ReadOptions {
     pub text_optional: bool,
 }
 
+impl ReadOptions {
+    /// The column that a file must have.
+    fn needed(&self) -> Role {
+        if self.text_optional { Role::Label } else { Role::Text }
+    }
+}
+
 /// A post as a file gives it.
 #[derive(Clone, Debug, Default)]
 pub struct Record<'a> {
@@ -43,17 +51,41 @@ pub struct Record<'a> {
     pub post: Post<'a>,
     /// A person's label as it was written, or empty.
     pub label: Cow<'a, str>,
+    /// In an export, the label that the post had from a duplicate: a person's only if it was edited since.
+    pub copied_label: Cow<'a, str>,
     pub extra: Extra,
 }
 
 impl Record<'_> {
     pub fn into_owned(self) -> Record<'static> {
-        Record { post: self.post.into_owned(), label: self.label.into_owned().into(), extra: self.extra }
+        let [label, copied_label] = [self.label, self.copied_label].map(|label| label.into_owned().into());
+        Record { post: self.post.into_owned(), label, copied_label, extra: self.extra }
     }
 }
 
 /// Why a row gave no post.
-pub type Skip = Cow<'static, str>;
+#[derive(Clone, Debug)]
+pub struct Skip {
+    why: Cow<'static, str>,
+    /// A broken row, and not one that is left out by design.
+    pub is_fault: bool,
+}
+
+impl Skip {
+    pub fn fault(why: impl Into<Cow<'static, str>>) -> Self {
+        Skip { why: why.into(), is_fault: true }
+    }
+
+    const fn left_out(what_it_is: &'static str) -> Self {
+        Skip { why: Cow::Borrowed(what_it_is), is_fault: false }
+    }
+}
+
+impl std::fmt::Display for Skip {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str(&self.why)
+    }
+}
 
 /// A cell of a table, or a value of a JSON object.
 #[derive(Clone, Debug, PartialEq)]
@@ -88,10 +120,8 @@ impl Extra {
     }
 
     pub fn members(&self) -> impl Iterator<Item = (Cow<'_, str>, Value<'_>)> {
-        let mut object = json::Object::default();
-        if !self.0.is_empty() {
-            object.parse(&self.0).ok();
-        }
+        let object =
+            Some(&self.0).filter(|text| !text.is_empty()).and_then(|text| json::Object::of(text)).unwrap_or_default();
         object.names.into_iter().zip(object.values)
     }
 }

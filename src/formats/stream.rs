@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Decoder, Encoding, UTF_8};
 
-const READ_SIZE: usize = 256 << 10;
+pub const READ_SIZE: usize = 256 << 10;
 /// A page of an API's results is one record, so this is far above the longest post.
 pub const LONGEST_RECORD: usize = 32 << 20;
 
@@ -36,8 +36,25 @@ impl Stream {
         Stream { decoder: Some(UTF_8.new_decoder()), ..self }
     }
 
-    pub fn encoding(&self) -> &'static Encoding {
-        self.decoder.as_ref().map_or(UTF_8, Decoder::encoding)
+    /// A format's name, with the encoding if that is not the usual one.
+    pub fn with_encoding(&self, format: &str) -> String {
+        let encoding = self.decoder.as_ref().map(Decoder::encoding).filter(|&encoding| encoding != UTF_8);
+        encoding.map_or_else(|| format.into(), |encoding| format!("{format} in {}", encoding.name()))
+    }
+
+    /// Whether all the text has been taken.
+    pub fn is_used_up(&mut self) -> Result<bool> {
+        while self.pending.is_empty() && !self.ended {
+            self.read_more()?;
+        }
+        Ok(self.pending.trim().is_empty() && self.ended)
+    }
+
+    pub fn all(mut self) -> Result<String> {
+        while !self.ended {
+            self.read_more()?;
+        }
+        Ok(self.pending)
     }
 
     /// Reads once, so that a slow pipe is never waited on for more than it has.
@@ -91,11 +108,7 @@ impl Stream {
 
 /// All of a small file, as text.
 pub fn decode(source: impl Read + Send + 'static) -> Result<String> {
-    let mut stream = Stream::new(Box::new(source));
-    while !stream.ended {
-        stream.read_more()?;
-    }
-    Ok(stream.pending)
+    Stream::new(Box::new(source)).all()
 }
 
 /// The length of the whole lines at the start of `text`.

@@ -54,10 +54,11 @@ pub fn standard(written: Cow<str>, order: Option<DateOrder>) -> Cow<str> {
     understood.map_or(written, Cow::Owned)
 }
 
-fn moment(text: &str) -> Option<Timestamp> {
+pub fn moment(text: &str) -> Option<Timestamp> {
     match (text.len(), text.parse::<i64>()) {
         (9 | 10, Ok(seconds)) => Timestamp::from_second(seconds).ok(),
         (12 | 13, Ok(milliseconds)) => Timestamp::from_millisecond(milliseconds).ok(),
+        (18 | 19, Ok(nanoseconds)) => Timestamp::from_nanosecond(nanoseconds.into()).ok(),
         (17.., _) => text.parse().ok().or_else(|| {
             let mut parts = SPELLINGS.iter().find_map(|spelling| BrokenDownTime::parse(spelling, text).ok())?;
             parts.set_offset(parts.offset().or(Some(jiff::tz::Offset::UTC)));

@@ -23,6 +23,8 @@ pub struct Classifier {
     pub threshold: f32,
     /// How many labelled posts it was trained on.
     pub examples: usize,
+    /// Posts that bring this encoder's vectors are judged better.
+    pub encoder: Option<String>,
     fitted: Fitted,
 }
 
@@ -41,8 +43,14 @@ impl Classifier {
             ModelName::Logreg => Fitted::Logreg(Model::fit(training, options)),
         };
         let (labels, examples) = (training.labels.clone(), training.examples.len());
-        let mut classifier =
-            Classifier { labels, name: options.model, threshold: options.margin, examples, fitted: fit(training) };
+        let mut classifier = Classifier {
+            labels,
+            name: options.model,
+            threshold: options.margin,
+            examples,
+            encoder: options.encoder_in_use().map(String::from),
+            fitted: fit(training),
+        };
         if options.self_train {
             classifier.fitted = fit(&super::self_training::grow(training, &classifier));
         }

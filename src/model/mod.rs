@@ -57,6 +57,18 @@ pub struct Training {
     pub background: Vec<Post<'static>>,
 }
 
+impl Training {
+    /// The part of it that has sentence vectors.
+    fn with_vectors(&self) -> Training {
+        Training {
+            labels: self.labels.clone(),
+            examples: self.examples.iter().filter(|example| !example.post.vector.is_empty()).cloned().collect(),
+            queued: self.queued.iter().filter(|post| !post.vector.is_empty()).cloned().collect(),
+            background: Vec::new(),
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Term {
     pub word: String,

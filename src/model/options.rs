@@ -60,6 +60,8 @@ pub struct Options {
     pub self_train: bool,
     /// For `blend`.
     pub starter: bool,
+    /// A model's name on the Hugging Face Hub, or the absolute path of its folder.
+    pub encoder: Option<String>,
     /// For `cc`.
     pub terms: Terms,
     pub thresholds: Thresholds,
@@ -77,11 +79,18 @@ impl Default for Options {
             margin: 0.5,
             self_train: false,
             starter: true,
+            encoder: None,
             terms: Terms::default(),
             thresholds: Thresholds::default(),
             clusters: None,
             lexicon: None,
             steps: Steps::default(),
         }
+    }
+}
+
+impl Options {
+    pub fn encoder_in_use(&self) -> Option<&str> {
+        self.encoder.as_deref().filter(|_| self.model == ModelName::Blend)
     }
 }

@@ -1,6 +1,7 @@
 //! The only code that uses the network.
 
 mod guard;
+pub mod hub;
 pub mod titles;
 
 use std::sync::Arc;

@@ -4,11 +4,13 @@ use anyhow::{Context, Result, bail, ensure};
 use foldhash::HashMap;
 
 use super::import::DerivedIds;
+use super::known::Known;
 use crate::formats::labels::{LabelMap, LabelReader};
 use crate::formats::{Input, Record};
-use crate::label::Label;
+use crate::label::{Label, Source};
 use crate::model::Classifier;
 use crate::store::{Action, Decision, Project, Reason, Standing, StoredPost};
+use crate::text::duplicate::Grouper;
 
 /// Who is deciding, and with which model before them.
 #[derive(Clone, Copy)]
@@ -53,12 +55,28 @@ impl Desk<'_> {
         let rows = input.all()?;
         project.write(|project| {
             let (mut wanted, mut met, mut ids) = (Vec::new(), HashMap::default(), DerivedIds::default());
+            let mut known = None;
             for (line, row) in rows {
                 let place = || format!("{name}, line {line}");
-                let record = row.map_err(anyhow::Error::msg).with_context(place)?;
+                let record = match row {
+                    Err(skip) if !skip.is_fault => continue,
+                    row => row.map_err(anyhow::Error::msg).with_context(place)?,
+                };
                 let stored = find_row(project, &record, &mut ids);
-                let Some(label) = labels.read(&record.label, line) else { continue };
+                let copied = labels.read(&record.copied_label, line);
+                let Some(label) = labels.read(&record.label, line).or(copied) else { continue };
                 let stored = stored.with_context(place)?;
+                if copied.is_some() {
+                    let known =
+                        if let Some(known) = &known { known } else { known.insert(Known::load(project, |_, _| ())?) };
+                    let group = Grouper::default().group(&stored.post.entity, &stored.post.text);
+                    if known
+                        .label(&stored, group)
+                        .is_none_or(|(now, source)| now == label || source != Source::Duplicate)
+                    {
+                        continue;
+                    }
+                }
                 match met.insert(stored.seq, (line, label)) {
                     None => wanted.push((stored, label)),
                     Some((first, other)) => {

@@ -1,5 +1,7 @@
 //! Adds a file's posts to a project. Ids, labels, repeats and counts are handled here for every format.
 
+use std::collections::BTreeMap;
+
 use anyhow::{Result, ensure};
 use foldhash::{HashMap, HashSet};
 
@@ -9,6 +11,7 @@ use crate::label::Label;
 use crate::parallel::{cores, map_in_order};
 use crate::post::Post;
 use crate::store::{Existing, Import, NewPost, Project, Seq};
+use crate::text::display::thousands;
 use crate::text::stable_hash;
 
 #[derive(Clone, Debug, Default)]
@@ -24,6 +27,8 @@ pub struct Tally {
     pub added: usize,
     pub already_there: usize,
     pub skipped: usize,
+    /// How many were skipped for each reason.
+    pub reasons: BTreeMap<String, usize>,
     /// Of the added posts.
     pub labelled: usize,
     pub derived_ids: usize,
@@ -32,6 +37,15 @@ pub struct Tally {
     /// Posts that were there before with another label, or none.
     pub differing: usize,
     pub unclear_dates: usize,
+}
+
+impl Tally {
+    /// As in ` (2 private, 1 broken)`.
+    pub fn why_skipped(&self) -> String {
+        let reasons =
+            Vec::from_iter(self.reasons.iter().map(|(reason, rows)| format!("{} {reason}", thousands(*rows))));
+        if reasons.is_empty() { String::new() } else { format!(" ({})", reasons.join(", ")) }
+    }
 }
 
 /// Adds all of a file or, on an error, none of it. `on_skip` hears of each row that gives no post.
@@ -64,6 +78,11 @@ pub fn import(
                         }
                         Err(skip) => {
                             sink.tally.skipped += 1;
+                            *sink
+                                .tally
+                                .reasons
+                                .entry(if skip.is_fault { "broken".into() } else { skip.to_string() })
+                                .or_default() += 1;
                             on_skip(line, &skip)?;
                         }
                     }
@@ -72,7 +91,12 @@ pub fn import(
             },
         )?;
         labels.finish(&name)?;
-        ensure!(sink.tally.read > sink.tally.skipped, "{name}: no posts in it, read as {}", layout.format);
+        ensure!(
+            sink.tally.read > sink.tally.skipped,
+            "{name}: no posts in it, read as {}{}",
+            layout.format,
+            sink.tally.why_skipped()
+        );
 
         columns.extras.extend(sink.kept_given_ids.then(|| "id".into()));
         let mut extras = Vec::from_iter(columns.extras);
@@ -80,9 +104,8 @@ pub fn import(
             (layout.names.iter().position(|known| known == name).unwrap_or(usize::MAX), name.clone())
         });
         let fields = columns.fields.into_iter().map(String::from).collect();
-        let added = sink.tally.added > 0;
-        let about = if added { Import { path: path.into(), fields, extras } } else { Import::default() };
-        project.finish_import(sink.import, &about, added)?;
+        let about = Import { path: path.into(), posts: sink.tally.added, fields, extras };
+        project.finish_import(sink.import, &about)?;
         Ok(sink.tally)
     })
 }

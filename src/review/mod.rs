@@ -3,7 +3,9 @@
 //! The pane, the scripting commands and `simulate` all run this same code.
 
 pub mod decide;
+pub mod encode;
 pub mod evaluate;
+pub mod filter;
 pub mod import;
 mod known;
 pub mod labelled;

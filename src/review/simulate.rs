@@ -6,6 +6,7 @@ use clap::ValueEnum;
 use super::decide::Desk;
 use super::order::{Candidate, Tier};
 use super::{survey, train};
+use crate::encoder::cache_key;
 use crate::formats::Extra;
 use crate::label::{Label, Labels};
 use crate::model::{Classifier, Example, Options};
@@ -54,7 +55,7 @@ pub struct Replay<'a> {
 
 impl<'a> Replay<'a> {
     pub fn new(gold: &'a [Example], labels: &Labels, options: &Options, order: Order) -> Result<Self> {
-        let mut project = Project::in_memory()?;
+        let mut project = Project::scratch()?;
         project.set_labels(labels)?;
         project.set_options(options)?;
         project.write(|project| {
@@ -68,7 +69,10 @@ impl<'a> Replay<'a> {
                     extra: &Extra::default(),
                 })?;
             }
-            anyhow::Ok(())
+            let Some(name) = options.encoder_in_use() else { return Ok(()) };
+            project.add_vectors(&Vec::from_iter(
+                gold.iter().map(|Example { post, .. }| (cache_key(name, post), post.vector.clone())),
+            ))
         })?;
         Ok(Replay { gold, project, order, random: fastrand::Rng::with_seed(0) })
     }

@@ -2,8 +2,10 @@
 
 mod decisions;
 mod derived;
+mod imports;
 mod links;
 mod posts;
+mod vectors;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -11,7 +13,8 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 pub use decisions::{Action, Decision, Reason, Standing};
 pub use derived::State;
-pub use posts::{Existing, Import, NewPost, Seq, StoredPost};
+pub use imports::Import;
+pub use posts::{Existing, NewPost, Seq, StoredPost};
 use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension};
 use rusqlite_migration::{M, Migrations};
 use serde::Serialize;
@@ -29,6 +32,8 @@ pub struct Project {
     db: Connection,
     path: PathBuf,
     labels: Labels,
+    /// Posts are read with this encoder's vectors.
+    encoder: Option<String>,
 }
 
 impl Project {
@@ -45,8 +50,9 @@ impl Project {
         Project::connect(path, true)
     }
 
-    pub fn in_memory() -> Result<Project> {
-        Project::prepare(Connection::open_in_memory()?, Path::new(""), true)
+    /// A project that is gone when it is dropped. SQLite keeps it in memory while it is small.
+    pub fn scratch() -> Result<Project> {
+        Project::prepare(Connection::open("")?, Path::new(""), true)
     }
 
     /// Whether the file at `path` is a project, of any version.
@@ -90,7 +96,8 @@ impl Project {
         if version < MIGRATIONS.len() {
             Migrations::from_slice(MIGRATIONS).to_latest(&mut db)?;
         }
-        let mut project = Project { db, path: path.into(), labels: Labels::default() };
+        let mut project = Project { db, path: path.into(), labels: Labels::default(), encoder: None };
+        project.encoder = project.options()?.encoder_in_use().map(String::from);
         project.labels = project.setting("labels")?;
         Ok(project)
     }
@@ -124,6 +131,10 @@ impl Project {
         Ok(())
     }
 
+    pub fn encoder(&self) -> Option<&str> {
+        self.encoder.as_deref()
+    }
+
     pub fn options(&self) -> Result<Options> {
         self.setting("training")
     }
@@ -131,26 +142,32 @@ impl Project {
     pub fn set_options(&mut self, options: &Options) -> Result<()> {
         if *options != self.options()? {
             self.write(|project| project.set("training", options).and_then(|()| project.note_change()))?;
+            self.encoder = options.encoder_in_use().map(String::from);
         }
         Ok(())
     }
 
     /// Runs `work` as one transaction: all of it is on disk when this returns, or none of it.
     pub fn write<T>(&mut self, work: impl FnOnce(&mut Project) -> Result<T>) -> Result<T> {
-        self.transaction("BEGIN IMMEDIATE", work)
+        self.transaction("BEGIN IMMEDIATE", "COMMIT", work)
+    }
+
+    /// Runs `work`, and then drops all that it wrote.
+    pub fn rehearse<T>(&mut self, work: impl FnOnce(&mut Project) -> Result<T>) -> Result<T> {
+        self.transaction("BEGIN IMMEDIATE", "ROLLBACK", work)
     }
 
     /// Runs `work` on the project as it is at one moment, whatever others write meanwhile.
     pub fn read<T>(&mut self, work: impl FnOnce(&mut Project) -> Result<T>) -> Result<T> {
-        self.transaction("BEGIN", work)
+        self.transaction("BEGIN", "COMMIT", work)
     }
 
-    fn transaction<T>(&mut self, begin: &str, work: impl FnOnce(&mut Project) -> Result<T>) -> Result<T> {
+    fn transaction<T>(&mut self, begin: &str, end: &str, work: impl FnOnce(&mut Project) -> Result<T>) -> Result<T> {
         if !self.db.is_autocommit() {
             return work(self);
         }
         self.db.execute_batch(begin)?;
-        let outcome = work(self).and_then(|value| Ok(self.db.execute_batch("COMMIT").map(|()| value)?));
+        let outcome = work(self).and_then(|value| Ok(self.db.execute_batch(end).map(|()| value)?));
         // After some errors SQLite has rolled back by itself.
         if !self.db.is_autocommit() {
             self.db.execute_batch("ROLLBACK")?;

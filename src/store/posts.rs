@@ -1,8 +1,7 @@
-//! Posts, and the imports that brought them.
+//! Posts.
 
 use anyhow::Result;
 use rusqlite::{OptionalExtension, Params, Row, params};
-use serde::{Deserialize, Serialize};
 
 use super::Project;
 use crate::formats::Extra;
@@ -35,40 +34,11 @@ pub struct Existing {
     pub background: bool,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Import {
-    pub path: String,
-    /// Those of author, time, lang and title that some post of it has.
-    pub fields: Vec<String>,
-    pub extras: Vec<String>,
-}
-
 const SELECT: &str =
     "SELECT seq, id, entity, text, author, time, lang, title, label, extra, import, background FROM posts";
 const PAGE: usize = 2000;
 
 impl Project {
-    pub fn begin_import(&self, path: &str) -> Result<i64> {
-        self.db.execute("INSERT INTO imports (path) VALUES (?)", [path])?;
-        Ok(self.db.last_insert_rowid())
-    }
-
-    pub fn finish_import(&self, seq: i64, import: &Import, changed_posts: bool) -> Result<()> {
-        let columns = [&import.fields, &import.extras].map(serde_json::to_string);
-        let [fields, extras] = columns;
-        self.db.execute("UPDATE imports SET fields = ?, extras = ? WHERE seq = ?", (fields?, extras?, seq))?;
-        if changed_posts { self.note_change() } else { Ok(()) }
-    }
-
-    pub fn imports(&self) -> Result<Vec<Import>> {
-        let mut select = self.db.prepare("SELECT path, fields, extras FROM imports ORDER BY seq")?;
-        let import = |row: &Row| {
-            let names = |column| anyhow::Ok(serde_json::from_str(row.get_ref(column)?.as_str()?)?);
-            Ok(Import { path: row.get(0)?, fields: names(1)?, extras: names(2)? })
-        };
-        select.query_and_then([], import)?.collect()
-    }
-
     /// Adds a post, unless its key is taken.
     pub fn add_post(&self, new: &NewPost) -> Result<Option<Existing>> {
         let Post { id, entity, text, author, time, lang, title, .. } = new.post;
@@ -98,6 +68,10 @@ impl Project {
 
     pub fn post(&self, seq: Seq) -> Result<Option<StoredPost>> {
         Ok(self.select("WHERE seq = ?", [seq])?.pop())
+    }
+
+    pub fn posts_after(&self, seq: Seq, limit: usize) -> Result<Vec<StoredPost>> {
+        self.select("WHERE seq > ? ORDER BY seq LIMIT ?", (seq, limit))
     }
 
     pub fn posts_with_id(&self, id: &str) -> Result<Vec<StoredPost>> {
@@ -155,7 +129,7 @@ impl Project {
 
     fn stored_post(&self, row: &Row) -> Result<StoredPost> {
         let text = |column| row.get::<_, String>(column).map(Into::into);
-        let post = Post {
+        let mut post = Post {
             id: text(1)?,
             entity: text(2)?,
             text: text(3)?,
@@ -163,7 +137,11 @@ impl Project {
             time: text(5)?,
             lang: text(6)?,
             title: text(7)?,
+            vector: Vec::new(),
         };
+        if let Some(encoder) = &self.encoder {
+            post.vector = self.vector(crate::encoder::cache_key(encoder, &post))?;
+        }
         let imported_label = row.get_ref(8)?.as_str_or_null()?.map(|name| self.labels.parse(name)).transpose()?;
         Ok(StoredPost { seq: row.get(0)?, post, imported_label, extra: Extra(row.get(9)?) })
     }

@@ -18,3 +18,14 @@ pub use word::{is_negation, normalise};
 pub fn stable_hash(bytes: impl AsRef<[u8]>) -> u64 {
     xxhash_rust::xxh3::xxh3_64(bytes.as_ref())
 }
+
+/// `text` with `@user` for each handle, and `link` for each link.
+pub fn anonymous(text: &str, link: &str) -> String {
+    let (mut plain, mut copied) = (String::new(), 0);
+    for token in tokens(text).filter(|token| matches!(token.kind, Kind::Mention | Kind::Link)) {
+        plain += &text[copied..token.start];
+        plain += if token.kind == Kind::Mention { "@user" } else { link };
+        copied = token.span().end;
+    }
+    plain + &text[copied..]
+}

@@ -5,14 +5,15 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::cells::{Cut, Dialect};
-use super::{Layout, Reader, Rows, format_name};
+use super::twarc_csv::TwarcCsv;
+use super::{Layout, Reader, Rows};
+use crate::formats::Skip;
 use crate::formats::columns::Columns;
+use crate::formats::columns::HEADER_ROWS;
 use crate::formats::stream::{Stream, line_breaks, whole_lines};
 use crate::formats::{ReadOptions, Value};
 
 const SEPARATORS: [u8; 4] = *b",\t;|";
-/// How far down a header may be.
-const HEADER_ROWS: usize = 30;
 
 pub struct Header {
     dialect: Dialect,
@@ -23,20 +24,15 @@ pub struct Header {
 
 /// The row and separator that give the most known column names, if this is a table.
 pub fn find_header(head: &str, options: &ReadOptions, must_be_table: bool) -> Result<Option<Header>> {
-    let mut best: Option<((bool, usize, usize), Header)> = None;
+    let mut best = None;
     for separator in SEPARATORS {
         let (dialect, mut rest, mut row) = (Dialect { separator, unquoted_width: None }, head, Vec::new());
         for place in 0..HEADER_ROWS {
             let (Cut::Row(after) | Cut::Broken(after)) = dialect.values(rest, &mut row) else { break };
             rest = after;
-            let columns = Columns::find(&Vec::from_iter(row.iter().map(Value::as_str)), options);
-            let filled = row.iter().filter(|cell| !cell.as_str().trim().is_empty()).count();
-            let (usable, found) = (columns.check(options).is_ok(), columns.roles_found());
-            // A post can be a single word such as "text", or start with "name,".
-            let is_plain =
-                must_be_table && (place == 0 || found > 0) || found >= 2 || usable && place == 0 && filled > 1;
-            let rank = (usable && (filled > 1 || place == 0), found, if usable { 0 } else { filled });
-            if is_plain && best.as_ref().is_none_or(|(best, _)| rank > *best) {
+            if let Some((rank, columns)) = Columns::as_header(&row, place, options, must_be_table)
+                && best.as_ref().is_none_or(|(best, _)| rank > *best)
+            {
                 best = Some((rank, Header { dialect, columns, body_length: rest.len() }));
             }
         }
@@ -70,7 +66,7 @@ impl Header {
         }
         let mut rows = Vec::new();
         each_row(self.dialect, body, |_, row| rows.extend(row.map(|row| row.to_vec())));
-        self.columns.learn_date_order(&rows);
+        self.columns.learn_date_order(rows.iter().map(Vec::as_slice));
     }
 }
 
@@ -95,7 +91,7 @@ impl Reader for Delimited {
             other => format!("CSV with {}", char::from(other)),
         };
         Layout {
-            format: format_name(&name, &self.stream),
+            format: self.stream.with_encoding(&name),
             taken: self.columns.taken(),
             names: self.columns.names.clone(),
         }
@@ -113,8 +109,12 @@ impl Reader for Delimited {
         };
         let Some(chunk) = self.stream.next_chunk(whole_rows)? else { return Ok(None) };
         Ok(Some(Box::new(move |each| {
+            let twarc = TwarcCsv::find(&columns);
             each_row(dialect, &chunk.text, |lines_before, row| {
-                let record = row.ok_or("a quote is opened and never closed".into()).and_then(|row| columns.record(row));
+                let record = row.ok_or(Skip::fault("a quote is opened and never closed")).and_then(|row| {
+                    twarc.inspect(|twarc| twarc.mend(row));
+                    columns.record(row)
+                });
                 each(chunk.first_line + lines_before, record);
             });
         })))

@@ -2,24 +2,44 @@
 
 use anyhow::Result;
 
-use super::{Layout, Reader, Rows, format_name};
-use crate::formats::Record;
+use super::{Layout, Reader, Rows};
 use crate::formats::columns::decode_entities;
 use crate::formats::stream::{Stream, whole_lines};
+use crate::formats::{ReadOptions, Record, Value};
 use crate::post::Post;
 
-pub struct Lines(pub Stream);
+pub struct Lines {
+    stream: Stream,
+    format: &'static str,
+    record: fn(&str) -> Record<'_>,
+    ignore_labels: bool,
+}
+
+pub fn record(line: &str) -> Record<'_> {
+    Record { post: Post::from_text(decode_entities(line.into())), ..Record::default() }
+}
+
+impl Lines {
+    pub fn new(stream: Stream, format: &'static str, record: fn(&str) -> Record<'_>, options: &ReadOptions) -> Self {
+        Lines { stream, format, record, ignore_labels: options.ignore_labels }
+    }
+}
 
 impl Reader for Lines {
     fn layout(&self) -> Layout {
-        Layout { format: format_name("one post a line", &self.0), ..Layout::default() }
+        Layout { format: self.stream.with_encoding(self.format), ..Layout::default() }
     }
 
     fn next_rows(&mut self) -> Result<Option<Rows>> {
-        let Some(chunk) = self.0.next_chunk(whole_lines)? else { return Ok(None) };
+        let Some(chunk) = self.stream.next_chunk(whole_lines)? else { return Ok(None) };
+        let Lines { record, ignore_labels, .. } = *self;
         Ok(Some(Box::new(move |each| {
             for (number, line) in chunk.lines() {
-                each(number, Ok(Record { post: Post::from_text(decode_entities(line.into())), ..Record::default() }));
+                let mut record = record(line);
+                if ignore_labels && !record.label.is_empty() {
+                    record.extra.push("label", &Value::Text(std::mem::take(&mut record.label)));
+                }
+                each(number, Ok(record));
             }
         })))
     }

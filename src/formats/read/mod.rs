@@ -1,19 +1,27 @@
 //! Opens a file, finds its format from its content, and gives its records in batches.
 
+mod archive;
 mod cells;
 mod delimited;
-mod json_lines;
+mod fasttext;
+mod grid;
+mod json;
+mod json_values;
 mod lines;
+mod open;
+mod parquet;
+mod shapes;
+mod twarc_csv;
+mod x_archive;
+mod xlsx;
 
-use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
-use std::sync::Arc;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result};
+pub use grid::READER_THREAD;
 use indicatif::ProgressBar;
 
-use super::stream::{Stream, whole_lines};
 use super::{LONGEST_POST, ReadOptions, Record, Role, Skip};
 
 /// What every format implements.
@@ -45,8 +53,10 @@ impl Batch {
     /// Calls `each` with the line of each record, and its post or the reason why it has none.
     pub fn read(self, mut each: impl FnMut(usize, Result<Record, Skip>)) {
         let check = |text: &str| match text {
-            _ if text.len() > LONGEST_POST => Err(format!("the text is over the limit of {LONGEST_POST} bytes").into()),
-            _ if text.trim_start().is_empty() && !self.text_optional => Err(Skip::from("no text")),
+            _ if text.len() > LONGEST_POST => {
+                Err(Skip::fault(format!("the text is over the limit of {} kB", LONGEST_POST / 1000)))
+            }
+            _ if text.trim_start().is_empty() && !self.text_optional => Err(Skip::fault("no text")),
             _ => Ok(()),
         };
         (self.rows)(&mut |line, row| each(line, row.and_then(|record| check(&record.post.text).map(|()| record))));
@@ -61,21 +71,20 @@ pub struct Input {
 }
 
 impl Input {
-    /// Opens a file, or standard input for `-`. `progress` follows the bytes read.
+    /// Opens a file or an archive's folder, or standard input for `-`. `progress` follows the bytes read.
     pub fn open(path: &Path, options: &ReadOptions, progress: &ProgressBar) -> Result<Input> {
         if path == Path::new("-") {
             return Input::from_reader("standard input", progress.wrap_read(io::stdin()), options);
         }
-        let file = File::open(path).with_context(|| format!("cannot open {}", path.display()))?;
-        if let Some(length) = file.metadata().ok().filter(|about| about.is_file()).map(|about| about.len()) {
-            progress.set_length(length);
-        }
-        Input::from_reader(&path.display().to_string(), progress.wrap_read(file), options)
+        Input::new(path.display().to_string(), open::path(path, options, progress), options)
     }
 
     pub fn from_reader(name: &str, source: impl Read + Send + 'static, options: &ReadOptions) -> Result<Input> {
-        let reader = open_text(name, Box::new(source), Arc::new(options.clone())).with_context(|| name.to_owned())?;
-        Ok(Input { name: name.into(), reader, text_optional: options.text_optional })
+        Input::new(name.into(), open::stream(name, Box::new(source), options), options)
+    }
+
+    fn new(name: String, reader: Result<Box<dyn Reader>>, options: &ReadOptions) -> Result<Input> {
+        Ok(Input { reader: reader.with_context(|| name.clone())?, name, text_optional: options.text_optional })
     }
 
     /// Every record at once, with its line.
@@ -98,42 +107,5 @@ impl Iterator for Input {
     fn next(&mut self) -> Option<Result<Batch>> {
         let rows = self.reader.next_rows().with_context(|| self.name.clone()).transpose()?;
         Some(rows.map(|rows| Batch { rows, text_optional: self.text_optional }))
-    }
-}
-
-fn open_text(name: &str, source: Box<dyn Read + Send>, options: Arc<ReadOptions>) -> Result<Box<dyn Reader>> {
-    let mut source = io::BufReader::with_capacity(256 << 10, source);
-    let is_json = io::BufRead::fill_buf(&mut source)?.trim_ascii_start().starts_with(b"{\"");
-    let mut stream = Stream::new(Box::new(source));
-    if is_json {
-        stream = stream.utf8();
-    }
-    let head = loop {
-        let head = stream.pending[..whole_lines(&stream.pending, stream.ended)].trim_start();
-        match head {
-            "" if stream.ended => bail!("the file is empty"),
-            "" => stream.read_more()?,
-            _ => break head,
-        }
-    };
-    let controls = head.bytes().take(1000).filter(|byte| byte.is_ascii_control() && !byte.is_ascii_whitespace());
-    ensure!(controls.count() <= 2 + head.len().min(1000) / 20, "this is not text: save it as CSV or JSON Lines");
-
-    let named = |endings: &[&str]| endings.iter().any(|ending| name.to_lowercase().ends_with(ending));
-    if json_lines::recognises(head) || named(&[".jsonl", ".ndjson"]) {
-        return Ok(Box::new(json_lines::JsonLines::new(stream, options)?));
-    }
-    let must_be_table = named(&[".csv", ".tsv"]) || !options.columns.is_empty() || options.text_optional;
-    Ok(match delimited::find_header(head, &options, must_be_table)? {
-        Some(header) => Box::new(delimited::Delimited::new(stream, header)),
-        None => Box::new(lines::Lines(stream)),
-    })
-}
-
-/// A format's name, with the encoding if that is not the usual one.
-fn format_name(name: &str, stream: &Stream) -> String {
-    match stream.encoding().name() {
-        "UTF-8" => name.into(),
-        encoding => format!("{name} in {encoding}"),
     }
 }

@@ -9,12 +9,14 @@ pub struct Delimited<'a> {
 }
 
 impl Writer for Delimited<'_> {
-    fn header(&self, out: &mut Vec<u8>) {
-        self.sheet.flat_names().iter().for_each(|name| self.text(name, out));
-        self.end_row("verbatim", out);
+    fn header(&self) -> Vec<u8> {
+        let mut header = Vec::new();
+        self.sheet.flat_names().iter().for_each(|name| self.text(name, &mut header));
+        self.end_row("verbatim", &mut header);
+        header
     }
 
-    fn row(&self, row: &Row, out: &mut Vec<u8>) {
+    fn spell(&self, row: &Row, out: &mut Vec<u8>) {
         for &column in &self.sheet.columns {
             match self.sheet.cell(row, column) {
                 Cell::Text(text) => self.text(text, out),

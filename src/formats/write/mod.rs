@@ -1,20 +1,43 @@
-//! Spells rows of labelled posts. Any thread can spell a batch; the bytes are then joined in order.
+//! Writes labelled posts. Any thread can spell rows into a page; one thread writes the pages in order.
 
 mod delimited;
+mod doccano;
+mod fasttext;
 mod file;
-mod json_lines;
+mod json;
+pub mod label_studio;
+mod parquet;
+mod prodigy;
 mod readable;
 mod replab;
+mod sheet;
+mod typed;
+mod xlsx;
 
+use std::io::Write;
 use std::path::Path;
 
+use anyhow::Result;
 use clap::ValueEnum;
 pub use file::WholeFile;
+use sheet::Cell;
+pub use sheet::{Column, Row, Sheet};
 
-use super::columns::EXPORT_ONLY;
-use super::{Extra, Value};
-use crate::label::{Label, Labels, Source};
-use crate::post::{Post, Prediction};
+type Pages<'a> = &'a mut dyn Iterator<Item = Vec<u8>>;
+type Out<'a> = &'a mut (dyn Write + Send);
+
+/// What every format implements.
+pub trait Writer: Sync {
+    fn spell(&self, row: &Row, page: &mut Vec<u8>);
+
+    fn header(&self) -> Vec<u8> {
+        Vec::new()
+    }
+
+    fn write(&self, pages: Pages, out: Out) -> Result<()> {
+        Ok(std::iter::once(self.header()).chain(pages).try_for_each(|page| out.write_all(&page))?)
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Format {
@@ -22,7 +45,18 @@ pub enum Format {
     Tsv,
     /// One JSON object a line
     Jsonl,
-    /// A RepLab polarity run
+    /// An array of objects
+    Json,
+    Xlsx,
+    /// With Hugging Face's class labels
+    Parquet,
+    /// Tasks with predictions; the config goes beside them
+    LabelStudio,
+    Prodigy,
+    Doccano,
+    /// Also by the extensions .txt and .ft
+    Fasttext,
+    /// A polarity run; also by the extension .dat
     Replab,
     /// Lines to read in a terminal
     Text,
@@ -31,178 +65,32 @@ pub enum Format {
 impl Format {
     pub fn of_path(path: &Path) -> Option<Format> {
         match path.extension()?.to_str()?.to_lowercase().as_str() {
-            "csv" => Some(Format::Csv),
-            "tsv" | "tab" => Some(Format::Tsv),
-            "jsonl" | "ndjson" => Some(Format::Jsonl),
+            "tab" => Some(Format::Tsv),
+            "ndjson" => Some(Format::Jsonl),
+            "txt" | "ft" => Some(Format::Fasttext),
             "dat" => Some(Format::Replab),
-            _ => None,
+            name => Format::from_str(name, false).ok(),
         }
+    }
+
+    pub fn is_binary(self) -> bool {
+        matches!(self, Format::Xlsx | Format::Parquet)
     }
 
     pub fn writer<'a>(self, sheet: &'a Sheet) -> Box<dyn Writer + 'a> {
         match self {
             Format::Csv => Box::new(delimited::Delimited { sheet, separator: b',' }),
             Format::Tsv => Box::new(delimited::Delimited { sheet, separator: b'\t' }),
-            Format::Jsonl => Box::new(json_lines::JsonLines(sheet)),
+            Format::Jsonl => Box::new(json::JsonLines(sheet)),
+            Format::Json => Box::new(json::Array(json::JsonLines(sheet))),
+            Format::Xlsx => Box::new(xlsx::Xlsx(sheet)),
+            Format::Parquet => Box::new(parquet::Parquet(sheet)),
+            Format::LabelStudio => Box::new(json::Array(label_studio::LabelStudio(sheet))),
+            Format::Prodigy => Box::new(prodigy::Prodigy(sheet)),
+            Format::Doccano => Box::new(doccano::Doccano(sheet)),
+            Format::Fasttext => Box::new(fasttext::FastText(sheet)),
             Format::Replab => Box::new(replab::Replab(sheet)),
             Format::Text => Box::new(readable::Readable(sheet)),
         }
-    }
-}
-
-/// What every format implements.
-pub trait Writer: Sync {
-    fn header(&self, _out: &mut Vec<u8>) {}
-
-    fn row(&self, row: &Row, out: &mut Vec<u8>);
-}
-
-pub struct Row<'a> {
-    pub post: &'a Post<'a>,
-    pub label: Label,
-    pub source: Source,
-    pub prediction: &'a Prediction,
-    pub close_call: bool,
-    /// How many posts a decision on this one would label.
-    pub covers: usize,
-    pub extra: &'a Extra,
-}
-
-impl<'a> Row<'a> {
-    pub fn predicted(post: &'a Post, prediction: &'a Prediction, close_call: bool, extra: &'a Extra) -> Self {
-        Row {
-            post,
-            label: Label::of_class(prediction.class),
-            source: Source::Model,
-            prediction,
-            close_call,
-            covers: 1,
-            extra,
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Column {
-    Id,
-    Entity,
-    Text,
-    Label,
-    Source,
-    CloseCall,
-    Margin,
-    Scores,
-    Covers,
-    Author,
-    Time,
-    Lang,
-    Title,
-}
-
-pub enum Cell<'a> {
-    Text(&'a str),
-    Flag(bool),
-    Count(usize),
-    Number(f32),
-    Scores(&'a [f32]),
-}
-
-impl Column {
-    pub const OF_EXPORT: [Column; 8] = {
-        use Column::*;
-        [Id, Entity, Text, Label, Source, CloseCall, Margin, Scores]
-    };
-    /// An export has these where its imports had them.
-    pub const OPTIONAL: [Column; 4] = [Column::Author, Column::Time, Column::Lang, Column::Title];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Column::Id => "id",
-            Column::Entity => "entity",
-            Column::Text => "text",
-            Column::Label => "label",
-            Column::Source => "source",
-            Column::CloseCall => "close_call",
-            Column::Margin => "margin",
-            Column::Scores => "scores",
-            Column::Covers => "covers",
-            Column::Author => "author",
-            Column::Time => "time",
-            Column::Lang => "lang",
-            Column::Title => "title",
-        }
-    }
-}
-
-/// The shape of what is written.
-#[derive(Clone, Default)]
-pub struct Sheet {
-    pub labels: Labels,
-    pub columns: Vec<Column>,
-    /// The imported files' other columns: each one's name there, and its name here.
-    extras: Vec<(String, String)>,
-    /// Leave cells that look like formulas as they are.
-    pub verbatim: bool,
-}
-
-impl Sheet {
-    pub fn new(labels: &Labels, columns: impl IntoIterator<Item = Column>) -> Self {
-        Sheet { labels: labels.clone(), columns: columns.into_iter().collect(), ..Sheet::default() }
-    }
-
-    pub fn add_extras(&mut self, names: &[String]) {
-        let is_ours = |name: &str| {
-            let name = name.to_lowercase();
-            let mut ours =
-                Column::OF_EXPORT.iter().chain(&Column::OPTIONAL).map(|column| column.name()).chain(EXPORT_ONLY);
-            name.starts_with("scores.") || ours.any(|ours| ours == name)
-        };
-        for name in names {
-            let mut here = name.clone();
-            while is_ours(&here)
-                || here != *name && names.contains(&here)
-                || self.extras.iter().any(|extra| extra.1 == here)
-            {
-                here.insert_str(0, "original_");
-            }
-            self.extras.push((name.clone(), here));
-        }
-    }
-
-    #[inline]
-    fn cell<'a>(&'a self, row: &'a Row, column: Column) -> Cell<'a> {
-        match column {
-            Column::Id => Cell::Text(&row.post.id),
-            Column::Entity => Cell::Text(&row.post.entity),
-            Column::Text => Cell::Text(&row.post.text),
-            Column::Label => Cell::Text(self.labels.name(row.label)),
-            Column::Source => Cell::Text(row.source.name()),
-            Column::CloseCall => Cell::Flag(row.close_call),
-            Column::Margin => Cell::Number(row.prediction.margin),
-            Column::Scores => Cell::Scores(&row.prediction.scores),
-            Column::Covers => Cell::Count(row.covers),
-            Column::Author => Cell::Text(&row.post.author),
-            Column::Time => Cell::Text(&row.post.time),
-            Column::Lang => Cell::Text(&row.post.lang),
-            Column::Title => Cell::Text(&row.post.title),
-        }
-    }
-
-    /// A table's header: the scores take a column each.
-    fn flat_names(&self) -> Vec<String> {
-        let names = |&column: &Column| match column {
-            Column::Scores => self.labels.names().iter().map(|label| format!("scores.{label}")).collect(),
-            _ => vec![column.name().to_owned()],
-        };
-        self.columns.iter().flat_map(names).chain(self.extras.iter().map(|extra| extra.1.clone())).collect()
-    }
-
-    /// Each of the other columns, with its name here and the row's value in it.
-    fn extra_values<'a>(&'a self, row: &'a Row) -> impl Iterator<Item = (&'a str, Value<'a>)> {
-        let mut members = Vec::from_iter(row.extra.members());
-        self.extras.iter().map(move |(there, here)| {
-            let found = members.iter().position(|(name, _)| name == there);
-            (here.as_str(), found.map_or(Value::Json("null"), |at| members.remove(at).1))
-        })
     }
 }

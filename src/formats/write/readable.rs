@@ -14,11 +14,13 @@ impl Readable<'_> {
 }
 
 impl Writer for Readable<'_> {
-    fn header(&self, out: &mut Vec<u8>) {
-        self.line(["id", "label", "margin", "text"], out);
+    fn header(&self) -> Vec<u8> {
+        let mut header = Vec::new();
+        self.line(["id", "label", "margin", "text"], &mut header);
+        header
     }
 
-    fn row(&self, row: &Row, out: &mut Vec<u8>) {
+    fn spell(&self, row: &Row, out: &mut Vec<u8>) {
         let [id, text] = [&row.post.id, &row.post.text].map(|text| one_line(text, usize::MAX));
         self.line([&id, self.0.labels.name(row.label), &format!("{:.2}", row.prediction.margin), &text], out);
     }

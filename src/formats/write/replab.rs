@@ -19,11 +19,13 @@ impl Replab<'_> {
 }
 
 impl Writer for Replab<'_> {
-    fn header(&self, out: &mut Vec<u8>) {
-        self.line(["entity_id", "tweet_id", "polarity"], out);
+    fn header(&self) -> Vec<u8> {
+        let mut header = Vec::new();
+        self.line(["entity_id", "tweet_id", "polarity"], &mut header);
+        header
     }
 
-    fn row(&self, row: &Row, out: &mut Vec<u8>) {
+    fn spell(&self, row: &Row, out: &mut Vec<u8>) {
         if row.label.class().is_some() {
             self.line([&row.post.entity, &row.post.id, &self.0.labels.name(row.label).to_uppercase()], out);
         }

@@ -1,56 +1,168 @@
-//! What is known before a project has labels: the starter's parts and the lexicon.
+//! What is known before a project has labels: the starter's parts, word meanings, the lexicon and the encoder.
 //!
-//! Each expert gives every feature a few numbers. Their sums over a post are inputs to the
-//! project's model, which learns how far to trust each.
+//! Each expert gives a post a few numbers. They are inputs to the project's model, which learns
+//! how far to trust each.
 
 use std::sync::LazyLock;
 
 use super::features::Speller;
+use super::matrix::Matrix;
 use super::starter::{self, Part};
+use super::{Linear, meanings};
+use crate::encoder;
 use crate::model::{Training, knob, zeros};
-use crate::post::Scores;
-use crate::table::Table;
+use crate::post::{Post, Scores};
+use crate::table::{Table, add_scaled};
 use crate::text::lexicon::Lexicon;
 use crate::text::tokens;
 
-pub struct Expert<'a> {
-    pub table: &'a Table,
-    /// For each of the table's numbers, what it adds to each class until labels say otherwise.
+/// How an expert gets its numbers. Each way is linear, so that trust in it folds into the weights.
+pub enum View {
+    /// Sums the rows of the post's features.
+    Table(&'static Table),
+    /// The sentence vector as it is.
+    Vector,
+    /// Weighs the sentence vector, once for each number.
+    Heads(Vec<Vec<f32>>),
+}
+
+pub struct Expert {
+    pub view: View,
+    /// For each of its numbers, what that adds to each class until labels say otherwise.
     pub trust: Vec<Scores>,
     /// How far labels may move that.
     pub doubt: f32,
 }
 
-pub struct Experts<'a> {
-    pub each: Vec<Expert<'a>>,
+pub struct Experts {
+    pub each: Vec<Expert>,
     pub bias: Scores,
-    pub correlations: Option<&'a Table>,
+    /// How far labels may move the weights of single features.
+    pub freedom: f32,
+    /// The classes' shares that the bias stands for.
+    pub usual_shares: Option<Scores>,
+    pub correlations: Option<&'static Table>,
+    /// The starter's parts that are in use, by their place.
+    parts: Vec<usize>,
 }
 
-impl Experts<'_> {
+impl Experts {
     pub fn for_training(training: &Training, with_starter: bool) -> Self {
-        let classes = training.labels.classes();
-        let lexicon = Expert { table: &LEXICON, trust: vec![zeros(classes); LEXICON.width()], doubt: knob("LEX", 0.5) };
-        let mut experts = Experts { each: vec![lexicon], bias: zeros(classes), correlations: None };
-        if with_starter {
-            let parts = starter::parts().iter().filter(|part| !part.would_mislead(training));
-            parts.enumerate().for_each(|(at, part)| experts.add(at, part, training.labels.is_polarity()));
+        let (bias, is_polarity) = (zeros(training.labels.classes()), training.labels.is_polarity());
+        let mut experts = Experts {
+            each: Vec::new(),
+            bias,
+            freedom: knob("S", 1.0),
+            usual_shares: None,
+            correlations: None,
+            parts: Vec::new(),
+        };
+        experts.add_untrusted(View::Table(&LEXICON), LEXICON.width(), knob("LEX", 0.3));
+        if knob("M", 0.5) > 0.0 {
+            experts.add_untrusted(View::Table(meanings::table()), meanings::table().width(), knob("M", 0.5));
+        }
+        for (at, Part { weights, bias, correlations, .. }) in
+            starter::parts().iter().enumerate().filter(|(_, part)| with_starter && !part.would_mislead(training))
+        {
+            let share = if is_polarity { [knob("T0", 0.7), knob("T1", 0.1)][at] } else { 0.0 };
+            experts.add_polarity(View::Table(weights), bias, share);
+            experts.parts.push(at);
+            if is_polarity {
+                experts.correlations.get_or_insert(correlations);
+                experts.usual_shares = Some([0.17, 0.43, 0.40].into_iter().collect());
+                experts.bias[1] += if at == 0 { knob("NEU", 0.2) } else { 0.0 };
+            }
         }
         experts
     }
 
-    fn add(&mut self, at: usize, part: &'static Part, same_labels: bool) {
-        let mut trust = vec![zeros(self.bias.len()); part.weights.width()];
-        if same_labels {
-            let share = if at == 0 { knob("T0", 0.7) } else { knob("T1", 0.3) };
-            let share = if part.name == "reputation" { knob("T1", 0.3) } else { share };
-            for (class, trust) in trust.iter_mut().enumerate() {
-                trust[class] = share;
-                self.bias[class] += share * part.bias[class];
+    /// Adds sentence vectors of `width` numbers, and the starter's weights on them if it has any.
+    pub fn with_encoder(mut self, name: &str, width: usize, is_polarity: bool) -> Self {
+        if let Some(heads) = encoder::starter_heads(name) {
+            let keep = knob("KEEP", 0.3);
+            self.each
+                .iter_mut()
+                .flat_map(|expert| &mut expert.trust)
+                .chain([&mut self.bias])
+                .flatten()
+                .for_each(|trust| *trust *= keep);
+            for at in self.parts.clone() {
+                let (weights, bias): (Vec<_>, Vec<_>) = heads[3 * at..][..3].iter().cloned().unzip();
+                self.add_polarity(
+                    View::Heads(weights),
+                    &bias,
+                    if is_polarity { [knob("H0", 0.6), knob("H1", 0.1)][at] } else { 0.0 },
+                );
             }
-            self.correlations.get_or_insert(&part.correlations);
         }
-        self.each.push(Expert { table: &part.weights, trust, doubt: knob("DOUBT", 0.15) });
+        self.add_untrusted(View::Vector, width, knob("V", 2.0));
+        self.freedom *= knob("VS", 0.8);
+        self
+    }
+
+    fn add_untrusted(&mut self, view: View, width: usize, doubt: f32) {
+        self.each.push(Expert { view, trust: vec![zeros(self.bias.len()); width], doubt });
+    }
+
+    /// An expert that scores negative, neutral and positive, and starts with `share` of the say.
+    fn add_polarity(&mut self, view: View, bias: &[f32], share: f32) {
+        let only = |class: usize| (0..self.bias.len()).map(|other| if other == class { share } else { 0.0 }).collect();
+        self.each.push(Expert { view, trust: (0..bias.len()).map(only).collect(), doubt: knob("DOUBT", 0.25) });
+        add_scaled(&mut self.bias, bias, share);
+    }
+}
+
+impl View {
+    /// Appends the expert's numbers to each post's opinions.
+    pub fn consult(&self, matrix: &Matrix, posts: &[&Post], opinions: &mut [Vec<f32>]) {
+        match self {
+            View::Table(table) => {
+                let known = Vec::from_iter(matrix.keys.iter().map(|&key| table.get(key).unwrap_or_default()));
+                for (row, opinion) in matrix.rows.iter().zip(opinions) {
+                    let start = opinion.len();
+                    opinion.resize(start + table.width(), 0.0);
+                    row.iter()
+                        .for_each(|&(column, value)| add_scaled(&mut opinion[start..], known[column as usize], value));
+                }
+            }
+            View::Vector => posts.iter().zip(opinions).for_each(|(post, opinion)| opinion.extend(&post.vector)),
+            View::Heads(heads) => {
+                for (post, opinion) in posts.iter().zip(opinions) {
+                    opinion.extend(
+                        heads.iter().map(|head| {
+                            head.iter().zip(&post.vector).map(|(weight, value)| weight * value).sum::<f32>()
+                        }),
+                    );
+                }
+            }
+        }
+    }
+
+    pub(super) fn fold_into(&self, model: &mut Linear, trust: &[Scores]) {
+        let classes = model.bias.len();
+        match self {
+            View::Table(_) if trust.iter().flatten().all(|&trust| trust == 0.0) => {}
+            View::Table(table) => {
+                for (key, values) in table.rows() {
+                    let row = model.weights.row(key);
+                    trust.iter().zip(values).for_each(|(trust, &value)| add_scaled(row, trust, value));
+                }
+            }
+            View::Vector => {
+                model.vector_weights.resize(trust.len(), zeros(classes));
+                model.vector_weights.iter_mut().zip(trust).for_each(|(weights, trust)| add_scaled(weights, trust, 1.0));
+            }
+            View::Heads(heads) => {
+                for (head, trust) in heads.iter().zip(trust) {
+                    model.vector_weights.resize(head.len(), zeros(classes));
+                    model
+                        .vector_weights
+                        .iter_mut()
+                        .zip(head)
+                        .for_each(|(weights, &value)| add_scaled(weights, trust, value));
+                }
+            }
+        }
     }
 }
 

@@ -18,6 +18,8 @@ pub enum Block {
     EntityWord,
 }
 
+/// What stands for every link.
+pub const LINK: &str = "http://";
 const BLOCK_SHIFT: u32 = 29;
 const NEGATION_REACH: u8 = 4;
 const LONGEST_SPELLED_WORD: usize = 30;
@@ -99,7 +101,7 @@ pub fn entity_key(post: &Post) -> Option<Key> {
 /// The part of a token that its features depend on.
 #[inline]
 pub fn spelling<'a>(token: &Token<'a>) -> &'a str {
-    if token.kind == Kind::Link { "http://" } else { token.text }
+    if token.kind == Kind::Link { LINK } else { token.text }
 }
 
 #[derive(Default)]

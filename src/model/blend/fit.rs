@@ -1,30 +1,47 @@
 //! Learns a project's weights on top of the experts.
 
-use super::Blend;
-use super::experts::Experts;
+use foldhash::HashMap;
+
+use super::Linear;
+use super::experts::{Experts, View};
 use super::features::Block;
 use super::matrix::Matrix;
 use crate::model::correlation::Counts;
 use crate::model::solver::{Rows, Target, Weights, solve};
-use crate::model::{Training, add_scaled, knob, zeros};
-use crate::post::Scores;
-use crate::table::Table;
+use crate::model::{Example, FOLDS, Training, knob, softmax, zeros};
+use crate::post::{Post, Scores};
+use crate::table::{Table, add_scaled};
+use crate::text::duplicate::Grouper;
 
-pub fn fit(training: &Training, experts: &Experts) -> Blend {
+/// The weights, and the words' correlation coefficients.
+pub fn fit(training: &Training, experts: &Experts) -> (Linear, Table) {
     let problem = Problem::new(training, experts);
-    let all = Vec::from_iter(0..training.examples.len());
-    problem.fold_into_one_table(&problem.solve(&all))
+    let all = Vec::from_iter(0..problem.examples.len());
+    let Tuning { freedom, sharpness } = problem.tune(&all);
+    let solution = problem.solve(&all, freedom);
+    (problem.fold_into_one_table(&solution).sharpened(sharpness), problem.correlations(&solution.counts))
+}
+
+struct Tuning {
+    freedom: f32,
+    sharpness: f32,
 }
 
 struct Problem<'a> {
-    training: &'a Training,
-    experts: &'a Experts<'a>,
+    classes: usize,
+    /// With their importance.
+    examples: Vec<(&'a Example, f32)>,
+    experts: &'a Experts,
+    /// The examples, then the queued posts.
     matrix: Matrix,
-    /// For each post, every expert's sums.
+    /// For each post, what every expert says.
     opinions: Vec<Vec<f32>>,
     mean_opinion: Vec<f32>,
+    /// How far labels may move the trust in each number of an opinion.
+    doubts: Vec<f32>,
     /// The share of posts that have each column.
     frequencies: Vec<f32>,
+    bias: Scores,
 }
 
 struct Solution {
@@ -34,39 +51,76 @@ struct Solution {
     weights: Weights,
 }
 
+/// One example for each label of a group of duplicates, so that retweets do not swamp the rest.
+/// Together they count as the logarithm of their number.
+fn without_duplicates(examples: &[Example]) -> Vec<(&Example, f32)> {
+    let (mut grouper, mut places, mut sizes) = (Grouper::default(), HashMap::default(), HashMap::default());
+    let mut distinct = Vec::new();
+    for (at, example) in examples.iter().enumerate() {
+        let group = grouper.group(&example.post.entity, &example.post.text).unwrap_or(at as u64);
+        let place = *places.entry((group, example.class)).or_insert_with(|| {
+            distinct.push((example, group, 0.0));
+            distinct.len() - 1
+        });
+        distinct[place].2 += 1.0;
+        *sizes.entry(group).or_insert(0.0f32) += 1.0;
+    }
+    distinct
+        .into_iter()
+        .map(|(example, group, copies)| (example, copies / sizes[&group] * (1.0 + sizes[&group].ln())))
+        .collect()
+}
+
 impl<'a> Problem<'a> {
     fn new(training: &'a Training, experts: &'a Experts) -> Self {
-        let matrix = Matrix::new(training.examples.iter().map(|example| &example.post).chain(&training.queued));
-        let mut opinions = vec![Vec::new(); matrix.rows.iter().len()];
-        for table in experts.each.iter().map(|expert| expert.table) {
-            let known = Vec::from_iter(matrix.keys.iter().map(|&key| table.get(key)));
-            for (row, opinion) in matrix.rows.iter().zip(&mut opinions) {
-                let start = opinion.len();
-                opinion.resize(start + table.width(), 0.0);
-                for &(column, value) in row {
-                    add_scaled(&mut opinion[start..], known[column as usize].unwrap_or_default(), value);
-                }
-            }
+        let examples = without_duplicates(&training.examples);
+        let posts: Vec<&Post> = examples.iter().map(|(example, _)| &example.post).chain(&training.queued).collect();
+        let matrix = Matrix::new(posts.iter().copied());
+        let share = (posts.len() as f32).recip();
+        let (mut opinions, mut mean_opinion, mut doubts) = (vec![Vec::new(); posts.len()], Vec::new(), Vec::new());
+        for expert in &experts.each {
+            let start = mean_opinion.len();
+            expert.view.consult(&matrix, &posts, &mut opinions);
+            mean_opinion.resize(start + expert.trust.len(), 0.0);
+            opinions.iter().for_each(|opinion| add_scaled(&mut mean_opinion[start..], &opinion[start..], share));
+            // Encoders differ in how widely their vectors spread.
+            let squares = |opinion: &Vec<f32>| {
+                opinion.iter().zip(&mean_opinion).skip(start).map(|(value, mean)| (value - mean).powi(2)).sum::<f32>()
+            };
+            let spread = if let View::Vector = expert.view {
+                (opinions.iter().map(squares).sum::<f32>() * share).sqrt().max(1e-3)
+            } else {
+                1.0
+            };
+            doubts.resize(mean_opinion.len(), expert.doubt / spread);
         }
-        let share = (opinions.len() as f32).recip();
-        let mut mean_opinion = vec![0.0; experts.each.iter().map(|expert| expert.table.width()).sum()];
-        opinions.iter().for_each(|opinion| add_scaled(&mut mean_opinion, opinion, share));
         let mut frequencies = vec![0.0; matrix.keys.len()];
         matrix.rows.iter().flatten().for_each(|&(column, _)| frequencies[column as usize] += share);
-        Problem { training, experts, matrix, opinions, mean_opinion, frequencies }
+        let (classes, bias) = (training.labels.classes(), experts.bias.clone());
+        let mut problem =
+            Problem { classes, examples, experts, matrix, opinions, mean_opinion, doubts, frequencies, bias };
+        problem.adapt_to_class_shares();
+        problem
     }
 
-    fn classes(&self) -> usize {
-        self.training.labels.classes()
-    }
-
-    fn trust(&self) -> impl Iterator<Item = &Scores> {
-        self.experts.each.iter().flat_map(|expert| &expert.trust)
+    /// A queue that looks more negative than the starter's training posts is more negative still than
+    /// it looks. These are the first steps of Saerens et al. (2002); the later ones overshoot.
+    fn adapt_to_class_shares(&mut self) {
+        let Some(usual) = &self.experts.usual_shares else { return };
+        let posts = self.opinions.len() as f32;
+        for _ in 0..knob("EM", 3.0) as usize {
+            let doubt = knob("EMD", 100.0);
+            let mut shares: Scores = usual.iter().map(|share| share * doubt).collect();
+            (0..self.opinions.len()).for_each(|post| add_scaled(&mut shares, &softmax(self.offset(post)), 1.0));
+            self.bias = (0..self.classes)
+                .map(|class| self.experts.bias[class] + (shares[class] / (posts + doubt) / usual[class]).ln())
+                .collect();
+        }
     }
 
     fn offset(&self, post: usize) -> Scores {
-        let mut offset = self.experts.bias.clone();
-        self.trust().zip(&self.opinions[post]).for_each(|(trust, &opinion)| add_scaled(&mut offset, trust, opinion));
+        let (mut offset, trust) = (self.bias.clone(), self.experts.each.iter().flat_map(|expert| &expert.trust));
+        trust.zip(&self.opinions[post]).for_each(|(trust, &opinion)| add_scaled(&mut offset, trust, opinion));
         offset
     }
 
@@ -77,24 +131,59 @@ impl<'a> Problem<'a> {
         cells.map(|(column, value)| (column, value * scales[column as usize]))
     }
 
-    fn solve(&self, posts: &[usize]) -> Solution {
-        let class = |post: usize| self.training.examples[post].class;
-        let mut counts = Counts::new(self.classes(), self.matrix.keys.len());
+    fn tune(&self, all: &[usize]) -> Tuning {
+        if !(100..=knob("MOSTCV", 5000.0) as usize).contains(&all.len()) || knob("CV", 1.0) == 0.0 {
+            return Tuning { freedom: 1.0, sharpness: 1.0 };
+        }
+        let folds = knob("FOLDS", 4.0) as usize;
+        let trial = |freedom: f32| {
+            let mut held = Vec::new();
+            for fold in 0..folds {
+                let (out, rest): (Vec<usize>, Vec<usize>) = all.iter().partition(|&post| post % folds == fold);
+                let s = self.solve(&rest, freedom);
+                held.extend(out.iter().map(|&post| {
+                    (
+                        s.weights.score(&Vec::from_iter(self.cells(post, &s.scales)), &self.offset(post)),
+                        self.examples[post].0.class,
+                    )
+                }));
+            }
+            let (a, b) = (knob("PF", 4.0), knob("PS", 8.0));
+            let loss = |t: f32| {
+                held.iter().map(|(s, c)| -softmax(s.iter().map(|s| s * t).collect())[*c].ln()).sum::<f32>()
+                    + b * t.ln().powi(2)
+                    + a * freedom.ln().powi(2)
+            };
+            let best = (10..36).map(|t| t as f32 / 20.0).min_by(|a, b| loss(*a).total_cmp(&loss(*b))).unwrap();
+            (loss(best), Tuning { freedom, sharpness: best })
+        };
+        let grid: &[f32] = if knob("CV", 1.0) > 1.0 { &[0.6, 1.0, 1.6] } else { &[1.0] };
+        grid.iter().map(|&f| trial(f)).min_by(|a, b| a.0.total_cmp(&b.0)).unwrap().1
+    }
+
+    fn solve(&self, posts: &[usize], freedom: f32) -> Solution {
+        let class = |post: usize| self.examples[post].0.class;
+        let mut counts = Counts::new(self.classes, self.matrix.keys.len());
         for &post in posts {
             counts.add_post(class(post), self.matrix.rows.row(post).iter().map(|cell| cell.0));
         }
-        let scales = self.scales(&counts, posts.len());
+        let scales = self.scales(&counts, posts.len(), freedom);
         let mut rows = Rows::default();
         posts.iter().for_each(|&post| rows.push(self.cells(post, &scales)));
-        let target = |&post: &usize| Target { class: class(post), offset: self.offset(post), importance: 1.0 };
-        let weights = solve(&rows, &Vec::from_iter(posts.iter().map(target)), scales.len(), self.classes());
+        let target =
+            |&post: &usize| Target { class: class(post), offset: self.offset(post), importance: self.examples[post].1 };
+        let weights = solve(&rows, &Vec::from_iter(posts.iter().map(target)), scales.len(), self.classes);
         Solution { counts, scales, weights }
     }
 
-    fn scales(&self, counts: &Counts, examples: usize) -> Vec<f32> {
-        let blocks = [knob("W", 1.0), knob("G", 1.2), knob("P", 0.7), knob("N", 0.7), knob("E", 0.3), knob("EW", 0.5)];
-        let (all, cc, power, idf) = (knob("S", 1.0), knob("CC", 0.3), knob("CCP", 0.5), knob("IDF", 0.5));
+    fn scales(&self, counts: &Counts, examples: usize, freedom: f32) -> Vec<f32> {
+        let blocks = [knob("W", 1.0), knob("G", 1.2), knob("P", 0.6), knob("N", 0.7), knob("E", 0.3), knob("EW", 0.5)];
+        let (all, cc, power, idf) =
+            (self.experts.freedom * freedom, knob("CC", 0.5), knob("CCP", 0.5), knob("IDF", 0.5));
         let feature = |(column, &key): (usize, &u32)| {
+            if counts.with_term(column).iter().all(|&posts| posts == 0) {
+                return 0.0;
+            }
             let strongest = counts.coefficients(column).iter().fold(0.0, |most: f32, cc| most.max(cc.abs()));
             let rarity = (1.0 - self.frequencies[column].min(1.0).ln()) / 6.0;
             all * blocks[Block::of(key) as usize]
@@ -102,42 +191,40 @@ impl<'a> Problem<'a> {
                 * rarity.powf(idf)
         };
         // With many labels these few columns need no more freedom, and less lets the solver end sooner.
-        let settle = (1.0 + examples as f32 / knob("SETTLE", 1000.0)).sqrt().recip();
-        let doubts = self.experts.each.iter().flat_map(|expert| vec![expert.doubt; expert.table.width()]);
-        let dense = doubts.chain([knob("B", 0.5)]).map(|doubt| doubt * settle);
+        let settle = (1.0 + examples as f32 / knob("SETTLE", 2000.0)).sqrt().recip();
+        let dense = self.doubts.iter().copied().chain([knob("B", 0.5)]).map(|doubt| doubt * settle);
         self.matrix.keys.iter().enumerate().map(feature).chain(dense).collect()
     }
 
-    fn fold_into_one_table(&self, solution: &Solution) -> Blend {
-        let Solution { counts, scales, weights } = solution;
-        let learned = |column: usize| -> Scores { weights.column(column).iter().map(|w| w * scales[column]).collect() };
-        let mut table = Table::new(self.classes());
-        let mut correlations = self.experts.correlations.cloned().unwrap_or_else(|| Table::new(self.classes()));
-        for (column, &key) in self.matrix.keys.iter().enumerate() {
+    fn correlations(&self, counts: &Counts) -> Table {
+        let mut correlations = self.experts.correlations.cloned().unwrap_or_else(|| Table::new(self.classes));
+        for (column, &key) in self.matrix.keys.iter().enumerate().filter(|(_, key)| Block::of(**key) == Block::Word) {
             let posts: u32 = counts.with_term(column).iter().sum();
-            if posts > 0 {
-                table.row(key).copy_from_slice(&learned(column));
-            }
-            if Block::of(key) == Block::Word && (posts >= 5 || posts > 0 && correlations.get(key).is_none()) {
+            if posts >= 5 || posts > 0 && correlations.get(key).is_none() {
                 correlations.row(key).copy_from_slice(&counts.coefficients(column));
             }
         }
+        correlations
+    }
 
-        let mut bias = self.experts.bias.clone();
-        add_scaled(&mut bias, &learned(scales.len() - 1), 1.0);
-        let mut dense = (self.matrix.keys.len()..).map(learned).zip(&self.mean_opinion);
+    fn fold_into_one_table(&self, Solution { scales, weights, .. }: &Solution) -> Linear {
+        let learned = |column: usize| -> Scores { weights.column(column).iter().map(|w| w * scales[column]).collect() };
+        let mut model =
+            Linear { weights: Table::new(self.classes), vector_weights: Vec::new(), bias: self.bias.clone() };
+        for (column, &key) in self.matrix.keys.iter().enumerate().filter(|&(column, _)| scales[column] > 0.0) {
+            model.weights.row(key).copy_from_slice(&learned(column));
+        }
+        add_scaled(&mut model.bias, &learned(scales.len() - 1), 1.0);
+        let mut changes = (self.matrix.keys.len()..).map(learned).zip(&self.mean_opinion);
         for expert in &self.experts.each {
             let mut trust = expert.trust.clone();
-            for (trust, (change, mean)) in trust.iter_mut().zip(&mut dense) {
+            for (trust, (change, mean)) in trust.iter_mut().zip(&mut changes) {
                 add_scaled(trust, &change, 1.0);
-                add_scaled(&mut bias, &change, -mean);
+                add_scaled(&mut model.bias, &change, -mean);
             }
-            for (key, values) in expert.table.rows() {
-                let row = table.row(key);
-                trust.iter().zip(values).for_each(|(trust, &value)| add_scaled(row, trust, value));
-            }
+            expert.view.fold_into(&mut model, &trust);
         }
         let _ = zeros;
-        Blend { weights: table, bias, correlations }
+        model
     }
 }

@@ -1,16 +1,16 @@
 //! Adds up a post's weights.
 
-use super::Blend;
+use super::Linear;
 use super::features::{self, Sink, Speller, Word, entity_key, spelling};
 use crate::model::{Term, zeros};
 use crate::post::{Post, Scores};
-use crate::table::{Key, add_scaled};
+use crate::table::{Key, Table, add_scaled};
 use crate::text::Token;
 use crate::text::memo::Memo;
 
 /// Scores posts, remembering the summed weights of recent tokens, so that most cost one look-up.
 pub struct Summer<'a> {
-    model: &'a Blend,
+    model: &'a Linear,
     speller: Speller,
     tokens: Memo<(Word, Scores)>,
     context: Vec<Key>,
@@ -18,7 +18,7 @@ pub struct Summer<'a> {
 }
 
 impl<'a> Summer<'a> {
-    pub fn new(model: &'a Blend) -> Self {
+    pub fn new(model: &'a Linear) -> Self {
         Summer {
             model,
             speller: Speller::default(),
@@ -41,6 +41,11 @@ impl<'a> Summer<'a> {
         if let Some(entity) = entity_key(post) {
             self.model.weights.add_into(&mut scores, entity, 1.0);
         }
+        self.model
+            .vector_weights
+            .iter()
+            .zip(&post.vector)
+            .for_each(|(weights, &value)| add_scaled(&mut scores, weights, value));
         scores
     }
 }
@@ -62,8 +67,8 @@ impl Sink for Summer<'_> {
     }
 }
 
-pub fn explain(model: &Blend, post: &Post) -> Vec<Term> {
-    let mut explainer = Explainer { model, post, speller: Speller::default(), terms: Vec::new() };
+pub fn explain(model: &Linear, correlations: &Table, post: &Post) -> Vec<Term> {
+    let mut explainer = Explainer { model, correlations, post, speller: Speller::default(), terms: Vec::new() };
     let scale = features::read(post, &mut explainer);
     for term in &mut explainer.terms {
         let mean = term.pull.iter().sum::<f32>() / term.pull.len() as f32;
@@ -74,7 +79,8 @@ pub fn explain(model: &Blend, post: &Post) -> Vec<Term> {
 
 /// Gives each token its own weights and those of its context.
 struct Explainer<'a> {
-    model: &'a Blend,
+    model: &'a Linear,
+    correlations: &'a Table,
     post: &'a Post<'a>,
     speller: Speller,
     terms: Vec<Term>,
@@ -82,7 +88,7 @@ struct Explainer<'a> {
 
 impl Sink for Explainer<'_> {
     fn token(&mut self, token: Token) -> Word {
-        let Blend { weights, correlations, .. } = self.model;
+        let (weights, correlations) = (&self.model.weights, self.correlations);
         let mut pull = zeros(weights.width());
         let word = self.speller.spell(token, |key, value| weights.add_into(&mut pull, key, value));
         self.terms.push(Term::new(self.post, token, pull, correlations.scores(word.key)));

@@ -7,14 +7,14 @@ use std::sync::LazyLock;
 use serde::{Deserialize, Serialize};
 
 use super::experts::Experts;
-use super::features::Block;
+use super::features::{Block, LINK};
 use super::fit::fit;
 use super::matrix::Matrix;
 use crate::model::{Example, Training};
 use crate::post::{Post, Scores};
 use crate::table::{Packed, Table};
+use crate::text::anonymous;
 use crate::text::duplicate::Grouper;
-use crate::text::{Kind, tokens};
 
 /// Past this share of known posts, a set counts as one that the starter has seen.
 pub const SEEN_SHARE: f32 = 0.05;
@@ -71,18 +71,7 @@ impl Part {
 }
 
 fn fingerprint(grouper: &mut Grouper, post: &Post) -> Option<u32> {
-    grouper.group("", &anonymous(&post.text)).map(|group| group as u32)
-}
-
-/// The text with `@user` for each handle, and no links.
-fn anonymous(text: &str) -> String {
-    let (mut plain, mut copied) = (String::new(), 0);
-    for token in tokens(text).filter(|token| matches!(token.kind, Kind::Mention | Kind::Link)) {
-        plain += &text[copied..token.start];
-        plain += if token.kind == Kind::Mention { "@user" } else { "http://" };
-        copied = token.span().end;
-    }
-    plain + &text[copied..]
+    grouper.group("", &anonymous(&post.text, LINK)).map(|group| group as u32)
 }
 
 /// Trains the starter's parts, each on its own examples, and returns `assets/starter.bin`.
@@ -96,9 +85,9 @@ fn build_part(name: &str, mut examples: Vec<Example>) -> Part<Packed> {
     seen.sort_unstable();
     seen.dedup();
 
-    examples.iter_mut().for_each(|example| example.post.text = anonymous(&example.post.text).into());
+    examples.iter_mut().for_each(|example| example.post.text = anonymous(&example.post.text, LINK).into());
     let training = Training { examples, ..Training::default() };
-    let model = fit(&training, &Experts::for_training(&training, false));
+    let (model, correlations) = fit(&training, &Experts::for_training(&training, false));
 
     // What only a few posts have adds little, and might tell something of them.
     let matrix = Matrix::new(training.examples.iter().map(|example| &example.post));
@@ -109,11 +98,5 @@ fn build_part(name: &str, mut examples: Vec<Example>) -> Part<Packed> {
             && posts_with.get(key).is_none_or(|n| n[0] >= crate::model::knob("MINDF", 3.0))
     };
     let pack = |table: &Table| Packed::new(table.width(), table.rows().filter(is_general));
-    Part {
-        name: name.into(),
-        weights: pack(&model.weights),
-        correlations: pack(&model.correlations),
-        bias: model.bias,
-        seen,
-    }
+    Part { name: name.into(), weights: pack(&model.weights), correlations: pack(&correlations), bias: model.bias, seen }
 }

@@ -9,23 +9,28 @@ use crate::text::clusters::LONGEST_RUN;
 use crate::text::memo::Memo;
 use crate::text::{Kind, Token, is_negation, normalise, stable_hash, stop_words, tokens};
 
-/// A key's two low bits tell its kind.
+/// A key's three low bits tell its kind.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Feature {
     Word,
     NegatedWord,
     Cluster,
     Count,
+    Entity,
 }
 
 impl Feature {
     pub fn of(key: Key) -> Feature {
-        [Feature::Word, Feature::NegatedWord, Feature::Cluster, Feature::Count][key as usize & 3]
+        [Feature::Word, Feature::NegatedWord, Feature::Cluster, Feature::Count, Feature::Entity][key as usize & 7]
     }
 
     fn key(self, name: u64) -> Key {
-        (name as Key) << 2 | self as Key
+        (name as Key) << 3 | self as Key
     }
+}
+
+pub fn entity_key(post: &Post) -> Option<(Key, f32)> {
+    (!post.entity.is_empty()).then(|| (Feature::Entity.key(stable_hash(&*post.entity)), 1.0))
 }
 
 #[derive(Clone, Copy)]

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use self::features::{Feature, Reader};
+use self::features::{Feature, Reader, entity_key};
 use super::{Example, Model, Options, Scorer, Term, Training, softmax, zeros};
 use crate::post::{Post, Scores};
 use crate::table::{Key, Table};
@@ -25,8 +25,10 @@ pub enum Steps {
     Baseline,
     Features,
     Delta,
-    #[default]
     Vocabulary,
+    /// Not in the paper: the entity, as one more feature.
+    #[default]
+    Entity,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -75,6 +77,7 @@ impl Model for Logreg {
             let at = self.classifier_for(post, &mut detector);
             cells.clear();
             readers[at].read(post, |key, value, _| cells.push((key, value)));
+            cells.extend(entity_key(post));
             sum_repeats(&mut cells, self.steps);
             let mut scores = self.languages[at].bias.clone();
             cells.iter().for_each(|&(key, value)| self.languages[at].weights.add_into(&mut scores, key, value));
@@ -129,7 +132,7 @@ fn sum_repeats(cells: &mut Vec<(Key, f32)>, steps: Steps) {
     cells.dedup_by(|repeat, first| {
         let adds_up = match Feature::of(first.0) {
             Feature::Count => true,
-            Feature::Cluster => false,
+            Feature::Cluster | Feature::Entity => false,
             Feature::Word | Feature::NegatedWord => steps >= Steps::Delta,
         };
         if repeat.0 == first.0 && adds_up {

@@ -1,0 +1,170 @@
+//! Zip files and folders, and the limit on what may be unpacked.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Seek};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use zip::ZipArchive;
+
+use super::open::{self, Source};
+use super::{Layout, Reader, Rows, x_archive, xlsx};
+use crate::formats::{ReadOptions, Skip};
+
+/// Ten million posts with all their metadata unpack to less.
+const MOST_UNPACKED: u64 = 64 << 30;
+/// A zip's members are unpacked to disk before they are read.
+const LARGEST_MEMBER: u64 = 4 << 30;
+/// Text shrinks about tenfold. What has shrunk a thousandfold is made to waste time.
+const GREATEST_RATIO: u64 = 500;
+const SMALL: u64 = 64 << 20;
+
+/// Fails, rather than ends, past the limit.
+pub struct Limited<Inner>(io::Take<Inner>);
+
+impl<Inner: Read> Limited<Inner> {
+    pub fn new(inner: Inner) -> Self {
+        Limited(inner.take(MOST_UNPACKED))
+    }
+}
+
+impl<Inner: Read> Read for Limited<Inner> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        match self.0.limit() {
+            0 => Err(io::Error::other(format!("it unpacks to more than the limit of {} GB", MOST_UNPACKED >> 30))),
+            _ => self
+                .0
+                .read(buffer)
+                .map_err(|error| io::Error::other(format!("the gzip is cut short or damaged ({error})"))),
+        }
+    }
+}
+
+pub fn check_size(packed: u64, unpacked: u64, limit: u64) -> Result<()> {
+    ensure!(unpacked <= limit, "it unpacks to more than the limit of {} GB", limit >> 30);
+    ensure!(
+        unpacked <= SMALL.max(packed.saturating_mul(GREATEST_RATIO)),
+        "it unpacks to more than the limit of {GREATEST_RATIO} times its size"
+    );
+    Ok(())
+}
+
+pub enum Archive {
+    Zip(ZipArchive<File>),
+    Folder(PathBuf),
+}
+
+impl Archive {
+    /// Of a folder: its own files, and those in its `data`.
+    pub fn names(&self) -> Vec<String> {
+        match self {
+            Archive::Zip(zip) => {
+                zip.file_names().flatten().map(String::from).filter(|name| !name.starts_with("__MACOSX")).collect()
+            }
+            Archive::Folder(folder) => {
+                let inside = |part| {
+                    fs::read_dir(folder.join(part))
+                        .into_iter()
+                        .flatten()
+                        .flatten()
+                        .map(move |file| format!("{part}{}", file.file_name().display()))
+                };
+                ["", "data/"].into_iter().flat_map(inside).collect()
+            }
+        }
+    }
+
+    pub fn open(&mut self, name: &str) -> Result<Source> {
+        match self {
+            Archive::Folder(folder) => Ok(Box::new(File::open(folder.join(name))?)),
+            Archive::Zip(zip) => {
+                let (member, mut copy) = (zip.by_name(name)?, tempfile::tempfile()?);
+                let size = member.size();
+                check_size(member.compressed_size(), size, LARGEST_MEMBER)?;
+                ensure!(io::copy(&mut member.take(size + 1), &mut copy)? == size, "it is damaged");
+                copy.rewind()?;
+                Ok(Box::new(copy))
+            }
+        }
+    }
+}
+
+pub fn open_zip(file: File, options: &ReadOptions) -> Result<Box<dyn Reader>> {
+    let archive = Archive::Zip(ZipArchive::new(file.try_clone()?).context("the zip or xlsx is cut short or damaged")?);
+    let mut names = archive.names();
+    if names.iter().any(|name| name == "xl/workbook.xml") {
+        return xlsx::open(file, options);
+    } else if x_archive::recognises(&names) {
+        return x_archive::open(archive, options);
+    }
+    names.retain(|name| {
+        [".csv", ".tsv", ".jsonl", ".ndjson", ".json"].iter().any(|ending| name.to_lowercase().ends_with(ending))
+    });
+    names.sort();
+    ensure!(!names.is_empty(), "this zip is no X archive or xlsx, and holds no CSV, TSV or JSON file");
+    let options = options.clone();
+    let open = move |name: &str, mut source: Source| {
+        // A zip that holds itself would never end.
+        let mut start = Vec::new();
+        source.by_ref().take(4).read_to_end(&mut start)?;
+        ensure!(
+            !start.starts_with(b"PK\x03") && !start.starts_with(b"\x1f\x8b"),
+            "it is packed again: unpack it first"
+        );
+        open::stream(name, Box::new(io::Cursor::new(start).chain(source)), &options)
+    };
+    Members::open(archive, names, "zip of", Box::new(open))
+}
+
+type Opener = Box<dyn Fn(&str, Source) -> Result<Box<dyn Reader>> + Send>;
+
+/// Several of an archive's files, one after another.
+pub struct Members {
+    archive: Archive,
+    waiting: std::vec::IntoIter<String>,
+    open: Opener,
+    current: Option<(String, Box<dyn Reader>)>,
+    layout: Layout,
+}
+
+impl Members {
+    pub fn open(archive: Archive, names: Vec<String>, kind: &str, open: Opener) -> Result<Box<dyn Reader>> {
+        let mut members =
+            Members { archive, waiting: names.into_iter(), open, current: None, layout: Layout::default() };
+        members.advance()?;
+        members.layout = members.current.as_ref().map(|(_, reader)| reader.layout()).unwrap_or_default();
+        members.layout.format.insert_str(0, &format!("{kind} "));
+        Ok(Box::new(members))
+    }
+
+    fn advance(&mut self) -> Result<()> {
+        let open = |name: String| {
+            self.archive
+                .open(&name)
+                .and_then(|source| (self.open)(&name, source))
+                .with_context(|| name.clone())
+                .map(|reader| (name, reader))
+        };
+        self.current = self.waiting.next().map(open).transpose()?;
+        Ok(())
+    }
+}
+
+impl Reader for Members {
+    fn layout(&self) -> Layout {
+        self.layout.clone()
+    }
+
+    fn next_rows(&mut self) -> Result<Option<Rows>> {
+        while let Some((name, reader)) = &mut self.current {
+            if let Some(rows) = reader.next_rows().with_context(|| name.clone())? {
+                let name = name.clone();
+                let place =
+                    move |skip: Skip| if skip.is_fault { Skip::fault(format!("{skip} (in {name})")) } else { skip };
+                return Ok(Some(Box::new(move |each| rows(&mut |line, row| each(line, row.map_err(&place))))));
+            }
+            self.advance()?;
+        }
+        Ok(None)
+    }
+}

@@ -1,0 +1,193 @@
+//! JSON Lines, and JSON documents. What a record means is up to its shape.
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::Arc;
+
+use anyhow::{Result, anyhow};
+
+use super::json_values::{Cutter, DEEPEST, measure};
+use super::shapes::{self, Context, Flat};
+use super::x_archive::{self, Account};
+use super::{Layout, Reader, Rows};
+use crate::formats::columns::Columns;
+use crate::formats::json::{Object, value};
+use crate::formats::stream::{Chunk, Stream, line_breaks, lines, whole_lines};
+use crate::formats::{DateOrder, ReadOptions, Role, Skip, Value};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Framing {
+    Lines,
+    Document,
+}
+
+/// Whether `text` starts an array of objects or strings, an object on several lines, or an X archive's script.
+pub fn starts_document(text: &str) -> bool {
+    let text = text.trim_start();
+    let after = text.get(1..).unwrap_or_default();
+    let goes_on_below = after.trim_start_matches([' ', '\t']).starts_with(['\n', '\r']);
+    match (text.bytes().next(), after.trim_start().bytes().next()) {
+        (Some(b'['), Some(b'{' | b'"')) => true,
+        (Some(b'{'), Some(b'"')) => {
+            goes_on_below
+                || lines(text).next().is_some_and(|line| line.trim_end().ends_with('[')) && text.contains('\n')
+        }
+        _ => text.starts_with(x_archive::SCRIPT) && text.contains('='),
+    }
+}
+
+pub fn has_lines(head: &str) -> bool {
+    head.starts_with("{\"") || lines(head).take(3).any(|line| Object::default().parse(line).is_ok())
+}
+
+struct Json {
+    stream: Stream,
+    cutter: Option<Cutter>,
+    context: Arc<Context>,
+    layout: Layout,
+    first: Option<Records>,
+}
+
+/// A chunk, with the places of its records unless each line is one.
+struct Records(Chunk, Option<Vec<Range<usize>>>);
+
+pub fn open(
+    mut stream: Stream,
+    framing: Framing,
+    options: &ReadOptions,
+    account: Arc<Account>,
+) -> Result<Box<dyn Reader>> {
+    stream.take(x_archive::script_length(&stream.pending)?);
+    let (cutter, context) =
+        ((framing == Framing::Document).then(Cutter::default), Context { options: options.clone(), account });
+    let mut json = Json { stream, cutter, context: Arc::new(context.clone()), layout: Layout::default(), first: None };
+    json.first = json.next_records()?;
+
+    let (mut names, mut times, mut shape, mut fault) = (Vec::<String>::new(), Vec::new(), None, None);
+    let mut columns = Columns::default();
+    json.first.iter().for_each(|records| {
+        records.flatten(&context, 200, |line, flat| match flat {
+            Ok(Flat { object, shape: name, .. }) => {
+                let known = names.len();
+                for name in object.names.iter().take(1000) {
+                    if !names.iter().any(|known| known == name) && names.len() < 1000 {
+                        names.push(name.to_string());
+                    }
+                }
+                if names.len() > known {
+                    columns = Columns::find(&names, options);
+                }
+                times.extend(columns.of(Role::Time).map(|at| object.text(&names[at]).into_owned()));
+                shape = shape.or(name);
+            }
+            Err(skip) if skip.is_fault => drop(fault.get_or_insert(anyhow!("line {line}: {skip}"))),
+            Err(_) => {}
+        })
+    });
+    match fault {
+        Some(fault) if names.is_empty() && json.stream.is_used_up()? => return Err(fault),
+        _ if !names.is_empty() => columns.check(options)?,
+        _ => {}
+    }
+    let framing = if framing == Framing::Lines { "JSON Lines" } else { "JSON" };
+    json.layout = match shape {
+        Some(shape) => Layout { format: format!("{shape} ({framing})"), taken: Vec::new(), names: columns.names },
+        None => Layout { format: framing.into(), taken: columns.taken(), names: columns.names },
+    };
+    let date_order = options.date_order.or(DateOrder::shown_by(times.iter().map(String::as_str)));
+    json.context = Arc::new(Context { options: ReadOptions { date_order, ..options.clone() }, ..context });
+    Ok(Box::new(json))
+}
+
+impl Json {
+    fn next_records(&mut self) -> Result<Option<Records>> {
+        let Some(cutter) = &mut self.cutter else {
+            return Ok(self.stream.next_chunk(whole_lines)?.map(|chunk| Records(chunk, None)));
+        };
+        let mut places = Vec::new();
+        let chunk = self.stream.next_chunk(|text, ended| {
+            places = cutter.cut(text, ended);
+            places.last().map_or(0, |last| last.end)
+        })?;
+        Ok(chunk.map(|chunk| Records(chunk, Some(places))))
+    }
+}
+
+impl Records {
+    /// Gives `each` the posts of the first `most` records, as flat objects.
+    fn flatten<'a>(&'a self, context: &Context, most: usize, mut each: impl FnMut(usize, Result<Flat<'a, '_>, Skip>)) {
+        let mut object = Object::default();
+        let mut read = |line: usize, mut text: &'a str| {
+            // Captures of a stream may have two objects on a line.
+            while !text.trim_start_matches([' ', '\t', '\r', '\n', ',']).is_empty() {
+                match parse(&mut object, text) {
+                    Ok(rest) => text = rest,
+                    Err(skip) => return each(line, Err(skip)),
+                }
+                shapes::flatten(&mut object, context, &mut |flat| each(line, flat));
+            }
+        };
+        let Records(chunk, Some(places)) = self else {
+            return self.0.lines().take(most).for_each(|(line, text)| read(line, text));
+        };
+        let (mut line, mut counted) = (chunk.first_line, 0);
+        for place in places.iter().take(most) {
+            line += line_breaks(&chunk.text[std::mem::replace(&mut counted, place.start)..place.start]);
+            read(line, &chunk.text[place.clone()]);
+        }
+    }
+}
+
+/// Reads one record into `object`, and returns the text after it. A bare string is a post.
+fn parse<'a>(object: &mut Object<'a>, text: &'a str) -> Result<&'a str, Skip> {
+    if text.starts_with('"') && serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok() {
+        *object = Object { names: vec![Cow::from("text")], values: vec![value(text.trim_end())] };
+        return Ok("");
+    }
+    let rest = object.parse(text).map_err(|error| match error.classify() {
+        serde_json::error::Category::Eof => Skip::fault("the JSON is cut short"),
+        serde_json::error::Category::Data => Skip::fault("not a JSON object"),
+        _ => Skip::fault(format!("not valid JSON: {}", error.to_string().split(" at line").next().unwrap_or_default())),
+    })?;
+    let is_too_deep = |value: &Value| matches!(value, Value::Json(written) if written.len() > DEEPEST && measure(written).1 >= DEEPEST);
+    if object.values.iter().any(is_too_deep) {
+        Err(Skip::fault(format!("it nests deeper than the limit of {DEEPEST}")))
+    } else {
+        Ok(rest)
+    }
+}
+
+impl Reader for Json {
+    fn layout(&self) -> Layout {
+        self.layout.clone()
+    }
+
+    fn next_rows(&mut self) -> Result<Option<Rows>> {
+        let Some(records) = self.first.take().map_or_else(|| self.next_records(), |first| Ok(Some(first)))? else {
+            return Ok(None);
+        };
+        let context = self.context.clone();
+        Ok(Some(Box::new(move |each| {
+            // Each record is read by its own names, and most have those of the one before.
+            let mut known = Vec::<(Vec<_>, bool, Columns)>::new();
+            records.flatten(&context, usize::MAX, |line, flat| {
+                let record = flat.and_then(|Flat { object, is_decoded, .. }| {
+                    let at = known
+                        .iter()
+                        .position(|known| known.0 == object.names && known.1 == is_decoded)
+                        .unwrap_or_else(|| {
+                            known.truncate(16);
+                            known.push((
+                                object.names.clone(),
+                                is_decoded,
+                                Columns::find(&object.names, &context.options).typed(is_decoded),
+                            ));
+                            known.len() - 1
+                        });
+                    known[at].2.record(&mut object.values)
+                });
+                each(line, record);
+            });
+        })))
+    }
+}

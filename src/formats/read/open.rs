@@ -1,0 +1,100 @@
+//! Tells a file's format from its first bytes.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read, Seek};
+use std::path::Path;
+
+use anyhow::{Result, bail, ensure};
+use flate2::bufread::MultiGzDecoder;
+use indicatif::ProgressBar;
+
+use super::archive::{self, Archive, Limited};
+use super::{Reader, delimited, fasttext, json, lines, parquet, x_archive};
+use crate::formats::ReadOptions;
+use crate::formats::stream::{READ_SIZE, Stream, whole_lines};
+
+pub type Source = Box<dyn Read + Send>;
+
+const GZIP: &[u8] = b"\x1f\x8b";
+const ZIP: &[u8] = b"PK\x03\x04";
+const PARQUET: &[u8] = b"PAR1";
+const OLD_OFFICE: &[u8] = b"\xd0\xcf\x11\xe0";
+
+pub fn path(path: &Path, options: &ReadOptions, progress: &ProgressBar) -> Result<Box<dyn Reader>> {
+    if path.is_dir() {
+        return x_archive::open(Archive::Folder(path.into()), options);
+    }
+    let mut file = File::open(path)?;
+    if path.is_file() {
+        let mut start = Vec::new();
+        (&file).take(64).read_to_end(&mut start)?;
+        file.rewind()?;
+        if needs_seeking(&start) {
+            return seekable(file, &start, options);
+        } else if start.starts_with(x_archive::SCRIPT.as_bytes()) {
+            return x_archive::open_script(path, options);
+        }
+        progress.set_length(file.metadata()?.len());
+    }
+    stream(&path.to_string_lossy(), Box::new(progress.wrap_read(file)), options)
+}
+
+pub fn stream(name: &str, source: Source, options: &ReadOptions) -> Result<Box<dyn Reader>> {
+    let buffered = |source: Source| BufReader::with_capacity(READ_SIZE, source);
+    let mut source = buffered(source);
+    if source.fill_buf()?.starts_with(GZIP) {
+        source = buffered(Box::new(Limited::new(MultiGzDecoder::new(source))));
+    }
+    let start = Vec::from_iter(source.fill_buf()?.iter().take(64).copied());
+    ensure!(!start.starts_with(OLD_OFFICE), "this is an old or password-protected Office file: save it as xlsx or CSV");
+    if needs_seeking(&start) {
+        let mut copy = tempfile::tempfile()?;
+        io::copy(&mut source, &mut copy)?;
+        return seekable(copy, &start, options);
+    }
+    let is_json = [&b"{\""[..], b"[{", x_archive::SCRIPT.as_bytes()]
+        .iter()
+        .any(|opening| start.trim_ascii_start().starts_with(opening));
+    let stream = Stream::new(Box::new(source));
+    text(name.to_lowercase().trim_end_matches(".gz"), if is_json { stream.utf8() } else { stream }, options)
+}
+
+fn needs_seeking(start: &[u8]) -> bool {
+    start.starts_with(ZIP) || start.starts_with(PARQUET)
+}
+
+fn seekable(file: File, start: &[u8], options: &ReadOptions) -> Result<Box<dyn Reader>> {
+    if start.starts_with(ZIP) { archive::open_zip(file, options) } else { parquet::open(file, options) }
+}
+
+fn text(name: &str, mut stream: Stream, options: &ReadOptions) -> Result<Box<dyn Reader>> {
+    let named = |endings: &[&str]| endings.iter().any(|ending| name.ends_with(ending));
+    let head = loop {
+        // An array may be one line of any length.
+        if json::starts_document(&stream.pending) {
+            return json::open(stream, json::Framing::Document, options, Default::default());
+        }
+        match stream.pending[..whole_lines(&stream.pending, stream.ended)].trim_start() {
+            "" if stream.ended => bail!("the file is empty"),
+            "" => stream.read_more()?,
+            head if head.trim_end().len() == 1 && head.starts_with(['[', '{']) && !stream.ended => {
+                stream.read_more()?
+            }
+            head => break head,
+        }
+    };
+    let controls = head.bytes().take(1000).filter(|byte| byte.is_ascii_control() && !byte.is_ascii_whitespace());
+    let is_text = controls.count() <= 2 + head.len().min(1000) / 20;
+    ensure!(is_text, "this is not text, nor xlsx, Parquet, zip or gzip: save it as CSV or JSON Lines, in UTF-8");
+
+    if json::has_lines(head) || named(&[".jsonl", ".ndjson", ".json"]) {
+        return json::open(stream, json::Framing::Lines, options, Default::default());
+    } else if fasttext::recognises(head) {
+        return Ok(Box::new(lines::Lines::new(stream, "fastText", fasttext::record, options)));
+    }
+    let must_be_table = named(&[".csv", ".tsv", ".dat"]) || !options.columns.is_empty() || options.text_optional;
+    Ok(match delimited::find_header(head, options, must_be_table)? {
+        Some(header) => Box::new(delimited::Delimited::new(stream, header)),
+        None => Box::new(lines::Lines::new(stream, "one post a line", lines::record, options)),
+    })
+}

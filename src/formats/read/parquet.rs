@@ -1,0 +1,65 @@
+//! Parquet, with the class labels of Hugging Face's `datasets`.
+
+use std::fs::File;
+
+use anyhow::{Context, Result};
+use parquet::file::reader::{FileReader, SerializedFileReader};
+use parquet::record::Field;
+
+use super::archive::check_size;
+use super::{Reader, grid};
+use crate::formats::columns::Columns;
+use crate::formats::{ReadOptions, Value};
+
+/// A row group's pages are unpacked in memory.
+const LARGEST_ROW_GROUP: u64 = 16 << 30;
+
+pub fn open(file: File, options: &ReadOptions) -> Result<Box<dyn Reader>> {
+    let options = options.clone();
+    grid::open("Parquet", move |sender| {
+        let file = SerializedFileReader::new(file).context("this Parquet file is cut short or damaged")?;
+        for group in file.metadata().row_groups() {
+            check_size(group.compressed_size() as u64, group.total_byte_size() as u64, LARGEST_ROW_GROUP)?;
+        }
+        let about = file.metadata().file_metadata();
+        let names = Vec::from_iter(about.schema().get_fields().iter().map(|field| field.name()));
+        let columns = Columns::find(&names, &options).typed(false);
+        columns.check(&options)?;
+
+        let dataset = about.key_value_metadata().into_iter().flatten().find(|pair| pair.key == "huggingface");
+        let dataset: serde_json::Value =
+            dataset.and_then(|pair| serde_json::from_str(pair.value.as_ref()?).ok()).unwrap_or_default();
+        let classes = Vec::from_iter(names.iter().map(|name| dataset["info"]["features"][name]["names"].as_array()));
+        let cell = |((_, field), classes): ((String, Field), &Option<&Vec<serde_json::Value>>)| {
+            let written = text(field);
+            Value::Text(match (classes, written.parse::<usize>()) {
+                (Some(classes), Ok(class)) => {
+                    classes.get(class).and_then(|name| name.as_str()).map_or(written, String::from).into()
+                }
+                (Some(_), _) if written == "-1" => "".into(),
+                _ => written.into(),
+            })
+        };
+        let rows = (1..).zip(file.get_row_iter(None)?);
+        sender.table(
+            columns,
+            rows.map(|(number, row)| Ok((number, row?.into_columns().into_iter().zip(&classes).map(cell).collect()))),
+        )
+    })
+}
+
+fn text(field: Field) -> String {
+    let time = |time: Result<jiff::Timestamp, _>| time.map(|time| time.to_string()).unwrap_or_default();
+    match field {
+        Field::Null => String::new(),
+        Field::Str(text) => text,
+        Field::Bytes(bytes) => String::from_utf8_lossy(bytes.data()).into(),
+        Field::Double(number) if number.is_nan() => String::new(),
+        // Past 2^53 a double has rounded an id, which should look it.
+        Field::Double(number) if number.abs() >= 9e15 => format!("{number:E}").replace('E', "E+"),
+        Field::Double(number) => number.to_string(),
+        Field::TimestampMillis(count) => time(jiff::Timestamp::from_millisecond(count)),
+        Field::TimestampMicros(count) => time(jiff::Timestamp::from_microsecond(count)),
+        other => other.to_string(),
+    }
+}

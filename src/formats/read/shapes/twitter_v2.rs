@@ -1,0 +1,81 @@
+//! X's API v2, as pages or flattened by twarc2.
+
+use std::borrow::Cow;
+
+use foldhash::HashMap;
+
+use super::{Context, Found, NO_POST, PRIVATE, post, retweet};
+use crate::formats::json::Object;
+
+const MARKS: [&str; 6] =
+    ["edit_history_tweet_ids", "referenced_tweets", "note_tweet", "public_metrics", "__twarc", "event_type"];
+
+/// The users and posts that a page has for context, by their ids.
+#[derive(Default)]
+struct Includes<'a> {
+    users: HashMap<Cow<'a, str>, Object<'a>>,
+    tweets: HashMap<Cow<'a, str>, Object<'a>>,
+}
+
+pub fn read<'a>(record: &Object<'a>, context: &Context) -> Option<Vec<Found<'a>>> {
+    if record.has_any(&["text"]) {
+        let is_flat = record.has_any(&MARKS) || !record.text("author/username").is_empty();
+        return is_flat.then(|| vec![Includes::default().post(record, context)]);
+    }
+    let tweets = record.object("data").map_or_else(|| record.objects("data"), |one| vec![one]);
+    let is_page = record.has_any(&["includes", "__twarc", "matching_rules", "errors"])
+        || !record.text("meta/result_count").is_empty();
+    if !is_page
+        && !tweets
+            .first()
+            .is_some_and(|tweet| tweet.has_any(&MARKS) || record.object("data").is_some() && tweet.has_any(&["text"]))
+    {
+        return None;
+    }
+    let by_id = |path| record.objects(path).into_iter().map(|object| (object.text("id"), object)).collect();
+    let includes = Includes { users: by_id("includes/users"), tweets: by_id("includes/tweets") };
+    Some(if tweets.is_empty() {
+        vec![Err(NO_POST)]
+    } else {
+        tweets.iter().map(|tweet| includes.post(tweet, context)).collect()
+    })
+}
+
+impl<'a> Includes<'a> {
+    fn post(&self, tweet: &Object<'a>, context: &Context) -> Found<'a> {
+        if tweet.has_any(&["event_type", "dm_conversation_id"]) || self.of_author(tweet, "protected") == "true" {
+            return Err(PRIVATE);
+        }
+        let reference =
+            tweet.objects("referenced_tweets").into_iter().find(|reference| reference.text("type") == "retweeted");
+        let original = reference.as_ref().map(|reference| self.tweets.get(&reference.text("id")).unwrap_or(reference));
+        let own = full_text(tweet);
+        let text = match original.filter(|original| original.has_any(&["text"])) {
+            Some(original) => {
+                // The cut text names the author too, where the page does not.
+                let named = own.strip_prefix("RT @").and_then(|rest| rest.split_once(':')).map(|(name, _)| name);
+                let author = self.of_author(original, "username");
+                retweet(named.filter(|_| author.is_empty()).unwrap_or(&author), &full_text(original))
+            }
+            None => own,
+        };
+        post(
+            tweet,
+            context,
+            [tweet.text("id"), text, self.of_author(tweet, "username"), tweet.text("created_at"), tweet.text("lang")],
+        )
+    }
+
+    fn of_author(&self, tweet: &Object<'a>, field: &str) -> Cow<'a, str> {
+        let inline = tweet.object("author");
+        inline
+            .as_ref()
+            .or(self.users.get(&tweet.text("author_id")))
+            .map(|author| author.text(field))
+            .unwrap_or_default()
+    }
+}
+
+fn full_text<'a>(tweet: &Object<'a>) -> Cow<'a, str> {
+    tweet.first_text(&["note_tweet/text", "text"])
+}

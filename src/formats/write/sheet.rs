@@ -1,0 +1,160 @@
+//! The rows and columns that every writer spells.
+
+use crate::formats::columns::EXPORT_ONLY;
+use crate::formats::{Extra, Value};
+use crate::label::{Label, Labels, Source};
+use crate::post::{Post, Prediction};
+
+pub struct Row<'a> {
+    pub post: &'a Post<'a>,
+    pub label: Label,
+    pub source: Source,
+    pub prediction: &'a Prediction,
+    pub close_call: bool,
+    /// How many posts a decision on this one would label.
+    pub covers: usize,
+    pub extra: &'a Extra,
+}
+
+impl<'a> Row<'a> {
+    pub fn predicted(post: &'a Post, prediction: &'a Prediction, close_call: bool, extra: &'a Extra) -> Self {
+        Row {
+            post,
+            label: Label::of_class(prediction.class),
+            source: Source::Model,
+            prediction,
+            close_call,
+            covers: 1,
+            extra,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Column {
+    Id,
+    Entity,
+    Text,
+    Label,
+    Source,
+    CloseCall,
+    Margin,
+    Scores,
+    Covers,
+    Author,
+    Time,
+    Lang,
+    Title,
+}
+
+pub enum Cell<'a> {
+    Text(&'a str),
+    Flag(bool),
+    Count(usize),
+    Number(f32),
+    Scores(&'a [f32]),
+}
+
+impl Column {
+    pub const OF_EXPORT: [Column; 8] = {
+        use Column::*;
+        [Id, Entity, Text, Label, Source, CloseCall, Margin, Scores]
+    };
+    /// An export has these where its imports had them.
+    pub const OPTIONAL: [Column; 4] = [Column::Author, Column::Time, Column::Lang, Column::Title];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Column::Id => "id",
+            Column::Entity => "entity",
+            Column::Text => "text",
+            Column::Label => "label",
+            Column::Source => "source",
+            Column::CloseCall => "close_call",
+            Column::Margin => "margin",
+            Column::Scores => "scores",
+            Column::Covers => "covers",
+            Column::Author => "author",
+            Column::Time => "time",
+            Column::Lang => "lang",
+            Column::Title => "title",
+        }
+    }
+}
+
+/// The shape of what is written.
+#[derive(Clone, Default)]
+pub struct Sheet {
+    pub labels: Labels,
+    pub columns: Vec<Column>,
+    /// The imported files' other columns: each one's name there, and its name here.
+    extras: Vec<(String, String)>,
+    /// Leave cells that look like formulas as they are.
+    pub verbatim: bool,
+}
+
+impl Sheet {
+    pub fn new(labels: &Labels, columns: impl IntoIterator<Item = Column>) -> Self {
+        Sheet { labels: labels.clone(), columns: columns.into_iter().collect(), ..Sheet::default() }
+    }
+
+    pub fn add_extras(&mut self, names: &[String]) {
+        let is_ours = |name: &str| {
+            let name = name.to_lowercase();
+            let mut ours = Column::OF_EXPORT
+                .iter()
+                .chain(&Column::OPTIONAL)
+                .map(|column| column.name())
+                .chain(EXPORT_ONLY)
+                .chain(["tweet_id", "annotation_id"]);
+            name.starts_with("scores.") || ours.any(|ours| ours == name)
+        };
+        for name in names {
+            let mut here = name.clone();
+            while is_ours(&here)
+                || here != *name && names.contains(&here)
+                || self.extras.iter().any(|extra| extra.1 == here)
+            {
+                here.insert_str(0, "original_");
+            }
+            self.extras.push((name.clone(), here));
+        }
+    }
+
+    #[inline]
+    pub(super) fn cell<'a>(&'a self, row: &'a Row, column: Column) -> Cell<'a> {
+        match column {
+            Column::Id => Cell::Text(&row.post.id),
+            Column::Entity => Cell::Text(&row.post.entity),
+            Column::Text => Cell::Text(&row.post.text),
+            Column::Label => Cell::Text(self.labels.name(row.label)),
+            Column::Source => Cell::Text(row.source.name()),
+            Column::CloseCall => Cell::Flag(row.close_call),
+            Column::Margin => Cell::Number(row.prediction.margin),
+            Column::Scores => Cell::Scores(&row.prediction.scores),
+            Column::Covers => Cell::Count(row.covers),
+            Column::Author => Cell::Text(&row.post.author),
+            Column::Time => Cell::Text(&row.post.time),
+            Column::Lang => Cell::Text(&row.post.lang),
+            Column::Title => Cell::Text(&row.post.title),
+        }
+    }
+
+    /// A table's header: the scores take a column each.
+    pub(super) fn flat_names(&self) -> Vec<String> {
+        let names = |&column: &Column| match column {
+            Column::Scores => self.labels.names().iter().map(|label| format!("scores.{label}")).collect(),
+            _ => vec![column.name().to_owned()],
+        };
+        self.columns.iter().flat_map(names).chain(self.extras.iter().map(|extra| extra.1.clone())).collect()
+    }
+
+    /// Each of the other columns, with its name here and the row's value in it.
+    pub(super) fn extra_values<'a>(&'a self, row: &'a Row) -> impl Iterator<Item = (&'a str, Value<'a>)> {
+        let mut members = Vec::from_iter(row.extra.members());
+        self.extras.iter().map(move |(there, here)| {
+            let found = members.iter().position(|(name, _)| name == there);
+            (here.as_str(), found.map_or(Value::Json("null"), |at| members.remove(at).1))
+        })
+    }
+}
