@@ -1,6 +1,6 @@
 PRAGMA application_id = 0x436c4361; -- "ClCa": tells a project from other SQLite files
 
--- JSON values: `labels`, `training`, and `edition`, which counts the changes to posts and settings.
+-- JSON values: `labels`, `training`, `guidelines`, and `edition`, which counts the changes to posts and settings.
 CREATE TABLE settings (
     name  TEXT PRIMARY KEY,
     value TEXT NOT NULL
@@ -47,9 +47,9 @@ CREATE TABLE decisions (
     post        INTEGER NOT NULL REFERENCES posts,
     action      TEXT NOT NULL CHECK (action IN ('label', 'skip', 'undo')),
     label       TEXT CHECK ((label IS NOT NULL) = (action = 'label')),
-    reverses    INTEGER REFERENCES decisions,
+    reverses    INTEGER,          -- a step: that of the decision for an undo, and of the undo for a redo
     reviewer    TEXT NOT NULL,
-    at          TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%fZ')),
+    at          TEXT NOT NULL,
     reason      TEXT NOT NULL,    -- why the post was shown
     model       TEXT NOT NULL,    -- this and the rest: what the model said at that moment
     model_label TEXT NOT NULL,
@@ -57,9 +57,9 @@ CREATE TABLE decisions (
     scores      TEXT NOT NULL     -- JSON, in the order of the labels
 ) STRICT;
 
+CREATE UNIQUE INDEX decisions_by_step ON decisions (step, post);
 CREATE INDEX decisions_by_post ON decisions (post);
-CREATE INDEX decisions_by_step ON decisions (step);
-CREATE INDEX reversals ON decisions (reverses) WHERE reverses IS NOT NULL;
+CREATE INDEX reversals ON decisions (reverses, post) WHERE reverses IS NOT NULL;
 
 CREATE TRIGGER decisions_never_change BEFORE UPDATE ON decisions
 BEGIN SELECT raise(ABORT, 'the decision log only grows'); END;
@@ -69,7 +69,33 @@ BEGIN SELECT raise(ABORT, 'the decision log only grows'); END;
 
 CREATE VIEW standing_decisions AS
 SELECT * FROM decisions AS decision
-WHERE action != 'undo' AND NOT EXISTS (SELECT 1 FROM decisions WHERE reverses = decision.seq);
+WHERE action != 'undo' AND NOT EXISTS (SELECT 1 FROM decisions WHERE reverses = decision.step AND post = decision.post);
+
+-- A post's latest row is its note.
+CREATE TABLE notes (
+    seq      INTEGER PRIMARY KEY,
+    post     INTEGER NOT NULL REFERENCES posts,
+    reviewer TEXT NOT NULL,
+    at       TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%fZ')),
+    text     TEXT NOT NULL
+) STRICT;
+
+CREATE INDEX notes_by_post ON notes (post);
+
+CREATE TABLE audits (
+    seq       INTEGER PRIMARY KEY,
+    at        TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%fZ')),
+    last_post INTEGER NOT NULL,
+    void      INTEGER NOT NULL DEFAULT 0, -- once posts that it was drawn from have been taken back
+    draw      TEXT NOT NULL               -- JSON: the sample, and the predictions at that moment
+) STRICT;
+
+-- The group of duplicates that each open pane has on screen.
+CREATE TABLE claims (
+    pane    INTEGER PRIMARY KEY,
+    "group" INTEGER NOT NULL,
+    until   INTEGER NOT NULL -- Unix time
+) STRICT;
 
 CREATE TABLE vectors (
     key   INTEGER PRIMARY KEY, -- a hash of the encoder's name and what it read

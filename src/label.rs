@@ -40,7 +40,35 @@ impl Default for Labels {
     }
 }
 
+/// From names between commas.
+impl std::str::FromStr for Labels {
+    type Err = String;
+
+    fn from_str(written: &str) -> Result<Self, String> {
+        let names = Vec::from_iter(written.split(',').map(|name| name.trim().to_lowercase()));
+        let distinct = std::collections::BTreeSet::from_iter(names.iter().map(String::as_str));
+        let is_plain = |name: &str| {
+            name.starts_with(char::is_alphanumeric)
+                && name.chars().all(|sign| sign.is_alphanumeric() || " _-".contains(sign))
+        };
+        if !(2..=MOST_LABELS).contains(&names.len()) || distinct.len() < names.len() {
+            return Err(format!("give 2 to {MOST_LABELS} different names, between commas"));
+        } else if let Some(name) = distinct.iter().find(|name| !is_plain(name) || [IRRELEVANT, "none"].contains(name)) {
+            return Err(format!(
+                "{name:?} cannot be a label: use letters, digits, spaces, - and _, and not {IRRELEVANT} or none"
+            ));
+        }
+        // The keys of the polarity labels never move.
+        Ok(if distinct.into_iter().eq(POLARITY) { Labels::default() } else { Labels(names) })
+    }
+}
+
 impl Labels {
+    /// The classes of the model that learns relevance.
+    pub fn of_relevance() -> Self {
+        Labels(vec![IRRELEVANT.into(), "relevant".into()])
+    }
+
     pub fn names(&self) -> &[String] {
         &self.0
     }
@@ -62,10 +90,15 @@ impl Labels {
         (0..self.classes()).map(Label::of_class).chain([Label::Irrelevant])
     }
 
+    /// Where a label stands in [`Self::all`].
+    pub fn place(&self, label: Label) -> usize {
+        label.class().unwrap_or(self.classes())
+    }
+
     pub fn parse(&self, written: &str) -> Result<Label> {
         let written = written.trim();
         self.all()
-            .find(|&label| self.name(label).eq_ignore_ascii_case(written))
+            .find(|&label| self.name(label) == written || self.name(label) == written.to_lowercase())
             .ok_or_else(|| anyhow!("unknown label {written:?}: the labels are {} and {IRRELEVANT}", self.0.join(", ")))
     }
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use arrayvec::ArrayVec;
 
-use crate::label::MOST_LABELS;
+use crate::label::{Label, MOST_LABELS};
 
 /// One tweet. Its key is (entity, id); a field that its file did not have is empty.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -50,8 +50,10 @@ pub struct Prediction {
     pub scores: Scores,
     /// The class with the best score.
     pub class: usize,
-    /// The best score minus the second best.
+    /// The best score minus the second best; or the same for relevance, where that decides or is closer.
     pub margin: f32,
+    /// The chance that the post is relevant, once the model has learned that.
+    pub relevance: Option<f32>,
 }
 
 impl Prediction {
@@ -65,6 +67,15 @@ impl Prediction {
         }
         let others = scores.iter().enumerate().filter(|&(other, _)| other != class);
         let second = others.fold(f32::MIN, |most, (_, &score)| most.max(score));
-        Prediction { margin: scores[class] - second, class, scores }
+        Prediction { margin: scores[class] - second, class, scores, relevance: None }
+    }
+
+    pub fn with_relevance(self, chance: f32) -> Self {
+        let margin = if chance < 0.5 { 1.0 - 2.0 * chance } else { self.margin.min(2.0 * chance - 1.0) };
+        Prediction { margin, relevance: Some(chance), ..self }
+    }
+
+    pub fn label(&self) -> Label {
+        if self.relevance.is_some_and(|chance| chance < 0.5) { Label::Irrelevant } else { Label::of_class(self.class) }
     }
 }

@@ -14,6 +14,12 @@ pub fn add_scaled(sum: &mut [f32], values: &[f32], scale: f32) {
     }
 }
 
+/// Adds `values` to `sum`, which grows to fit them.
+pub fn add_up(sum: &mut Vec<f64>, values: &[f64]) {
+    sum.resize(sum.len().max(values.len()), 0.0);
+    sum.iter_mut().zip(values).for_each(|(sum, value)| *sum += value);
+}
+
 /// Numbers keys 0, 1, 2… in the order in which they are first met.
 #[derive(Clone, Debug, Default)]
 pub struct Vocabulary {

@@ -1,7 +1,7 @@
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::Args;
 use indicatif::ProgressBar;
 
@@ -23,6 +23,9 @@ pub struct Classify {
     /// The posts; one with no id gets its line number
     #[arg(default_value = "-")]
     file: PathBuf,
+    /// Use a model from `train -o`, and no project
+    #[arg(long, value_name = "FILE")]
+    model_file: Option<PathBuf>,
     #[command(flatten)]
     destination: Destination,
     #[command(flatten)]
@@ -45,6 +48,7 @@ impl Classify {
         use Column::*;
         let has_text = !matches!(self.destination.format()?, Format::Csv | Format::Tsv | Format::Jsonl);
         let columns = Column::OF_EXPORT.into_iter().filter(|column| has_text || ![Text, Source].contains(column));
+        let columns = columns.chain(classifier.knows_relevance().then_some(Relevance));
         let vectors = classifier.encoder.as_deref().map(Vectors::new);
         let vectors = vectors.filter(|vectors| vectors.encoder().map_err(encoding::warn).is_ok());
         self.destination.write(Sheet::new(&classifier.labels, columns), &protected, |writer, put| {
@@ -71,7 +75,10 @@ impl Classify {
     }
 
     fn classifier(&self, global: &Global) -> Result<(Classifier, Vec<PathBuf>)> {
-        if global.db.is_none() && !global.path().exists() {
+        if let Some(file) = &self.model_file {
+            let classifier = std::fs::read(file).map_err(Into::into).and_then(|bytes| Classifier::from_bytes(&bytes));
+            return Ok((classifier.with_context(|| file.display().to_string())?, vec![file.clone()]));
+        } else if global.db.is_none() && !global.path().exists() {
             note("There is no project here, so the starter classifies alone.");
             return Ok((Classifier::starter(), Vec::new()));
         }

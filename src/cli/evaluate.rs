@@ -147,6 +147,7 @@ impl Evaluate {
             let mut training = Training {
                 labels: self.reading.labels(),
                 examples,
+                irrelevant: Vec::new(),
                 queued: Vec::new(),
                 background: data.background.clone(),
             };

@@ -115,6 +115,7 @@ impl Importing {
     }
 
     fn add(&self, project: &mut Project, file: &Path, background: bool) -> Result<String> {
+        self.reading.labels.iter().try_for_each(|labels| project.set_labels(labels))?;
         let progress = terminal::reading(file);
         let options =
             ReadOptions { ignore_labels: self.ignore_labels || background, keep_extra: true, ..self.reading.options() };

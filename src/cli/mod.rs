@@ -8,9 +8,11 @@ mod export;
 mod figures;
 mod import;
 mod label;
+mod manual;
 mod output;
 mod queue;
 mod reading;
+mod report;
 mod review;
 mod simulate;
 mod status;
@@ -58,6 +60,8 @@ enum Command {
     Import(import::Import),
     /// Write every post, in import order, with its merged label
     Export(export::Export),
+    /// Give the shares of the labels with intervals, by entity and over time, and what drives them
+    Report(report::Report),
     /// Show the counts, the model in use and the expected accuracy
     Status(status::Status),
     /// Retrain and rescore; the project remembers the options
@@ -68,6 +72,8 @@ enum Command {
     Label(label::Label),
     /// Take back your last decision or bulk decision
     Undo,
+    /// Take back your last undo
+    Redo,
     /// Stream a file through the model, and store nothing
     Classify(classify::Classify),
     /// Judge a model on labelled posts, or a run against its gold labels
@@ -78,6 +84,10 @@ enum Command {
     Clusters(clusters::Clusters),
     /// Replay the review loop with a file's labels as the reviewer, and count the reviews
     Simulate(simulate::Simulate),
+    /// Print shell completions
+    Completions { shell: clap_complete::Shell },
+    /// Print the manual page, for `closecall manual | man -l -`
+    Manual,
 }
 
 impl Global {
@@ -123,6 +133,10 @@ pub fn main() -> ExitCode {
         Command::Evaluate(command) => command.run(),
         Command::Titles(command) => command.run(&global),
         Command::Clusters(command) => command.run(&global),
+        Command::Redo => label::redo(&global),
+        Command::Report(command) => command.run(&global),
+        Command::Completions { shell } => manual::completions(shell),
+        Command::Manual => manual::page(),
         Command::Simulate(command) => command.run(),
     };
     match outcome {

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use clap::Args;
 
 use super::terminal::note;
-use crate::formats::write::{Format, Sheet, WholeFile, Writer, label_studio};
+use crate::formats::write::{Column, Format, Sheet, WholeFile, Writer, label_studio};
 use crate::store::Project;
 use crate::text::display::defuse;
 
@@ -54,6 +54,12 @@ impl Destination {
     ) -> Result<()> {
         let (format, mut sheet) = (self.format()?, sheet);
         ensure!(!format.is_binary() || !self.is_terminal(), "this format is not for a terminal: name a file with -o");
+        let needs_labels =
+            !matches!(format, Format::Csv | Format::Tsv | Format::Jsonl | Format::Json | Format::Xlsx | Format::Text);
+        ensure!(
+            !needs_labels || sheet.columns.contains(&Column::Label),
+            "this list has no labels, which that format needs: use csv, jsonl or xlsx"
+        );
         sheet.verbatim = self.verbatim;
         let (writer, mut output) = (format.writer(&sheet), Output::open(self.file(), protected)?);
         let (sender, pages) = std::sync::mpsc::sync_channel(2);

@@ -1,18 +1,43 @@
+use std::num::NonZeroUsize;
+
 use anyhow::Result;
-use clap::Args;
+use clap::{ArgGroup, Args};
 
 use super::Global;
 use super::output::{Destination, protected};
 use super::terminal::{self, note};
+use crate::formats::Extra;
 use crate::formats::write::{Column, Row, Sheet};
+use crate::model::Classifier;
 use crate::review::order::Tier;
-use crate::review::{survey, train};
+use crate::review::team::Opinions;
+use crate::review::{audit, survey, suspects, train};
+use crate::store::{Project, Seq};
 
 #[derive(Args)]
+#[command(group(ArgGroup::new("list").args(["all", "audit", "skipped", "second_opinion", "disagreements", "suspects"])))]
 pub struct Queue {
     /// Go on past the threshold, to the end of the queue
     #[arg(long)]
     all: bool,
+    /// Instead, draw and store a random sample of the queue, or go on with an unfinished one, and list it without the model's guess
+    #[arg(long, value_name = "N")]
+    audit: Option<NonZeroUsize>,
+    /// Seeds the audit's draw [default: random]
+    #[arg(long, value_name = "N", requires = "audit")]
+    seed: Option<u64>,
+    /// Instead, list the queued posts that have been skipped
+    #[arg(long)]
+    skipped: bool,
+    /// Instead, list the posts that others have labelled and you have not, without their labels
+    #[arg(long)]
+    second_opinion: bool,
+    /// Instead, list the posts whose reviewers disagree; `label --settle` settles one
+    #[arg(long)]
+    disagreements: bool,
+    /// Instead, list people's labels that the model, cross-validated, confidently disputes
+    #[arg(long)]
+    suspects: bool,
     /// List at most this many posts
     #[arg(long, value_name = "N")]
     limit: Option<usize>,
@@ -20,36 +45,104 @@ pub struct Queue {
     destination: Destination,
 }
 
+/// A post to list, with how many it covers and its value in a list's own column.
+type Listed = (Seq, usize, String);
+
 impl Queue {
     pub fn run(self, global: &Global) -> Result<()> {
         let mut project = global.open_encoded()?;
-        let last = if self.all { Tier::Covered } else { Tier::SkippedCloseCall };
         let limit = self.limit.unwrap_or(usize::MAX);
-        let candidates = terminal::while_spinning("Retraining", || survey::queue(&mut project, last, limit))?;
-        if candidates.is_empty() && limit > 0 {
-            note(if self.all {
-                "Every post has a person's label."
-            } else {
+        if self.suspects {
+            return self.list_suspects(&mut project, limit);
+        }
+        let (mut listed, classifier) = terminal::while_spinning("Retraining", || {
+            anyhow::Ok((
+                self.listed(&mut project, &global.reviewer(), limit)?,
+                train::current(&mut project)?.classifier,
+            ))
+        })?;
+        if listed.is_empty() && limit > 0 {
+            let is_close_calls = !(self.all || self.skipped || self.second_opinion || self.disagreements);
+            note(if is_close_calls {
                 "No close calls are left; --all goes on past the threshold."
+            } else {
+                "There are no such posts."
             });
         }
+        listed.truncate(limit);
+        self.write(&project, &classifier, &listed)
+    }
 
+    fn listed(&self, project: &mut Project, reviewer: &str, limit: usize) -> Result<Vec<Listed>> {
+        let alone = |posts: Vec<Seq>| Ok(posts.into_iter().map(|post| (post, 1, String::new())).collect());
+        if let Some(size) = self.audit {
+            return alone(audit::resume_or_draw(project, size.get(), self.seed)?);
+        } else if self.second_opinion || self.disagreements || self.skipped {
+            let standing = project.standing()?;
+            let opinions = Opinions::new(&standing);
+            let with_opinions = |post| {
+                let said = opinions
+                    .on(post)
+                    .into_iter()
+                    .map(|(reviewer, label)| format!("{reviewer}: {}", project.labels().name(label)));
+                (post, 1, Vec::from_iter(said).join(", "))
+            };
+            return match (self.second_opinion, self.skipped) {
+                (true, _) => alone(opinions.awaiting(reviewer)),
+                (_, true) => alone(crate::review::team::skipped(&standing)),
+                _ => Ok(opinions.disagreements().into_iter().map(with_opinions).collect()),
+            };
+        }
+        let candidates = survey::queue(project, if self.all { Tier::Covered } else { Tier::SkippedCloseCall }, limit)?;
+        Ok(candidates.iter().map(|candidate| (candidate.seq, candidate.covers as usize, String::new())).collect())
+    }
+
+    fn write(&self, project: &Project, classifier: &Classifier, listed: &[Listed]) -> Result<()> {
         use Column::*;
-        let classifier = train::current(&mut project)?.classifier;
-        let sheet = Sheet::new(project.labels(), [Id, Entity, Text, Label, CloseCall, Margin, Scores, Covers]);
+        let bare = Sheet::new(project.labels(), [Id, Entity, Text]);
+        let sheet = match self {
+            Queue { disagreements: true, .. } => bare.with_columns(&["opinions"]),
+            Queue { audit: None, second_opinion: false, .. } => {
+                Sheet::new(project.labels(), [Id, Entity, Text, Label, CloseCall, Margin, Scores, Covers])
+            }
+            _ => bare,
+        };
         let mut predict = classifier.predictor();
-        self.destination.write(sheet, &protected(&project)?, |writer, put| {
-            candidates.chunks(1000).try_for_each(|candidates| {
+        self.destination.write(sheet, &protected(project)?, |writer, put| {
+            listed.chunks(1000).try_for_each(|listed| {
                 let mut page = Vec::new();
-                for candidate in candidates {
-                    let Some(stored) = project.post(candidate.seq)? else { continue };
-                    let prediction = predict(&stored.post);
-                    let row =
-                        Row::predicted(&stored.post, &prediction, candidate.tier < Tier::Confident, &stored.extra);
-                    writer.spell(&Row { covers: candidate.covers as usize, ..row }, &mut page);
+                for (seq, covers, opinions) in listed {
+                    let Some(stored) = project.post(*seq)? else { continue };
+                    let (prediction, extra) = (predict(&stored.post), Extra::of("opinions", opinions));
+                    let row = Row::predicted(&stored.post, &prediction, classifier.is_close(&prediction), &extra);
+                    writer.spell(&Row { covers: *covers, ..row }, &mut page);
                 }
                 put(page)
             })
+        })
+    }
+
+    fn list_suspects(&self, project: &mut Project, limit: usize) -> Result<()> {
+        use Column::*;
+        let suspects = terminal::while_spinning("Cross-validating", || suspects::find(project))?;
+        if suspects.is_empty() {
+            note("The model disputes no label with confidence.");
+        }
+        let sheet =
+            Sheet::new(project.labels(), [Id, Entity, Text, Label, Margin, Scores]).with_columns(&["model_label"]);
+        self.destination.write(sheet, &protected(project)?, |writer, put| {
+            let mut page = Vec::new();
+            for suspect in suspects.iter().take(limit) {
+                let extra = Extra::of("model_label", project.labels().name(suspect.prediction.label()));
+                writer.spell(
+                    &Row {
+                        label: suspect.label,
+                        ..Row::predicted(&suspect.stored.post, &suspect.prediction, false, &extra)
+                    },
+                    &mut page,
+                );
+            }
+            put(page)
         })
     }
 }

@@ -41,6 +41,9 @@ pub struct Reading {
     /// The column with the title of the linked page
     #[arg(long, value_name = "NAME")]
     title_column: Option<String>,
+    /// Two to nine labels of your own, for a new project [default: negative,neutral,positive]
+    #[arg(long, value_name = "LIST")]
+    pub labels: Option<Labels>,
     /// What the file's labels mean, such as 0=negative,4=positive,unsure=none
     #[arg(long, value_name = "MAP", allow_hyphen_values = true)]
     label_map: Option<LabelMap>,
@@ -73,7 +76,7 @@ impl Reading {
     }
 
     pub fn labels(&self) -> Labels {
-        Labels::default()
+        self.labels.clone().unwrap_or_default()
     }
 
     /// The labelled posts of a file, for a command that needs no project.

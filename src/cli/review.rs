@@ -1,4 +1,5 @@
 use std::io::{self, IsTerminal};
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
@@ -8,19 +9,31 @@ use super::Global;
 use super::import::Importing;
 use super::terminal::{self, note};
 use super::train::Training;
-use crate::formats::{Input, ReadOptions};
+use crate::formats::{Input, ReadOptions, resources};
 use crate::label::Source;
 use crate::review::import::{ImportOptions, import};
-use crate::review::session::Session;
+use crate::review::session::{Mode, Session};
 use crate::store::Project;
 use crate::text::display::count;
-use crate::tui;
+use crate::tui::{self, Config};
 
 #[derive(Args)]
 pub struct Review {
     /// Files of posts to import first
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
+    /// Label a random sample of the queue without the model's guess, or go on with an unfinished one
+    #[arg(long, value_name = "N")]
+    audit: Option<NonZeroUsize>,
+    /// Seeds the audit's draw [default: random]
+    #[arg(long, value_name = "N", requires = "audit")]
+    seed: Option<u64>,
+    /// Label the posts that others have labelled, without seeing their labels
+    #[arg(long, conflicts_with = "audit")]
+    second_opinion: bool,
+    /// Keep this text file in the project, to show on one key
+    #[arg(long, value_name = "FILE")]
+    guidelines: Option<PathBuf>,
     #[command(flatten)]
     importing: Importing,
     #[command(flatten)]
@@ -29,11 +42,21 @@ pub struct Review {
 
 impl Review {
     pub fn run(self, global: &Global) -> Result<()> {
-        need_terminal()?;
+        let config = prepare()?;
+        let guidelines = self.guidelines.as_deref().map(resources::guidelines).transpose()?;
         let mut project =
             if self.files.is_empty() { global.open()? } else { self.importing.run(global, &self.files, false)? };
         self.training.remember(&mut project)?;
-        let session = open_pane(project, global)?;
+        guidelines.map(|text| project.set_guidelines(&text)).transpose()?;
+        let mode = match self.audit {
+            Some(size) => {
+                super::encoding::complete(&mut project);
+                terminal::while_spinning("Drawing", || Mode::audit(&mut project, size.get(), self.seed))?
+            }
+            None if self.second_opinion => Mode::second_opinion(&project, &global.reviewer())?,
+            None => Mode::default(),
+        };
+        let session = open_pane(project, global, mode, config)?;
         let (counts, path) = (session.counts(), global.path().display());
         let db = global.db.as_ref().map_or(String::new(), |_| format!(" --db {path}"));
         note(format_args!(
@@ -46,22 +69,23 @@ impl Review {
 }
 
 pub fn demo(global: &Global) -> Result<()> {
-    need_terminal()?;
+    let config = prepare()?;
     let folder = tempfile::tempdir()?;
     let mut project = Project::open_or_create(&folder.path().join("demo.db"))?;
     let posts = Input::from_reader("demo.tsv", &include_bytes!("../../assets/demo.tsv")[..], &ReadOptions::default())?;
     import(&mut project, posts, "", &ImportOptions::default(), |_, _| Ok(()))?;
-    open_pane(project, global)?;
+    open_pane(project, global, Mode::default(), config)?;
     note("The demo kept nothing. For your own posts: closecall review FILE");
     Ok(())
 }
 
-fn need_terminal() -> Result<()> {
+/// What could keep the pane from opening is found before anything is imported.
+fn prepare() -> Result<Config> {
     let way_out = "in a script, use `closecall import`, `closecall queue` and `closecall label`";
     ensure!(io::stdout().is_terminal(), "the review pane needs a terminal; {way_out}");
-    Ok(())
+    Config::load()
 }
 
-fn open_pane(project: Project, global: &Global) -> Result<Session> {
-    tui::run(terminal::while_spinning("Training", || Session::open(project, &global.reviewer()))?)
+fn open_pane(project: Project, global: &Global, mode: Mode, config: Config) -> Result<Session> {
+    tui::run(terminal::while_spinning("Training", || Session::open(project, &global.reviewer(), mode))?, config)
 }

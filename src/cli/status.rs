@@ -1,11 +1,12 @@
 use anyhow::Result;
 use clap::{Args, ValueEnum};
-use serde_json::{Map, json};
+use serde_json::{Map, Value, json};
 
 use super::Global;
 use super::terminal::{self, say};
-use crate::label::Source;
-use crate::review::survey::{self, Survey};
+use crate::label::{Labels, Source};
+use crate::review::survey::{self, Counts, Survey};
+use crate::review::team::Agreement;
 use crate::text::display::{count, thousands};
 
 #[derive(Args)]
@@ -26,49 +27,114 @@ impl Status {
         let mut project = global.open_encoded()?;
         let survey = terminal::while_spinning("Retraining", || survey::current(&mut project))?;
         let (counts, labels) = (&survey.counts, project.labels());
-        let by_source = Vec::from_iter(Source::ALL.map(|source| (source.name(), counts.of(source))));
-        let by_label =
-            Vec::from_iter(labels.all().map(|label| labels.name(label)).zip(counts.by_label.iter().copied()));
-        let queued = counts.of(Source::Model) + counts.of(Source::Duplicate);
-
         if self.format == Summary::Json {
-            let object = |pairs: &[(&str, usize)]| {
-                Map::from_iter(pairs.iter().map(|&(name, posts)| (name.into(), posts.into())))
-            };
-            return say(json!({
-                "posts": counts.posts,
-                "queued": queued,
-                "close_calls": counts.close_calls,
-                "skipped": counts.skipped,
-                "sources": object(&by_source),
-                "labels": object(&by_label),
-                "model": survey.model,
-                "examples": survey.examples,
-                "margin": survey.threshold.to_string().parse::<f64>()?,
-                "expected_accuracy": counts.expected_accuracy(),
-            }));
+            return say(as_json(&survey, labels));
         }
-        let list = |pairs: &[(&str, usize)]| {
-            Vec::from_iter(pairs.iter().map(|&(name, posts)| format!("{} {name}", thousands(posts)))).join(", ")
-        };
-        let accuracy = match counts.expected_accuracy() {
-            Some(share) => format!("about {:.0}% of merged labels, by the model's own estimate", 100.0 * share),
-            None => format!("unknown: {} gives no probabilities", survey.model.as_str()),
-        };
         let close_calls = count(counts.close_calls, "close call");
         let lines = [
-            ("Project", format!("{}, {}", project.path().display(), count(counts.posts, "post"))),
-            ("Queue", format!("{}: {close_calls}, {} skipped", count(queued, "post"), thousands(counts.skipped))),
-            ("Sources", list(&by_source)),
-            ("Labels", list(&by_label)),
-            ("Model", model_line(&survey)),
-            ("Accuracy", accuracy),
+            ("Project", Some(format!("{}, {}", project.path().display(), count(counts.posts, "post")))),
+            (
+                "Queue",
+                Some(format!(
+                    "{}: {close_calls}, {} skipped",
+                    count(counts.queued(), "post"),
+                    thousands(counts.skipped)
+                )),
+            ),
+            ("Sources", Some(sources_line(counts))),
+            ("Labels", Some(list(by_label(counts, labels)))),
+            ("Model", Some(model_line(&survey))),
+            ("Audit", audit_line(counts)),
+            ("Accuracy", Some(accuracy_line(&survey))),
+            ("Target", target_line(counts)),
+            ("Agreement", agreement_line(&survey.agreement)),
         ];
-        lines.iter().try_for_each(|(name, value)| say(format_args!("{name:<9} {value}")))
+        lines.iter().filter_map(|(name, line)| Some(format!("{name:<9} {}", line.as_ref()?))).try_for_each(say)
     }
 }
 
+fn by_source(counts: &Counts) -> impl Iterator<Item = (&str, usize)> {
+    Source::ALL.into_iter().map(|source| (source.name(), counts.of(source)))
+}
+
+fn by_label<'a>(counts: &Counts, labels: &'a Labels) -> impl Iterator<Item = (&'a str, usize)> {
+    labels.all().map(|label| labels.name(label)).zip(counts.by_label.iter().copied())
+}
+
+fn list<'a>(parts: impl Iterator<Item = (&'a str, usize)>) -> String {
+    Vec::from_iter(parts.map(|(name, posts)| format!("{} {name}", thousands(posts)))).join(", ")
+}
+
+pub fn as_json(survey: &Survey, labels: &Labels) -> Value {
+    let (counts, member) = (&survey.counts, |(name, posts): (&str, usize)| (name.into(), posts.into()));
+    let audit = counts.audit.map(|audit| json!({"drawn": audit.drawn, "answered": audit.answered, "skipped": audit.skipped, "accuracy": audit.accuracy()}));
+    json!({
+        "posts": counts.posts,
+        "queued": counts.queued(),
+        "close_calls": counts.close_calls,
+        "skipped": counts.skipped,
+        "sources": Map::from_iter(by_source(counts).map(member)),
+        "labels": Map::from_iter(by_label(counts, labels).map(member)),
+        "model": survey.model,
+        "encoder": survey.encoder,
+        "settings": survey.settings,
+        "examples": survey.examples,
+        "margin": crate::text::display::widened(survey.threshold),
+        "expected_accuracy": counts.expected_accuracy(),
+        "target": counts.target,
+        "reviews_to_target": counts.reviews_to_target,
+        "audit": audit,
+        "agreement": survey.agreement,
+    })
+}
+
+pub fn sources_line(counts: &Counts) -> String {
+    list(by_source(counts))
+}
+
 pub fn model_line(survey: &Survey) -> String {
-    let examples = count(survey.examples, "labelled post");
-    format!("{}, trained on {examples}, margin {}", survey.model.as_str(), survey.threshold)
+    let settings = String::from_iter(survey.settings.iter().map(|setting| format!(", {setting}")));
+    format!(
+        "{}{settings}, trained on {}, margin {}",
+        survey.model.as_str(),
+        count(survey.examples, "labelled post"),
+        survey.threshold
+    )
+}
+
+pub fn audit_line(counts: &Counts) -> Option<String> {
+    let audit = counts.audit?;
+    let accuracy = audit.accuracy().map(|share| 100.0 * share);
+    let (answered, drawn, skipped) = (thousands(audit.answered), thousands(audit.drawn), thousands(audit.skipped));
+    let measured = format!(
+        "{:.0}% of merged labels were right at the draw ({:.0}% to {:.0}%)",
+        accuracy.estimate, accuracy.low?, accuracy.high?
+    );
+    Some(format!("{answered} of {drawn} answered, {skipped} skipped: {measured}"))
+}
+
+pub fn accuracy_line(survey: &Survey) -> String {
+    let basis = if survey.counts.is_audited() { "going by the audit" } else { "by the model's own estimate" };
+    match survey.counts.expected_accuracy() {
+        _ if survey.counts.queued() == 0 => "every post has a person's label".into(),
+        Some(share) => format!("about {:.0}% of merged labels are right, {basis}", 100.0 * share),
+        None => format!("{} gives no probabilities; `closecall review --audit 200` measures it", survey.model.as_str()),
+    }
+}
+
+fn target_line(counts: &Counts) -> Option<String> {
+    let outlook = match counts.reviews_to_target.filter(|_| counts.queued() > 0)? {
+        0 if counts.is_audited() => "reached".into(),
+        0 => "probably reached; `closecall review --audit 200` checks it".into(),
+        reviews => format!("about {}, and fewer as the model learns", count(reviews, "more review")),
+    };
+    Some(format!("{:.0}%: {outlook}", 100.0 * counts.target))
+}
+
+fn agreement_line(agreement: &Agreement) -> Option<String> {
+    let [kappa, alpha] = [agreement.kappa, agreement.alpha]
+        .map(|figure| figure.map_or("undefined".into(), |figure| format!("{figure:.2}")));
+    let (posts, open) = (count(agreement.posts, "post"), count(agreement.disagreements, "disagreement"));
+    (agreement.posts > 0)
+        .then(|| format!("Cohen's kappa {kappa} and Krippendorff's alpha {alpha} on {posts}; {open} to settle"))
 }

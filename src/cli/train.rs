@@ -3,17 +3,21 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 
+use super::output::{Output, protected};
 use super::status::model_line;
 use super::terminal::{self, say};
 use super::{Global, encoding};
 use crate::formats::resources;
 use crate::model::{ModelName, Options, Terms, Thresholds};
-use crate::review::survey;
+use crate::review::{survey, train};
 use crate::store::Project;
 use crate::text::display::{count, thousands};
 
 #[derive(Args)]
 pub struct Train {
+    /// Also save the model to this file, for `classify --model-file`
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
     #[command(flatten)]
     training: Training,
 }
@@ -28,6 +32,9 @@ pub struct Training {
     /// A queued post whose top two scores differ by less is a close call [default: 0.5]
     #[arg(long, value_parser = margin)]
     margin: Option<f32>,
+    /// The share of right labels that you are aiming for, as 0.9 or 90% [default: 90%]
+    #[arg(long, value_parser = target, value_name = "SHARE")]
+    target: Option<f64>,
     /// Also learn from confident predictions on the background posts or, with none, on the queue
     #[arg(long, overrides_with = "no_self_train")]
     self_train: bool,
@@ -65,6 +72,12 @@ fn margin(written: &str) -> Result<f32, &'static str> {
     written.parse().ok().filter(|margin: &f32| margin.is_finite() && *margin >= 0.0).ok_or("give a number of 0 or more")
 }
 
+fn target(written: &str) -> Result<f64, &'static str> {
+    let number = written.trim_end_matches('%').parse::<f64>().ok();
+    let share = number.map(|number| if number > 1.0 || written.ends_with('%') { number / 100.0 } else { number });
+    share.filter(|share| (0.0..=1.0).contains(share)).ok_or("give a share, such as 0.9 or 90%")
+}
+
 impl Training {
     pub fn over(&self, before: Options) -> Result<Options> {
         let switch = |on: bool, off: bool, before: bool| on || before && !off;
@@ -72,6 +85,7 @@ impl Training {
         Ok(Options {
             model: self.model.unwrap_or(before.model),
             margin: self.margin.unwrap_or(before.margin),
+            target: self.target.unwrap_or(before.target),
             self_train: switch(self.self_train, self.no_self_train, before.self_train),
             starter: switch(self.starter, self.no_starter, before.starter),
             encoder: match &self.encoder {
@@ -102,9 +116,13 @@ impl Training {
 impl Train {
     pub fn run(self, global: &Global) -> Result<()> {
         let mut project = global.open()?;
+        let output = self.output.as_deref().map(|file| Output::open(Some(file), &protected(&project)?)).transpose()?;
         self.training.remember(&mut project)?;
         encoding::complete(&mut project);
         let survey = terminal::while_spinning("Training", || survey::current(&mut project))?;
+        if let Some(output) = output {
+            output.fill(&train::current(&mut project)?.classifier.to_bytes()?)?;
+        }
         let (close_calls, posts) = (count(survey.counts.close_calls, "close call"), thousands(survey.counts.posts));
         say(format_args!("Model: {}. {close_calls} among {posts} posts.", model_line(&survey)))
     }

@@ -66,7 +66,7 @@ fn plain(name: &str) -> String {
 pub const HEADER_ROWS: usize = 30;
 
 /// What an export says beside its posts, which is not read back.
-pub const EXPORT_ONLY: [&str; 5] = ["source", "close_call", "margin", "scores", "verbatim"];
+pub const EXPORT_ONLY: [&str; 6] = ["relevance", "source", "close_call", "margin", "scores", "verbatim"];
 
 #[derive(Clone, Debug, Default)]
 pub struct Columns {
@@ -79,6 +79,7 @@ pub struct Columns {
     scores: Vec<usize>,
     /// Label Studio's `id` column, which numbers its rows.
     row_number: Option<usize>,
+    relevance: Option<usize>,
     visibility: Option<usize>,
     is_decoded: bool,
     /// Whether cells that look like formulas have an apostrophe in front.
@@ -118,6 +119,7 @@ impl Columns {
             source: named("source").filter(|_| is_export && row_number.is_none()),
             scores: (0..names.len()).filter(|&at| names[at] == "scores" || names[at].starts_with("scores.")).collect(),
             row_number,
+            relevance: named("relevance"),
             visibility: named("visibility"),
             is_decoded: is_export,
             guarded: is_export && named("scores").is_none() && named("verbatim").is_none(),
@@ -236,14 +238,16 @@ impl Columns {
 
     /// Whether an export's row has another label than its scores give, so that a person has edited it.
     fn is_overruled(&self, label: &str, row: &[Value]) -> bool {
+        let number = |value: &Value| value.as_str().replace(',', ".").parse::<f32>().ok();
+        if self.relevance.and_then(|at| number(row.get(at)?)).is_some_and(|chance| chance < 0.5) {
+            return !label.eq_ignore_ascii_case("irrelevant");
+        }
         let mut scores = Vec::new();
         for (name, value) in self.scores.iter().filter_map(|&at| Some((&self.names[at], row.get(at)?))) {
             let nested = value.as_object().unwrap_or_default();
             let flat = name.strip_prefix("scores.").map(|name| (name, value));
             let named = nested.names.iter().map(|name| &**name).zip(&nested.values).chain(flat);
-            scores.extend(named.filter_map(|(name, score)| {
-                Some((name.eq_ignore_ascii_case(label), score.as_str().replace(',', ".").parse::<f32>().ok()?))
-            }));
+            scores.extend(named.filter_map(|(name, score)| Some((name.eq_ignore_ascii_case(label), number(score)?))));
         }
         let own = scores.iter().find(|score| score.0).map_or(f32::MIN, |score| score.1);
         scores.iter().any(|score| score.1 > own)

@@ -121,7 +121,8 @@ impl LabelReader {
             false => format!("unknown label {value:?}"),
         };
         let names = self.labels.names().join(", ");
-        let ways_out = "Or name another column with --label-column, or import with --ignore-labels.";
+        let ways_out =
+            "Or name another column with --label-column, your own labels with --labels, or use --ignore-labels.";
         if doubtful.len() > MOST_VALUES {
             bail!("{file}, line {line}: {cause}.\nThe column has many values; the labels are {names}.\n{ways_out}");
         }

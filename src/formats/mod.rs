@@ -14,6 +14,7 @@ pub mod write;
 use std::borrow::Cow;
 
 pub use columns::Role;
+pub use inert::unguard;
 pub use read::{Batch, Input, Layout, READER_THREAD};
 pub use stream::decode;
 pub use time::DateOrder;
@@ -110,6 +111,12 @@ impl Value<'_> {
 pub struct Extra(pub String);
 
 impl Extra {
+    pub fn of(name: &str, text: &str) -> Self {
+        let mut extra = Extra::default();
+        extra.push(name, &Value::Text(text.into()));
+        extra
+    }
+
     pub fn push(&mut self, name: &str, value: &Value) {
         let mut object = std::mem::take(&mut self.0).into_bytes();
         let opening = if object.pop().is_some() { b',' } else { b'{' };

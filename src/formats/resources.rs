@@ -1,4 +1,4 @@
-//! The cluster and lexicon files that `logreg` can be given.
+//! The small files that a project keeps: guidelines, and the clusters and lexicon of `logreg`.
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
@@ -12,6 +12,10 @@ use crate::text::lexicon::Lexicon;
 fn read<T>(file: &Path, parse: impl FnOnce(&str) -> Result<T>) -> Result<T> {
     let source = File::open(file).with_context(|| format!("cannot open {}", file.display()))?;
     decode(source).and_then(|text| parse(&text)).with_context(|| file.display().to_string())
+}
+
+pub fn guidelines(file: &Path) -> Result<String> {
+    read(file, |text| Ok(text.into()))
 }
 
 pub fn clusters(file: &Path) -> Result<Clusters> {

@@ -11,6 +11,9 @@ use crate::label::Labels;
 use crate::post::{Post, Prediction};
 use crate::text::stable_hash;
 
+/// With fewer posts marked irrelevant, or fewer that are not, relevance is not learned.
+const FEWEST_FOR_RELEVANCE: usize = 20;
+
 const MAGIC: &[u8] = b"closecall model\n";
 /// Raise this when the saved fields or the features change.
 const VERSION: u8 = 1;
@@ -26,6 +29,8 @@ pub struct Classifier {
     /// Posts that bring this encoder's vectors are judged better.
     pub encoder: Option<String>,
     fitted: Fitted,
+    /// Tells relevant posts from irrelevant ones, once there are enough of both.
+    relevance: Option<Blend>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -50,11 +55,23 @@ impl Classifier {
             examples,
             encoder: options.encoder_in_use().map(String::from),
             fitted: fit(training),
+            relevance: None,
         };
         if options.self_train {
             classifier.fitted = fit(&super::self_training::grow(training, &classifier));
         }
+        if training.irrelevant.len().min(examples) >= FEWEST_FOR_RELEVANCE {
+            classifier.relevance = Some(Model::fit(&training.of_relevance(), options));
+        }
         classifier
+    }
+
+    pub fn knows_relevance(&self) -> bool {
+        self.relevance.is_some()
+    }
+
+    pub fn gives_probabilities(&self) -> bool {
+        self.model().gives_probabilities()
     }
 
     /// The built-in weights alone.
@@ -73,7 +90,11 @@ impl Classifier {
     /// A predicting function for one thread. Keep it: it gets faster as it meets more words.
     pub fn predictor(&self) -> impl FnMut(&Post) -> Prediction + Send + '_ {
         let mut score = self.model().scorer();
-        move |post: &Post| Prediction::new(score(post))
+        let mut relevance = self.relevance.as_ref().map(Model::scorer);
+        move |post: &Post| match &mut relevance {
+            Some(relevance) => Prediction::new(score(post)).with_relevance(relevance(post)[1]),
+            None => Prediction::new(score(post)),
+        }
     }
 
     pub fn is_close(&self, prediction: &Prediction) -> bool {
@@ -82,7 +103,9 @@ impl Classifier {
 
     /// The model's own chance that it is right, if its scores are probabilities.
     pub fn confidence(&self, prediction: &Prediction) -> Option<f32> {
-        self.model().gives_probabilities().then(|| prediction.scores[prediction.class])
+        let relevance = prediction.relevance.unwrap_or(1.0);
+        self.gives_probabilities()
+            .then(|| prediction.label().class().map_or(1.0 - relevance, |class| relevance * prediction.scores[class]))
     }
 
     /// The distinct terms that move a post's scores, strongest first.

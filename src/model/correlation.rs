@@ -40,7 +40,7 @@ impl Counts {
 }
 
 /// A posts are in the class and have the term, B are outside it and have the term; C and D lack the term.
-fn coefficient(counts: [u32; 4]) -> f32 {
+pub fn coefficient(counts: [u32; 4]) -> f32 {
     let [a, b, c, d] = counts.map(f64::from);
     let denominator = (a + b) * (c + d) * (a + c) * (b + d);
     if denominator == 0.0 { 0.0 } else { ((a * d - b * c) * ((a + b + c + d) / denominator).sqrt()) as f32 }

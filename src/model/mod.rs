@@ -3,7 +3,7 @@
 pub mod blend;
 mod cc;
 mod classifier;
-mod correlation;
+pub mod correlation;
 mod logreg;
 mod options;
 mod self_training;
@@ -51,6 +51,7 @@ pub struct Example {
 pub struct Training {
     pub labels: Labels,
     pub examples: Vec<Example>,
+    pub irrelevant: Vec<Post<'static>>,
     /// A sample of the posts that the model will be asked about.
     pub queued: Vec<Post<'static>>,
     /// Posts to learn from in self-training.
@@ -64,7 +65,23 @@ impl Training {
             labels: self.labels.clone(),
             examples: self.examples.iter().filter(|example| !example.post.vector.is_empty()).cloned().collect(),
             queued: self.queued.iter().filter(|post| !post.vector.is_empty()).cloned().collect(),
-            background: Vec::new(),
+            ..Training::default()
+        }
+    }
+
+    fn of_relevance(&self) -> Training {
+        let relevant = self.examples.iter().map(|example| (&example.post, 1));
+        let examples = self
+            .irrelevant
+            .iter()
+            .map(|post| (post, 0))
+            .chain(relevant)
+            .map(|(post, class)| Example { post: post.clone(), class });
+        Training {
+            labels: Labels::of_relevance(),
+            examples: examples.collect(),
+            queued: self.queued.clone(),
+            ..Training::default()
         }
     }
 }

@@ -57,6 +57,8 @@ pub struct Options {
     pub model: ModelName,
     /// A queued post with a margin under this is a close call.
     pub margin: f32,
+    /// The share of right labels that the reviewer is aiming for.
+    pub target: f64,
     pub self_train: bool,
     /// For `blend`.
     pub starter: bool,
@@ -77,6 +79,7 @@ impl Default for Options {
         Options {
             model: ModelName::default(),
             margin: 0.5,
+            target: 0.9,
             self_train: false,
             starter: true,
             encoder: None,
@@ -90,6 +93,22 @@ impl Default for Options {
 }
 
 impl Options {
+    /// Those that apply to the model and are not the defaults.
+    pub fn in_words(&self) -> Vec<String> {
+        let (is_cc, is_logreg) = (self.model == ModelName::Cc, self.model == ModelName::Logreg);
+        let flags = [
+            (self.model == ModelName::Blend && !self.starter, "no starter"),
+            (self.self_train, "self-trained"),
+            (is_cc && self.terms == Terms::All, "all words"),
+            (is_cc && self.thresholds == Thresholds::Proportions, "thresholds by proportions"),
+            (is_cc && self.thresholds == Thresholds::Cv, "thresholds by cross-validation"),
+            (is_logreg && self.clusters.is_some(), "own clusters"),
+            (is_logreg && self.lexicon.is_some(), "own lexicon"),
+        ];
+        let encoder = self.encoder_in_use().map(|name| format!("encoder {name}"));
+        encoder.into_iter().chain(flags.iter().filter(|flag| flag.0).map(|flag| flag.1.into())).collect()
+    }
+
     pub fn encoder_in_use(&self) -> Option<&str> {
         self.encoder.as_deref().filter(|_| self.model == ModelName::Blend)
     }

@@ -23,6 +23,7 @@ pub fn grow(training: &Training, teacher: &Classifier) -> Training {
         labels: training.labels.clone(),
         examples: training.examples.clone(),
         queued: training.queued.clone(),
+        irrelevant: Vec::new(),
     };
     for class in 0..training.labels.classes() {
         let share =

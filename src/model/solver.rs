@@ -79,20 +79,28 @@ pub fn solve(rows: &Rows, targets: &[Target], columns: usize, classes: usize) ->
     let mut duals = vec![super::zeros(classes); targets.len()];
     let mut order = Vec::from_iter(0..targets.len());
     let mut random = fastrand::Rng::with_seed(0);
+    let mut steps = Vec::new();
     let tolerance = super::knob("TOL", 0.01);
     for _ in 0..MOST_PASSES {
         random.shuffle(&mut order);
         let mut moved = 0.0;
+        steps.clear();
         for &at in &order {
             let (row, target, dual) = (rows.row(at), &targets[at], &mut duals[at]);
             let step = best_step(weights.score(row, &target.offset), target, dual, norms[at]);
             super::add_scaled(dual, &step, 1.0);
             weights.add(row, &step);
             moved += step[target.class].abs() / target.importance;
+            steps.push(step);
         }
         if moved <= tolerance * targets.len() as f32 {
             break;
         }
+    }
+    // Columns that every row has jitter with each step. Their mean over the last pass is much closer.
+    for (place, (&at, step)) in order.iter().zip(&steps).enumerate().filter(|_| super::knob("AVG", 1.0) > 0.0) {
+        let too_late = -(place as f32) / order.len() as f32;
+        weights.add(rows.row(at), &step.iter().map(|step| step * too_late).collect::<Scores>());
     }
     weights
 }

@@ -7,9 +7,9 @@ use super::import::DerivedIds;
 use super::known::Known;
 use crate::formats::labels::{LabelMap, LabelReader};
 use crate::formats::{Input, Record};
-use crate::label::{Label, Source};
+use crate::label::Source;
 use crate::model::Classifier;
-use crate::store::{Action, Decision, Project, Reason, Standing, StoredPost};
+use crate::store::{Action, Decision, Guess, Project, Reason, Seq, StoredPost, Verdict, ruling};
 use crate::text::duplicate::Grouper;
 
 /// Who is deciding, and with which model before them.
@@ -21,36 +21,75 @@ pub struct Desk<'a> {
 
 impl Desk<'_> {
     /// Logs the actions as one step. They are on disk when this returns.
-    pub fn record<'p>(
+    pub fn record(
         self,
         project: &mut Project,
         reason: Reason,
-        actions: impl IntoIterator<Item = (&'p StoredPost, Action)>,
+        actions: impl IntoIterator<Item = (Seq, Action)>,
     ) -> Result<()> {
-        let mut predict = self.classifier.predictor();
-        let decision = |(stored, action): (&StoredPost, _)| Decision {
-            post: stored.seq,
-            action,
-            prediction: predict(&stored.post),
-        };
-        let decisions = Vec::from_iter(actions.into_iter().map(decision));
-        project.record(self.reviewer, reason, self.classifier.name, &decisions)
+        self.log(project, None, actions.into_iter().map(|(post, action)| (post, action, reason)))
     }
 
     /// Takes back the reviewer's last step, and returns what it held: nothing, if there was none.
-    pub fn undo(self, project: &mut Project, reason: Reason) -> Result<Vec<(StoredPost, Standing)>> {
+    pub fn undo(self, project: &mut Project) -> Result<Vec<Verdict>> {
         project.write(|project| {
-            let with_post =
-                |standing: Standing| Ok((project.post(standing.post)?.context("a decided post is missing")?, standing));
-            let undone = project.last_step(self.reviewer)?.into_iter().map(with_post).collect::<Result<Vec<_>>>()?;
-            self.record(project, reason, undone.iter().map(|(stored, standing)| (stored, Action::Undo(standing.row))))?;
+            let undone = project.last_step(self.reviewer)?;
+            let actions = undone.iter().map(|verdict| (verdict.post, Action::Undo, verdict.reason));
+            self.log(project, undone.first().map(|verdict| verdict.step), actions)?;
             Ok(undone)
+        })
+    }
+
+    /// Makes again the step that the reviewer's last undo took back.
+    pub fn redo(self, project: &mut Project) -> Result<Vec<Verdict>> {
+        project.write(|project| {
+            let Some((undo, undone)) = project.last_undo(self.reviewer)? else { return Ok(Vec::new()) };
+            self.log(project, Some(undo), undone.iter().map(|verdict| (verdict.post, verdict.action, verdict.reason)))?;
+            Ok(undone)
+        })
+    }
+
+    fn log(
+        self,
+        project: &mut Project,
+        reverses: Option<i64>,
+        actions: impl Iterator<Item = (Seq, Action, Reason)>,
+    ) -> Result<()> {
+        project.write(|project| {
+            let (step, at, mut predict) = (project.next_step()?, jiff::Timestamp::now(), self.classifier.predictor());
+            for (post, action, reason) in actions {
+                let prediction =
+                    predict(&project.post(post)?.context("that post has been taken out of the project")?.post);
+                let guess = Guess {
+                    model: self.classifier.name.as_str().into(),
+                    label: project.labels().name(prediction.label()).into(),
+                    margin: crate::text::display::widened(prediction.margin),
+                    scores: serde_json::to_string(&prediction.scores)?,
+                };
+                project.record([Decision {
+                    step,
+                    post,
+                    action,
+                    reverses,
+                    reviewer: self.reviewer.into(),
+                    at,
+                    reason,
+                    guess,
+                }])?;
+            }
+            Ok(())
         })
     }
 
     /// Records, as one step, those of a file's labels that differ from the project's. Returns how
     /// many did and how many did not. Any fault in the file records nothing.
-    pub fn label_from(self, project: &mut Project, input: Input, map: &LabelMap) -> Result<(usize, usize)> {
+    pub fn label_from(
+        self,
+        project: &mut Project,
+        input: Input,
+        map: &LabelMap,
+        reason: Reason,
+    ) -> Result<(usize, usize)> {
         let (name, mut labels) = (input.name.clone(), LabelReader::new(project.labels(), map)?);
         let rows = input.all()?;
         project.write(|project| {
@@ -87,19 +126,23 @@ impl Desk<'_> {
             labels.finish(&name)?;
             let mut changed = Vec::new();
             for (stored, label) in &wanted {
-                if project.human_label(stored.seq)?.or(stored.imported_label) != Some(*label) {
-                    changed.push((stored, Action::Label(*label)));
+                // A second opinion counts for agreement even where it is the same as the first.
+                let verdicts = project.standing_on(stored.seq)?;
+                let is_new =
+                    ruling(verdicts.iter()).and_then(|verdict| verdict.action.label()).or(stored.imported_label)
+                        != Some(*label);
+                let is_own =
+                    |verdict: &Verdict| verdict.reviewer == self.reviewer && verdict.action == Action::Label(*label);
+                if reason == Reason::Settlement
+                    || if reason == Reason::SecondOpinion { !verdicts.iter().any(is_own) } else { is_new }
+                {
+                    changed.push((stored.seq, Action::Label(*label)));
                 }
             }
             let count = changed.len();
-            self.record(project, Reason::Script, changed)?;
+            self.record(project, reason, changed)?;
             Ok((count, wanted.len() - count))
         })
-    }
-
-    pub fn label(self, project: &mut Project, id: &str, entity: &str, label: Label) -> Result<()> {
-        let stored = find(project, id, entity)?;
-        self.record(project, Reason::Script, [(&stored, Action::Label(label))])
     }
 }
 

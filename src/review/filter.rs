@@ -1,6 +1,9 @@
 //! Which posts to export or browse.
 
+use std::ops::Range;
+
 use super::merge::Merged;
+use super::survey::Glance;
 use crate::label::{Label, Source};
 
 /// An empty list admits any.
@@ -9,15 +12,23 @@ pub struct Filter {
     pub sources: Vec<Source>,
     pub labels: Vec<Label>,
     pub entities: Vec<String>,
+    pub margins: Option<Range<f32>>,
     pub close_calls: bool,
 }
 
 impl Filter {
     pub fn admits(&self, merged: &Merged) -> bool {
-        let is_entity = |name: &String| name.eq_ignore_ascii_case(&merged.stored.post.entity);
-        (self.sources.is_empty() || self.sources.contains(&merged.source))
-            && (self.labels.is_empty() || self.labels.contains(&merged.label))
-            && (self.entities.is_empty() || self.entities.iter().any(is_entity))
-            && (!self.close_calls || merged.close_call)
+        self.admits_glance(&Glance::of(merged)) && self.admits_entity(&merged.stored.post.entity)
+    }
+
+    pub fn admits_entity(&self, entity: &str) -> bool {
+        self.entities.is_empty() || self.entities.iter().any(|name| name.eq_ignore_ascii_case(entity))
+    }
+
+    pub fn admits_glance(&self, glance: &Glance) -> bool {
+        (self.sources.is_empty() || self.sources.contains(&glance.source))
+            && (self.labels.is_empty() || self.labels.contains(&glance.label))
+            && self.margins.as_ref().is_none_or(|margins| margins.contains(&glance.margin))
+            && (!self.close_calls || glance.close_call)
     }
 }

@@ -4,13 +4,13 @@ use anyhow::Result;
 use foldhash::HashMap;
 
 use crate::label::{Label, Source};
-use crate::store::{Project, Seq, StoredPost};
+use crate::store::{Project, Seq, StoredPost, ruling};
 use crate::text::duplicate::{Group, Grouper};
 
 #[derive(Default)]
 pub struct Known {
     human: HashMap<Seq, Label>,
-    /// The row of each post's latest skip.
+    /// The step of each post's latest skip.
     skips: HashMap<Seq, i64>,
     groups: HashMap<Group, Label>,
 }
@@ -19,13 +19,16 @@ impl Known {
     /// Shows `each` every labelled post once: those with imported labels, then people's decisions, oldest first.
     pub fn load(project: &mut Project, mut each: impl FnMut(StoredPost, Label)) -> Result<Known> {
         let (mut known, mut grouper) = (Known::default(), Grouper::default());
-        let mut decided = HashMap::default();
-        for (place, standing) in project.standing()?.into_iter().enumerate() {
-            if let Some(label) = standing.label {
-                known.human.insert(standing.post, label);
-                decided.insert(standing.post, place);
-            } else {
-                known.skips.insert(standing.post, standing.row);
+        let mut standing = project.standing()?;
+        standing.sort_by_key(|verdict| verdict.post);
+        let mut decided = Vec::new();
+        for verdicts in standing.chunk_by(|a, b| a.post == b.post) {
+            match ruling(verdicts.iter()).and_then(|verdict| Some((verdict, verdict.action.label()?))) {
+                Some((verdict, label)) => {
+                    known.human.insert(verdict.post, label);
+                    decided.push((verdict.step, verdict.post));
+                }
+                None => known.skips.extend(verdicts.last().map(|skip| (skip.post, skip.step))),
             }
         }
 
@@ -44,10 +47,9 @@ impl Known {
             }
         }
 
-        let mut decided = Vec::from_iter(decided);
-        decided.sort_by_key(|&(_, place)| place);
+        decided.sort_unstable();
         let mut decided_groups = HashMap::default();
-        for (seq, _) in decided {
+        for (_, seq) in decided {
             let (Some(stored), label) = (project.post(seq)?, known.human[&seq]) else { continue };
             decided_groups.extend(grouper.group(&stored.post.entity, &stored.post.text).map(|group| (group, label)));
             each(stored, label);

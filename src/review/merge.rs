@@ -22,6 +22,29 @@ pub struct Merged {
     pub skipped: i64,
 }
 
+/// People do not always label the same text alike, so a copied label is in some doubt too.
+const DOUBT_OF_DUPLICATE: f32 = 0.1;
+
+impl Merged {
+    /// The chance that its label is wrong, if the model can tell.
+    pub fn doubt(&self, classifier: &Classifier) -> Option<f32> {
+        classifier.confidence(&self.prediction).map(|chance| match self.source {
+            Source::Human | Source::Imported => 0.0,
+            Source::Duplicate => DOUBT_OF_DUPLICATE,
+            Source::Model => 1.0 - chance,
+        })
+    }
+
+    /// The chance of each class, and then of irrelevant. Without probabilities the merged label has it all.
+    pub fn chances(&self, classifier: &Classifier) -> Vec<f64> {
+        if self.source != Source::Model || !classifier.gives_probabilities() {
+            return classifier.labels.all().map(|label| f64::from(label == self.label)).collect();
+        }
+        let relevance = f64::from(self.prediction.relevance.unwrap_or(1.0));
+        self.prediction.scores.iter().map(|&score| relevance * f64::from(score)).chain([1.0 - relevance]).collect()
+    }
+}
+
 /// Merges the posts a page at a time. `digest` runs on `threads` threads; `sink` gets what it
 /// makes, in import order.
 pub fn scan<Digest: Send>(
@@ -40,8 +63,7 @@ pub fn scan<Digest: Send>(
                 let merge = |stored: StoredPost| {
                     let (prediction, group) =
                         (predict(&stored.post), grouper.group(&stored.post.entity, &stored.post.text));
-                    let (label, source) =
-                        known.label(&stored, group).unwrap_or((Label::of_class(prediction.class), Source::Model));
+                    let (label, source) = known.label(&stored, group).unwrap_or((prediction.label(), Source::Model));
                     let close_call = source == Source::Model && classifier.is_close(&prediction);
                     Merged { skipped: known.skipped(stored.seq), stored, group, label, source, prediction, close_call }
                 };

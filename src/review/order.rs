@@ -2,11 +2,18 @@
 
 use std::cmp::Ordering;
 
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use super::merge::Merged;
+use crate::label::Source;
 use crate::model::Classifier;
 use crate::post::Prediction;
-use crate::store::Seq;
+use crate::store::{Project, Seq};
+use crate::text::bag::{Bags, are_alike};
+
+/// Among this many first candidates, one that is much like an earlier one goes to the back.
+const SPREAD_OVER: usize = 100;
 
 /// Earlier tiers are reviewed first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -27,19 +34,30 @@ pub struct Candidate {
     pub tier: Tier,
     /// Grows with the time of its latest skip; 0 if it has none.
     pub skipped: i64,
-    /// The chance that the model is wrong, or a number that ranks as that does.
+    /// The chance that its label is wrong, or a number that ranks as that does.
     doubt: f32,
 }
 
 impl Candidate {
-    pub fn new(seq: Seq, skipped: i64, classifier: &Classifier, prediction: &Prediction) -> Self {
-        let tier = match classifier.is_close(prediction) {
-            true if skipped > 0 => Tier::SkippedCloseCall,
+    /// None for a post that a person has labelled.
+    pub fn of(merged: &Merged, classifier: &Classifier) -> Option<Self> {
+        let mut candidate =
+            Candidate { seq: merged.stored.seq, covers: 1, tier: Tier::Covered, skipped: merged.skipped, doubt: 0.0 };
+        match merged.source {
+            Source::Human | Source::Imported => return None,
+            Source::Duplicate => candidate.doubt = merged.doubt(classifier).unwrap_or(0.0),
+            Source::Model => candidate.score(classifier, &merged.prediction),
+        }
+        Some(candidate)
+    }
+
+    fn score(&mut self, classifier: &Classifier, prediction: &Prediction) {
+        self.tier = match classifier.is_close(prediction) {
+            true if self.skipped > 0 => Tier::SkippedCloseCall,
             true => Tier::CloseCall,
             false => Tier::Confident,
         };
-        let doubt = classifier.confidence(prediction).map_or((2.0 + prediction.margin).recip(), |chance| 1.0 - chance);
-        Candidate { seq, covers: 1, tier, skipped, doubt }
+        self.doubt = classifier.confidence(prediction).map_or((2.0 + prediction.margin).recip(), |chance| 1.0 - chance);
     }
 
     /// Takes in a duplicate. The closer call of the two speaks for both, and a skip holds for both.
@@ -54,7 +72,7 @@ impl Candidate {
     }
 
     /// How many wrong labels a decision is expected to mend.
-    fn gain(&self) -> f32 {
+    pub fn gain(&self) -> f32 {
         self.doubt * self.covers as f32
     }
 
@@ -62,4 +80,35 @@ impl Candidate {
         let by_tier = (self.tier, self.skipped).cmp(&(other.tier, other.skipped));
         by_tier.then(other.gain().total_cmp(&self.gain())).then(self.seq.cmp(&other.seq))
     }
+}
+
+/// Puts a few candidates in the order that a newer model gives, long before it has seen all posts.
+pub fn rescore(project: &Project, classifier: &Classifier, ranking: &mut [Candidate]) -> Result<()> {
+    let mut predict = classifier.predictor();
+    for candidate in ranking.iter_mut().filter(|candidate| candidate.tier != Tier::Covered) {
+        project.post(candidate.seq)?.inspect(|stored| candidate.score(classifier, &predict(&stored.post)));
+    }
+    ranking.sort_unstable_by(Candidate::rank);
+    spread(project, ranking)
+}
+
+/// Breaks up runs of near-identical posts: a decision on the first teaches the model about the rest.
+pub fn spread(project: &Project, ranking: &mut [Candidate]) -> Result<()> {
+    if crate::model::knob("SPREAD", 1.0) == 0.0 {
+        return Ok(());
+    }
+    let length = ranking
+        .iter()
+        .take(SPREAD_OVER)
+        .take_while(|other| (other.tier, other.skipped) == (ranking[0].tier, 0))
+        .count();
+    let (mut bags, mut earlier) = (Bags::default(), Vec::<Vec<u32>>::new());
+    let (mut distinct, mut repeats) = (Vec::new(), Vec::new());
+    for &candidate in &ranking[..length] {
+        let bag = project.post(candidate.seq)?.map(|stored| bags.of(&stored.post.text)).unwrap_or_default();
+        if earlier.iter().any(|other| are_alike(&bag, other)) { &mut repeats } else { &mut distinct }.push(candidate);
+        earlier.push(bag);
+    }
+    ranking[..length].copy_from_slice(&[distinct, repeats].concat());
+    Ok(())
 }

@@ -1,11 +1,12 @@
 //! Replays the review loop in a throw-away project, with known labels as the reviewer.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::ValueEnum;
 
 use super::decide::Desk;
 use super::order::{Candidate, Tier};
-use super::{survey, train};
+use super::survey::{self, Counts, Glance};
+use super::train;
 use crate::encoder::cache_key;
 use crate::formats::Extra;
 use crate::label::{Label, Labels};
@@ -81,20 +82,24 @@ impl<'a> Replay<'a> {
         &mut self.project
     }
 
-    /// Reviews `batch` posts and retrains, until `target` is reached. `on_round` hears each point of the curve.
-    pub fn run(mut self, batch: usize, target: f64, mut on_round: impl FnMut(usize, f64)) -> Result<Curve> {
+    /// Reviews `batch` posts and retrains, until `target` or `most_reviews` is reached. `on_round` hears each point of the curve.
+    pub fn run(
+        &mut self,
+        batch: usize,
+        target: f64,
+        most_reviews: usize,
+        mut on_round: impl FnMut(usize, f64, &Counts),
+    ) -> Result<Curve> {
         let (mut curve, mut reviews) = (Vec::new(), 0);
         loop {
             let classifier = train::fit(&mut self.project)?.classifier;
             let survey = survey::take(&mut self.project, &classifier, usize::MAX, 1)?;
-            let is_right = |(label, example): &(&Label, &Example)| label.class() == Some(example.class);
-            let accuracy = survey.labels.iter().zip(self.gold).filter(is_right).count() as f64 / self.gold.len() as f64;
+            let is_right = |(glance, example): &(&Glance, &Example)| glance.label.class() == Some(example.class);
+            let accuracy =
+                survey.glances.iter().zip(self.gold).filter(is_right).count() as f64 / self.gold.len() as f64;
             curve.push((reviews, accuracy));
-            on_round(reviews, accuracy);
-            if std::env::var("EXPECTED").is_ok() {
-                eprintln!("E {reviews} {accuracy} {}", survey.counts.expected_accuracy().unwrap());
-            }
-            if accuracy >= target || survey.ranking.is_empty() {
+            on_round(reviews, accuracy, &survey.counts);
+            if accuracy >= target || reviews >= most_reviews || survey.ranking.is_empty() {
                 return Ok(Curve(curve));
             }
             reviews += self.review(&classifier, survey.ranking, batch)?;
@@ -112,13 +117,13 @@ impl<'a> Replay<'a> {
             }
         }
         ranking.sort_by_key(|candidate| candidate.tier == Tier::Covered);
-        let answer = |candidate: &Candidate| {
-            let stored = self.project.post(candidate.seq)?.context("a ranked post is missing")?;
-            Ok((stored, Action::Label(Label::of_class(example(candidate).class))))
-        };
-        let answers = ranking.iter().take(batch).map(answer).collect::<Result<Vec<_>>>()?;
-        let desk = Desk { reviewer: "simulation", classifier };
-        desk.record(&mut self.project, Reason::Script, answers.iter().map(|(stored, action)| (stored, *action)))?;
+        let answer = |candidate: &Candidate| (candidate.seq, Action::Label(Label::of_class(example(candidate).class)));
+        let answers = Vec::from_iter(ranking.iter().take(batch).map(answer));
+        Desk { reviewer: "simulation", classifier }.record(
+            &mut self.project,
+            Reason::Script,
+            answers.iter().copied(),
+        )?;
         Ok(answers.len())
     }
 }

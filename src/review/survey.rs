@@ -6,14 +6,18 @@ use anyhow::Result;
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
+use super::audit::{Findings, Measured};
 use super::merge::{Merged, scan};
-use super::order::{Candidate, Tier};
+use super::order::{self, Candidate, Tier};
+use super::team::{Agreement, Opinions};
 use super::train;
 use crate::label::{Label, Source};
 use crate::model::{Classifier, ModelName};
 use crate::parallel::cores;
-use crate::store::{Project, State};
+use crate::store::{Project, Seq, State};
+use crate::text::duplicate::Group;
 
+/// Raise the number when the fields of [`Survey`] change.
 const KEPT_AS: &str = "survey 1";
 /// How many candidates are kept for the next command, and rescored at once after a decision.
 pub const HEAD: usize = 2000;
@@ -28,8 +32,12 @@ pub struct Counts {
     pub close_calls: usize,
     /// Queued posts that have been skipped.
     pub skipped: usize,
-    /// How many merged labels are wrong by the model's own estimate, if it gives one.
+    /// How many merged labels are probably wrong: by the model's own estimate, scaled to fit an audit if there is one.
     pub expected_errors: Option<f64>,
+    pub audit: Option<Measured>,
+    pub target: f64,
+    /// How many more reviews would reach the target if the model learned nothing from them.
+    pub reviews_to_target: Option<usize>,
 }
 
 impl Counts {
@@ -37,24 +45,53 @@ impl Counts {
         self.by_source[source as usize]
     }
 
+    pub fn queued(&self) -> usize {
+        self.of(Source::Model) + self.of(Source::Duplicate)
+    }
+
     pub fn expected_accuracy(&self) -> Option<f64> {
         self.expected_errors.filter(|_| self.posts > 0).map(|errors| (1.0 - errors / self.posts as f64).clamp(0.0, 1.0))
+    }
+
+    pub fn is_audited(&self) -> bool {
+        self.audit.is_some_and(|audit| audit.error_rate().is_some())
+    }
+}
+
+/// What a list needs to know of a post without reading it.
+#[derive(Clone, Copy, Debug)]
+pub struct Glance {
+    pub seq: Seq,
+    pub label: Label,
+    pub source: Source,
+    pub close_call: bool,
+    pub margin: f32,
+}
+
+impl Glance {
+    pub fn of(merged: &Merged) -> Self {
+        let Merged { label, source, close_call, .. } = *merged;
+        Glance { seq: merged.stored.seq, label, source, close_call, margin: merged.prediction.margin }
     }
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Survey {
     pub model: ModelName,
+    pub encoder: Option<String>,
+    /// The options that matter to the model, in words.
+    pub settings: Vec<String>,
     pub threshold: f32,
     pub examples: usize,
     pub counts: Counts,
+    pub agreement: Agreement,
     /// The first candidates, in the order of review.
     pub ranking: Vec<Candidate>,
     /// Whether the ranking goes on to the end of the queue.
     pub complete: bool,
-    /// Each post's merged label, in import order.
+    /// In import order. They are not kept, so only a survey that has just been taken has them.
     #[serde(skip)]
-    pub labels: Vec<Label>,
+    pub glances: Vec<Glance>,
     #[serde(skip)]
     pub state: State,
 }
@@ -73,61 +110,93 @@ pub fn current(project: &mut Project) -> Result<Survey> {
 
 /// Surveys the project as it is now, and ranks the first `length` candidates.
 pub fn take(project: &mut Project, classifier: &Classifier, length: usize, threads: usize) -> Result<Survey> {
-    let classes = classifier.labels.classes();
-    let mut counts = Counts { by_label: vec![0; classes + 1], ..Counts::default() };
-    let (mut ranking, mut labels) = (Vec::<Candidate>::new(), Vec::new());
-    let mut places = HashMap::default();
-    let digest = |page: Vec<Merged>| {
-        let glance = |merged: Merged| {
-            let candidate = Candidate::new(merged.stored.seq, merged.skipped, classifier, &merged.prediction);
-            (candidate, merged.group, merged.label, merged.source, classifier.confidence(&merged.prediction))
+    project.read(|project| {
+        let mut tally = Tally::default();
+        tally.counts.by_label.resize(classifier.labels.classes() + 1, 0);
+        let digest = |page: Vec<Merged>| {
+            Ok(Vec::from_iter(
+                page.iter().map(|merged| (Glance::of(merged), Candidate::of(merged, classifier), merged.group)),
+            ))
         };
-        Ok(Vec::from_iter(page.into_iter().map(glance)))
-    };
-    let state = project.read(|project| {
-        let state = project.state()?;
         scan(project, classifier, threads, digest, |page| {
-            for (mut candidate, group, label, source, confidence) in page {
-                labels.push(label);
-                counts.by_source[source as usize] += 1;
-                counts.by_label[label.class().unwrap_or(classes)] += 1;
-                if let Some(confidence) = confidence {
-                    *counts.expected_errors.get_or_insert(0.0) +=
-                        if source == Source::Model { f64::from(1.0 - confidence) } else { 0.0 };
-                }
-                match source {
-                    Source::Human | Source::Imported => continue,
-                    Source::Duplicate => {
-                        candidate.tier = Tier::Covered;
-                        ranking.push(candidate);
-                        continue;
-                    }
-                    Source::Model => {}
-                }
-                counts.close_calls += usize::from(candidate.tier < Tier::Confident);
-                counts.skipped += usize::from(candidate.skipped > 0);
-                match group.map(|group| places.entry(group)) {
-                    Some(Entry::Occupied(place)) => ranking[*place.get() as usize].absorb(candidate),
-                    first => {
-                        first.map(|place| place.or_insert(ranking.len() as u32));
-                        ranking.push(candidate);
-                    }
-                }
-            }
+            page.into_iter().for_each(|(glance, candidate, group)| tally.add(glance, candidate, group));
             Ok(())
         })?;
-        Ok(state)
-    })?;
+        let Tally { mut counts, mut ranking, glances, .. } = tally;
+        let options = project.options()?;
+        (counts.posts, counts.target) = (glances.len(), options.target);
+        counts.audit = Findings::best(project)?.map(|findings| findings.measured(project.labels()));
+        forecast(&mut counts, &ranking, classifier.gives_probabilities());
 
-    counts.posts = labels.len();
-    let complete = ranking.len() <= length;
-    if !complete {
-        ranking.select_nth_unstable_by(length, Candidate::rank);
-        ranking = ranking[..length].to_vec();
+        let complete = ranking.len() <= length;
+        if !complete {
+            ranking.select_nth_unstable_by(length, Candidate::rank);
+            ranking = ranking[..length].to_vec();
+        }
+        ranking.sort_unstable_by(Candidate::rank);
+        order::spread(project, &mut ranking)?;
+        let Classifier { name: model, threshold, examples, .. } = *classifier;
+        let (agreement, encoder) = (Opinions::new(&project.standing()?).agreement(), classifier.encoder.clone());
+        Ok(Survey {
+            model,
+            encoder,
+            settings: options.in_words(),
+            threshold,
+            examples,
+            counts,
+            agreement,
+            ranking,
+            complete,
+            glances,
+            state: project.state()?,
+        })
+    })
+}
+
+#[derive(Default)]
+struct Tally {
+    counts: Counts,
+    ranking: Vec<Candidate>,
+    glances: Vec<Glance>,
+    places: HashMap<Group, u32>,
+}
+
+impl Tally {
+    fn add(&mut self, glance: Glance, candidate: Option<Candidate>, group: Option<Group>) {
+        self.glances.push(glance);
+        self.counts.by_source[glance.source as usize] += 1;
+        let irrelevant = self.counts.by_label.len() - 1;
+        self.counts.by_label[glance.label.class().unwrap_or(irrelevant)] += 1;
+        self.counts.close_calls += usize::from(glance.close_call);
+        let Some(candidate) = candidate else { return };
+        self.counts.skipped += usize::from(candidate.skipped > 0 && candidate.tier != Tier::Covered);
+        match group.filter(|_| candidate.tier != Tier::Covered).map(|group| self.places.entry(group)) {
+            Some(Entry::Occupied(place)) => self.ranking[*place.get() as usize].absorb(candidate),
+            first => {
+                first.map(|place| place.or_insert(self.ranking.len() as u32));
+                self.ranking.push(candidate);
+            }
+        }
     }
-    ranking.sort_unstable_by(Candidate::rank);
-    let Classifier { name: model, threshold, examples, .. } = *classifier;
-    Ok(Survey { model, threshold, examples, counts, ranking, complete, labels, state })
+}
+
+/// Fills in the expected errors, and the reviews that would bring them down to the target.
+fn forecast(counts: &mut Counts, ranking: &[Candidate], has_probabilities: bool) {
+    let audit = counts.audit;
+    let mut errors: Vec<f64> = match audit.and_then(|audit| audit.error_rate()) {
+        _ if has_probabilities => {
+            let scale = audit.and_then(|audit| audit.errors_per_expected()).unwrap_or(1.0);
+            ranking.iter().map(|candidate| (scale * f64::from(candidate.gain())).min(candidate.covers.into())).collect()
+        }
+        Some(rate) => ranking.iter().map(|candidate| rate * f64::from(candidate.covers)).collect(),
+        None if ranking.is_empty() => Vec::new(),
+        None => return,
+    };
+    errors.sort_unstable_by(|a, b| b.total_cmp(a));
+    let all = *counts.expected_errors.insert(errors.iter().sum());
+    let allowed = (1.0 - counts.target) * counts.posts as f64;
+    let still_wrong = errors.iter().scan(all, |left, mended| Some(std::mem::replace(left, *left - mended)));
+    counts.reviews_to_target = Some(still_wrong.take_while(|&left| left > allowed).count());
 }
 
 /// The first `limit` candidates in the order of review, up to and with the tier `last`.

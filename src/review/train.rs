@@ -21,13 +21,20 @@ pub struct Trained {
 }
 
 pub fn gather(project: &mut Project) -> Result<(Training, Options)> {
-    let mut examples = VecDeque::new();
+    let mut labelled = VecDeque::new();
     let known = Known::load(project, |stored, label| {
-        examples.extend(label.class().map(|class| Example { post: stored.post, class }));
-        if examples.len() > MOST_EXAMPLES {
-            examples.pop_front();
+        labelled.push_back((stored.post, label));
+        if labelled.len() > MOST_EXAMPLES {
+            labelled.pop_front();
         }
     })?;
+    let (mut examples, mut irrelevant) = (Vec::new(), Vec::new());
+    for (post, label) in labelled {
+        match label.class() {
+            Some(class) => examples.push(Example { post, class }),
+            None => irrelevant.push(post),
+        }
+    }
     let options = project.options()?;
     let unlabelled = |size, background| {
         let posts = project.sample(size, background)?.into_iter().filter(|stored| known.label(stored, None).is_none());
@@ -35,7 +42,8 @@ pub fn gather(project: &mut Project) -> Result<(Training, Options)> {
     };
     let training = Training {
         labels: project.labels().clone(),
-        examples: examples.into(),
+        examples,
+        irrelevant,
         queued: unlabelled(QUEUE_SAMPLE, false)?,
         background: unlabelled(if options.self_train { MOST_EXAMPLES } else { 0 }, true)?,
     };

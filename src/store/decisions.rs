@@ -1,107 +1,237 @@
 //! The decision log, which only grows.
 
-use anyhow::Result;
-use rusqlite::{Params, Row, params};
+use anyhow::{Context, Result};
+use jiff::Timestamp;
+use rusqlite::{OptionalExtension, Params, Row, params};
 
 use super::{Project, Seq};
 use crate::label::Label;
-use crate::model::ModelName;
-use crate::post::Prediction;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Action {
     Label(Label),
     Skip,
-    /// Takes back this row of the log.
-    Undo(i64),
+    Undo,
+}
+
+impl Action {
+    pub fn name(self) -> &'static str {
+        match self {
+            Action::Label(_) => "label",
+            Action::Skip => "skip",
+            Action::Undo => "undo",
+        }
+    }
+
+    pub fn label(self) -> Option<Label> {
+        if let Action::Label(label) = self { Some(label) } else { None }
+    }
+
+    pub fn from_parts(name: &str, label: Option<Label>) -> Result<Action> {
+        let action = label
+            .map(Action::Label)
+            .into_iter()
+            .chain([Action::Skip, Action::Undo])
+            .find(|action| action.name() == name);
+        action.with_context(|| format!("the action {name:?} is not skip, undo, or label with a label"))
+    }
 }
 
 /// Why a post was shown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reason {
     CloseCall,
+    Audit,
     Browse,
+    Bulk,
     Script,
+    /// Labelled blind after someone else. It counts for agreement, and changes no merged label.
+    SecondOpinion,
+    /// Chosen in view of a disagreement, which that ends.
+    Settlement,
 }
 
 impl Reason {
+    const NAMES: [(Reason, &str); 7] = [
+        (Reason::CloseCall, "close call"),
+        (Reason::Audit, "audit"),
+        (Reason::Browse, "browse"),
+        (Reason::Bulk, "bulk"),
+        (Reason::Script, "script"),
+        (Reason::SecondOpinion, "second opinion"),
+        (Reason::Settlement, "settlement"),
+    ];
+
     pub fn name(self) -> &'static str {
-        match self {
-            Reason::CloseCall => "close call",
-            Reason::Browse => "browse",
-            Reason::Script => "script",
-        }
+        Reason::NAMES[self as usize].1
+    }
+
+    pub fn from_name(name: &str) -> Result<Reason> {
+        Reason::NAMES
+            .iter()
+            .find(|known| known.1 == name)
+            .map(|known| known.0)
+            .with_context(|| format!("unknown reason {name:?}"))
     }
 }
 
+/// A row of the log. Its step and post name it on any machine.
+#[derive(Clone, Debug)]
 pub struct Decision {
+    pub step: i64,
     pub post: Seq,
     pub action: Action,
-    /// What the model said at that moment.
-    pub prediction: Prediction,
+    /// The step whose row for this post it takes back: for an undo a label or skip, and for a redo an undo.
+    pub reverses: Option<i64>,
+    pub reviewer: String,
+    pub at: Timestamp,
+    pub reason: Reason,
+    pub guess: Guess,
 }
 
-/// A label or skip that has not been undone.
+/// What the model said at the moment of a decision.
 #[derive(Clone, Debug)]
-pub struct Standing {
-    pub row: i64,
-    pub post: Seq,
-    /// None for a skip.
-    pub label: Option<Label>,
+pub struct Guess {
+    pub model: String,
+    pub label: String,
+    pub margin: f64,
+    /// A JSON array, in the order of the labels.
+    pub scores: String,
 }
+
+/// A decision without its trimmings.
+#[derive(Clone, Debug)]
+pub struct Verdict {
+    pub step: i64,
+    pub post: Seq,
+    pub action: Action,
+    pub reviewer: String,
+    pub reason: Reason,
+}
+
+/// A post's label, from its standing verdicts, oldest first: the latest that is no second opinion.
+pub fn ruling<'a>(verdicts: impl Iterator<Item = &'a Verdict>) -> Option<&'a Verdict> {
+    verdicts
+        .filter(|verdict| verdict.action.label().is_some())
+        .max_by_key(|verdict| verdict.reason != Reason::SecondOpinion)
+}
+
+const VERDICT: &str = "step, post, action, label, reviewer, reason";
 
 impl Project {
-    /// Logs decisions as one step, which one undo takes back. They are on disk when this returns.
-    pub fn record(&mut self, reviewer: &str, reason: Reason, model: ModelName, decisions: &[Decision]) -> Result<()> {
+    /// Logs the rows that are not there yet, and counts them. They are on disk when this returns.
+    pub fn record(&mut self, decisions: impl IntoIterator<Item = Decision>) -> Result<usize> {
         self.write(|project| {
-            let step = project.next_step()?;
-            let mut insert = project.db.prepare_cached(
-                "INSERT INTO decisions (step, post, action, label, reverses, reviewer, reason, model, model_label, margin, scores)
-                 VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            )?;
-            for Decision { post, action, prediction } in decisions {
-                let (action, label, reverses) = match *action {
-                    Action::Label(label) => ("label", Some(project.labels.name(label)), None),
-                    Action::Skip => ("skip", None, None),
-                    Action::Undo(row) => ("undo", None, Some(row)),
-                };
-                let (guess, scores) = (&project.labels.names()[prediction.class], serde_json::to_string(&prediction.scores)?);
-                let (reason, model, margin) = (reason.name(), model.as_str(), prediction.margin);
-                insert.execute(params![step, post, action, label, reverses, reviewer, reason, model, guess, margin, scores])?;
+            let insert =
+                "INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING";
+            let (mut insert, mut added) = (project.db.prepare_cached(insert)?, 0);
+            for Decision { step, post, action, reverses, reviewer, at, reason, guess } in decisions {
+                let (label, at) = (action.label().map(|label| project.labels.name(label)), format!("{at:.3}"));
+                let Guess { model, label: model_label, margin, scores } = guess;
+                added += insert.execute(params![
+                    step,
+                    post,
+                    action.name(),
+                    label,
+                    reverses,
+                    reviewer,
+                    at,
+                    reason.name(),
+                    model,
+                    model_label,
+                    margin,
+                    scores
+                ])?;
             }
-            Ok(())
+            Ok(added)
         })
     }
 
     /// The time in milliseconds and 20 random bits, so that steps from several machines sort into
     /// one history. It follows every step here, even if the clock has gone back.
-    fn next_step(&self) -> Result<i64> {
+    pub fn next_step(&self) -> Result<i64> {
         let last: i64 =
             self.db.prepare_cached("SELECT coalesce(max(step), 0) FROM decisions")?.query_row([], |row| row.get(0))?;
-        Ok(jiff::Timestamp::now().as_millisecond().max((last >> 20) + 1) << 20 | fastrand::i64(0..1 << 20))
+        Ok(Timestamp::now().as_millisecond().max((last >> 20) + 1) << 20 | fastrand::i64(0..1 << 20))
     }
 
-    /// Oldest first.
-    pub fn standing(&self) -> Result<Vec<Standing>> {
-        self.standing_where("true", [])
+    /// The whole log, in the order of its steps.
+    pub fn each_decision(&self, mut each: impl FnMut(Decision) -> Result<()>) -> Result<()> {
+        let mut select = self.db.prepare(&format!(
+            "SELECT {VERDICT}, reverses, at, model, model_label, margin, scores FROM decisions ORDER BY step, post"
+        ))?;
+        let mut rows = select.query([])?;
+        while let Some(row) = rows.next()? {
+            let Verdict { step, post, action, reviewer, reason } = self.verdict(row)?;
+            let guess = Guess { model: row.get(8)?, label: row.get(9)?, margin: row.get(10)?, scores: row.get(11)? };
+            each(Decision {
+                step,
+                post,
+                action,
+                reverses: row.get(6)?,
+                reviewer,
+                at: row.get_ref(7)?.as_str()?.parse()?,
+                reason,
+                guess,
+            })?;
+        }
+        Ok(())
+    }
+
+    /// The labels and skips that have not been undone, oldest first.
+    pub fn standing(&self) -> Result<Vec<Verdict>> {
+        self.verdicts("standing_decisions", [])
+    }
+
+    pub fn standing_on(&self, post: Seq) -> Result<Vec<Verdict>> {
+        self.verdicts("standing_decisions WHERE post = ?", [post])
     }
 
     pub fn human_label(&self, post: Seq) -> Result<Option<Label>> {
-        Ok(self.standing_where("post = ?", [post])?.iter().rev().find_map(|standing| standing.label))
+        Ok(ruling(self.standing_on(post)?.iter()).and_then(|verdict| verdict.action.label()))
+    }
+
+    /// Up to `limit` of the rows that came after [`State::decision`](super::State) was `row`.
+    pub fn verdicts_since(&self, row: i64, limit: usize) -> Result<Vec<Verdict>> {
+        self.verdicts("(SELECT * FROM decisions WHERE seq > ? ORDER BY seq LIMIT ?)", (row, limit))
     }
 
     /// What `reviewer` would take back with an undo.
-    pub fn last_step(&self, reviewer: &str) -> Result<Vec<Standing>> {
-        let latest = "step = (SELECT step FROM standing_decisions WHERE reviewer = ? ORDER BY step DESC LIMIT 1)";
-        self.standing_where(latest, [reviewer])
+    pub fn last_step(&self, reviewer: &str) -> Result<Vec<Verdict>> {
+        self.verdicts("standing_decisions WHERE step = (SELECT step FROM standing_decisions WHERE reviewer = ? ORDER BY step DESC LIMIT 1)", [reviewer])
     }
 
-    fn standing_where(&self, condition: &str, values: impl Params) -> Result<Vec<Standing>> {
-        let select = format!("SELECT seq, post, label FROM standing_decisions WHERE {condition} ORDER BY step, seq");
-        let standing = |row: &Row| {
-            let label = row.get_ref(2)?.as_str_or_null()?.map(|name| self.labels.parse(name)).transpose()?;
-            Ok(Standing { row: row.get(0)?, post: row.get(1)?, label })
+    /// The step of the undo that `reviewer` would take back with a redo, and what it undid. A fresh
+    /// decision since then leaves nothing to redo.
+    pub fn last_undo(&self, reviewer: &str) -> Result<Option<(i64, Vec<Verdict>)>> {
+        let latest = "SELECT step, reverses FROM decisions AS d WHERE reviewer = ?
+                      AND (reverses IS NULL OR action = 'undo' AND NOT EXISTS (SELECT 1 FROM decisions WHERE reverses = d.step))
+                      ORDER BY step DESC";
+        let Some((step, Some(undone))) =
+            self.db.query_row(latest, [reviewer], |row| <(i64, Option<i64>)>::try_from(row)).optional()?
+        else {
+            return Ok(None);
         };
-        self.db.prepare_cached(&select)?.query_and_then(values, standing)?.collect()
+        Ok(Some((step, self.verdicts("decisions WHERE step = ?", [undone])?)))
+    }
+
+    /// Of the latest labels given one by one: when, and whether the model had it otherwise. The latest is first.
+    pub fn recent_reviews(&self, reviewer: &str, limit: usize) -> Result<Vec<(Timestamp, bool)>> {
+        let select = "SELECT at, label != model_label FROM (SELECT * FROM decisions ORDER BY seq DESC LIMIT 20 * ?2)
+                      WHERE reviewer = ?1 AND action = 'label' AND reason NOT IN ('bulk', 'script') LIMIT ?2";
+        let review = |row: &Row| Ok((row.get_ref(0)?.as_str()?.parse()?, row.get(1)?));
+        self.db.prepare_cached(select)?.query_and_then((reviewer, limit), review)?.collect()
+    }
+
+    fn verdicts(&self, from: &str, values: impl Params) -> Result<Vec<Verdict>> {
+        let select = format!("SELECT {VERDICT} FROM {from} ORDER BY step, seq");
+        self.db.prepare_cached(&select)?.query_and_then(values, |row| self.verdict(row))?.collect()
+    }
+
+    fn verdict(&self, row: &Row) -> Result<Verdict> {
+        let label = row.get_ref(3)?.as_str_or_null()?.map(|name| self.labels.parse(name)).transpose()?;
+        let (action, reason) =
+            (Action::from_parts(row.get_ref(2)?.as_str()?, label)?, Reason::from_name(row.get_ref(5)?.as_str()?)?);
+        Ok(Verdict { step: row.get(0)?, post: row.get(1)?, action, reviewer: row.get(4)?, reason })
     }
 }

@@ -27,12 +27,10 @@ impl Project {
         Ok(self.db.query_row(select, wanted, |row| row.get(0)).optional()?)
     }
 
-    /// Keeps `value` if that can be done at once. Nothing is lost if not, so a full disk or
-    /// another writer does not stop a command that only reads.
     pub fn keep(&self, name: &str, state: State, value: &[u8]) -> Result<()> {
-        self.db.busy_timeout(std::time::Duration::from_millis(200))?;
-        let _ =
-            self.db.execute("REPLACE INTO derived VALUES (?, ?, ?, ?)", (name, state.edition, state.decision, value));
-        Ok(self.db.busy_timeout(super::PATIENCE)?)
+        self.if_free(|db| {
+            db.execute("REPLACE INTO derived VALUES (?, ?, ?, ?)", (name, state.edition, state.decision, value))
+        })
+        .map(drop)
     }
 }

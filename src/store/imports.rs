@@ -18,7 +18,7 @@ pub struct Import {
 pub struct TakenBack {
     pub path: String,
     pub removed: usize,
-    /// Because they have decisions.
+    /// Because they have decisions or notes.
     pub kept: usize,
 }
 
@@ -58,9 +58,11 @@ impl Project {
             let last: Option<(i64, String, usize)> =
                 project.db.query_row(last, [path], |row| row.try_into()).optional()?;
             let Some((seq, path, _)) = last else { return Ok(None) };
+            let void = "UPDATE audits SET void = 1 WHERE last_post >= (SELECT min(seq) FROM posts WHERE import = ? AND NOT background)";
+            project.db.execute(void, [seq])?;
             let removed = project
                 .db
-                .execute("DELETE FROM posts WHERE import = ? AND seq NOT IN (SELECT post FROM decisions)", [seq])?;
+                .execute("DELETE FROM posts WHERE import = ? AND seq NOT IN (SELECT post FROM decisions UNION SELECT post FROM notes)", [seq])?;
             let kept = project.db.query_row("SELECT count(*) FROM posts WHERE import = ?", [seq], |row| row.get(0))?;
             let columns = if kept == 0 { ", fields = '[]', extras = '[]'" } else { "" };
             project.db.execute(&format!("UPDATE imports SET posts = 0{columns} WHERE seq = ?"), [seq])?;

@@ -1,17 +1,20 @@
 //! A project: one SQLite file. The only place with SQL; the schema is in `migrations/`.
 
+mod audits;
 mod decisions;
 mod derived;
 mod imports;
 mod links;
 mod posts;
+mod team;
 mod vectors;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
-pub use decisions::{Action, Decision, Reason, Standing};
+pub use audits::{Audit, Drawn};
+pub use decisions::{Action, Decision, Guess, Reason, Verdict, ruling};
 pub use derived::State;
 pub use imports::Import;
 pub use posts::{Existing, NewPost, Seq, StoredPost};
@@ -19,6 +22,7 @@ use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension};
 use rusqlite_migration::{M, Migrations};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+pub use team::CLAIM_SECONDS;
 
 use crate::label::Labels;
 use crate::model::Options;
@@ -34,6 +38,7 @@ pub struct Project {
     labels: Labels,
     /// Posts are read with this encoder's vectors.
     encoder: Option<String>,
+    patience: Duration,
 }
 
 impl Project {
@@ -96,7 +101,8 @@ impl Project {
         if version < MIGRATIONS.len() {
             Migrations::from_slice(MIGRATIONS).to_latest(&mut db)?;
         }
-        let mut project = Project { db, path: path.into(), labels: Labels::default(), encoder: None };
+        let mut project =
+            Project { db, path: path.into(), labels: Labels::default(), encoder: None, patience: PATIENCE };
         project.encoder = project.options()?.encoder_in_use().map(String::from);
         project.labels = project.setting("labels")?;
         Ok(project)
@@ -175,9 +181,22 @@ impl Project {
         outcome
     }
 
-    /// Moves what has been committed from the write-ahead log into the file itself.
-    pub fn checkpoint(&self) -> Result<()> {
-        Ok(self.db.execute_batch("PRAGMA wal_checkpoint(PASSIVE)")?)
+    pub fn set_patience(&mut self, patience: Duration) -> Result<()> {
+        self.patience = patience;
+        Ok(self.db.busy_timeout(patience)?)
+    }
+
+    /// For a write that nothing depends on: None if another writer, a full disk or a read-only file is in the way.
+    fn if_free<T>(&self, write: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<Option<T>> {
+        self.db.busy_timeout(Duration::from_millis(250))?;
+        let outcome = write(&self.db).ok();
+        self.db.busy_timeout(self.patience)?;
+        Ok(outcome)
+    }
+
+    /// Moves what has been committed from the write-ahead log into the file itself, if it can. In the log it is as safe.
+    pub fn checkpoint(&self) {
+        let _ = self.db.execute_batch("PRAGMA wal_checkpoint(PASSIVE)");
     }
 
     fn setting<T: DeserializeOwned + Default>(&self, name: &str) -> Result<T> {

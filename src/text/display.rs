@@ -39,3 +39,15 @@ pub fn thousands(number: usize) -> String {
 pub fn count(number: usize, noun: &str) -> String {
     format!("{} {noun}{}", thousands(number), if number == 1 { "" } else { "s" })
 }
+
+/// `text` on one line, exactly `cells` wide.
+pub fn padded(text: &str, cells: usize) -> String {
+    let text = one_line(text, cells);
+    let gap = cells.saturating_sub(text.width());
+    text + &" ".repeat(gap)
+}
+
+/// The f64 with the same shortest spelling, so that 0.1 stays 0.1.
+pub fn widened(number: f32) -> f64 {
+    number.to_string().parse().unwrap_or_default()
+}

@@ -29,6 +29,11 @@ pub struct Grouper {
 }
 
 impl Grouper {
+    /// A post's group or, if it can have no duplicates, its own `number`.
+    pub fn unit(&mut self, post: &crate::post::Post, number: i64) -> Group {
+        self.group(&post.entity, &post.text).unwrap_or(number as Group)
+    }
+
     /// The same for posts of one entity that differ only in a retweet prefix, link addresses, case
     /// and spacing. A post that is only links has none: the address is all that it says.
     pub fn group(&mut self, entity: &str, text: &str) -> Option<Group> {

@@ -1,5 +1,6 @@
 //! One tokenizer with byte offsets, then small steps on its tokens.
 
+pub mod bag;
 pub mod clusters;
 pub mod display;
 pub mod duplicate;

@@ -1,9 +1,13 @@
 //! The review pane. A key becomes a command, a command changes the state, and the state is drawn.
 
 mod app;
+mod browser;
 pub mod chart;
+mod config;
 mod keys;
+mod prompt;
 mod screen;
+mod stats;
 mod theme;
 mod view;
 mod wrap;
@@ -13,6 +17,7 @@ use std::time::Duration;
 use anyhow::Result;
 pub use app::App;
 use app::Flow;
+pub use config::Config;
 use crossterm::event;
 pub use screen::Screen;
 use screen::Signal;
@@ -23,8 +28,8 @@ use crate::review::session::Session;
 const TICK: Duration = Duration::from_millis(40);
 
 /// Runs the pane until the reviewer quits.
-pub fn run(session: Session) -> Result<Session> {
-    let mut app = App::new(session);
+pub fn run(session: Session, config: Config) -> Result<Session> {
+    let mut app = App::new(session, config);
     let mut screen = Screen::open()?;
     let mut is_stale = true;
     loop {
@@ -32,7 +37,8 @@ pub fn run(session: Session) -> Result<Session> {
             screen.draw(|frame| app.draw(frame))?;
         }
         let has_event = event::poll(TICK)?;
-        is_stale = app.refresh()? || has_event;
+        // What is drawn must not change between a key press and its handling.
+        is_stale = has_event || app.refresh()?;
         let flow = match screen.signal() {
             Some(Signal::Terminate) => Flow::Quit,
             Some(Signal::Suspend) => Flow::Suspend,
@@ -40,6 +46,7 @@ pub fn run(session: Session) -> Result<Session> {
             None => Flow::Stay,
         };
         match flow {
+            Flow::Stay if has_event => drop(app.refresh()?),
             Flow::Stay => {}
             Flow::Quit => return Ok(app.into_session()),
             Flow::Suspend => {

@@ -49,7 +49,7 @@ fn the_pane_starts_with_the_head_of_the_queue() {
 #[test]
 fn a_paste_decides_nothing() {
     let (folder, mut pane) = reviewing();
-    pane.press("\x1b[200~1 2 3\r\x1b[201~?").sees("Any key closes");
+    pane.press("\x1b[200~1 2 3\r\x1b[201~?").sees("closes this");
     assert_eq!(folder.query("SELECT action FROM decisions"), [""; 0]);
 }
 

@@ -24,7 +24,7 @@ impl Parquet<'_> {
         let types = self.0.columns.iter().flat_map(|column| match column {
             Column::Label => vec![Physical::INT64],
             Column::CloseCall => vec![Physical::BOOLEAN],
-            Column::Margin | Column::Covers => vec![Physical::DOUBLE],
+            Column::Margin | Column::Relevance | Column::Covers => vec![Physical::DOUBLE],
             Column::Scores => vec![Physical::DOUBLE; self.0.labels.classes()],
             _ => vec![Physical::BYTE_ARRAY],
         });

@@ -22,6 +22,12 @@ impl Writer for Readable<'_> {
 
     fn spell(&self, row: &Row, out: &mut Vec<u8>) {
         let [id, text] = [&row.post.id, &row.post.text].map(|text| one_line(text, usize::MAX));
+        let more = self
+            .0
+            .extra_values(row)
+            .filter(|_| !self.0.columns.contains(&Column::Source))
+            .map(|(name, value)| format!("  [{name}: {}]", one_line(value.as_str(), 200)));
+        let text = text + &String::from_iter(more);
         self.line([&id, self.0.labels.name(row.label), &format!("{:.2}", row.prediction.margin), &text], out);
     }
 }

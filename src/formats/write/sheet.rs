@@ -13,6 +13,7 @@ pub struct Row<'a> {
     pub close_call: bool,
     /// How many posts a decision on this one would label.
     pub covers: usize,
+    pub note: &'a str,
     pub extra: &'a Extra,
 }
 
@@ -20,11 +21,12 @@ impl<'a> Row<'a> {
     pub fn predicted(post: &'a Post, prediction: &'a Prediction, close_call: bool, extra: &'a Extra) -> Self {
         Row {
             post,
-            label: Label::of_class(prediction.class),
+            label: prediction.label(),
             source: Source::Model,
             prediction,
             close_call,
             covers: 1,
+            note: "",
             extra,
         }
     }
@@ -40,7 +42,9 @@ pub enum Column {
     CloseCall,
     Margin,
     Scores,
+    Relevance,
     Covers,
+    Note,
     Author,
     Time,
     Lang,
@@ -74,6 +78,8 @@ impl Column {
             Column::Margin => "margin",
             Column::Scores => "scores",
             Column::Covers => "covers",
+            Column::Relevance => "relevance",
+            Column::Note => "note",
             Column::Author => "author",
             Column::Time => "time",
             Column::Lang => "lang",
@@ -98,7 +104,14 @@ impl Sheet {
         Sheet { labels: labels.clone(), columns: columns.into_iter().collect(), ..Sheet::default() }
     }
 
+    /// With further columns whose values each row has in its `extra`.
+    pub fn with_columns(self, names: &[&str]) -> Self {
+        Sheet { extras: names.iter().map(|&name| (name.into(), name.into())).collect(), ..self }
+    }
+
+    /// Adds the imported files' other columns, under another name where theirs is one of ours.
     pub fn add_extras(&mut self, names: &[String]) {
+        let own = Vec::from_iter(self.columns.iter().map(|column| column.name()));
         let is_ours = |name: &str| {
             let name = name.to_lowercase();
             let mut ours = Column::OF_EXPORT
@@ -106,6 +119,7 @@ impl Sheet {
                 .chain(&Column::OPTIONAL)
                 .map(|column| column.name())
                 .chain(EXPORT_ONLY)
+                .chain(own.iter().copied())
                 .chain(["tweet_id", "annotation_id"]);
             name.starts_with("scores.") || ours.any(|ours| ours == name)
         };
@@ -132,6 +146,8 @@ impl Sheet {
             Column::CloseCall => Cell::Flag(row.close_call),
             Column::Margin => Cell::Number(row.prediction.margin),
             Column::Scores => Cell::Scores(&row.prediction.scores),
+            Column::Relevance => Cell::Number(row.prediction.relevance.unwrap_or(1.0)),
+            Column::Note => Cell::Text(row.note),
             Column::Covers => Cell::Count(row.covers),
             Column::Author => Cell::Text(&row.post.author),
             Column::Time => Cell::Text(&row.post.time),

@@ -14,8 +14,7 @@ pub enum Typed<'a> {
 /// The cells of a row, in the order of [`Sheet::flat_names`].
 pub fn spell(sheet: &Sheet, row: &Row, page: &mut Vec<u8>) {
     let mut put = |cell: Typed| drop(postcard::to_io(&cell, &mut *page));
-    // By way of its shortest spelling, 0.1 stays 0.1.
-    let number = |number: f32| Typed::Number(number.to_string().parse().unwrap_or_default());
+    let number = |number| Typed::Number(crate::text::display::widened(number));
     for &column in &sheet.columns {
         match sheet.cell(row, column) {
             Cell::Text(text) => put(Typed::Text(text)),

@@ -8,7 +8,7 @@ use super::features::Block;
 use super::matrix::Matrix;
 use crate::model::correlation::Counts;
 use crate::model::solver::{Rows, Target, Weights, solve};
-use crate::model::{Example, FOLDS, Training, knob, softmax, zeros};
+use crate::model::{Example, Training, knob, softmax, zeros};
 use crate::post::{Post, Scores};
 use crate::table::{Table, add_scaled};
 use crate::text::duplicate::Grouper;
@@ -57,7 +57,7 @@ fn without_duplicates(examples: &[Example]) -> Vec<(&Example, f32)> {
     let (mut grouper, mut places, mut sizes) = (Grouper::default(), HashMap::default(), HashMap::default());
     let mut distinct = Vec::new();
     for (at, example) in examples.iter().enumerate() {
-        let group = grouper.group(&example.post.entity, &example.post.text).unwrap_or(at as u64);
+        let group = grouper.unit(&example.post, at as i64);
         let place = *places.entry((group, example.class)).or_insert_with(|| {
             distinct.push((example, group, 0.0));
             distinct.len() - 1
@@ -177,7 +177,7 @@ impl<'a> Problem<'a> {
     }
 
     fn scales(&self, counts: &Counts, examples: usize, freedom: f32) -> Vec<f32> {
-        let blocks = [knob("W", 1.0), knob("G", 1.2), knob("P", 0.6), knob("N", 0.7), knob("E", 0.3), knob("EW", 0.5)];
+        let blocks = [knob("W", 1.0), knob("G", 1.2), knob("P", 0.6), knob("N", 0.7), knob("E", 0.3), knob("EW", 0.8)];
         let (all, cc, power, idf) =
             (self.experts.freedom * freedom, knob("CC", 0.5), knob("CCP", 0.5), knob("IDF", 0.5));
         let feature = |(column, &key): (usize, &u32)| {

@@ -17,11 +17,13 @@ pub enum Feature {
     Cluster,
     Count,
     Entity,
+    EntityWord,
 }
 
 impl Feature {
     pub fn of(key: Key) -> Feature {
-        [Feature::Word, Feature::NegatedWord, Feature::Cluster, Feature::Count, Feature::Entity][key as usize & 7]
+        [Feature::Word, Feature::NegatedWord, Feature::Cluster, Feature::Count, Feature::Entity, Feature::EntityWord]
+            [key as usize & 7]
     }
 
     fn key(self, name: u64) -> Key {
@@ -29,8 +31,17 @@ impl Feature {
     }
 }
 
-pub fn entity_key(post: &Post) -> Option<(Key, f32)> {
-    (!post.entity.is_empty()).then(|| (Feature::Entity.key(stable_hash(&*post.entity)), 1.0))
+/// Adds the entity, and each word again as said of that entity.
+pub fn add_entity(post: &Post, cells: &mut Vec<(Key, f32)>) {
+    if !post.entity.is_empty() {
+        let entity = stable_hash(&*post.entity);
+        for at in 0..cells.len() {
+            if matches!(Feature::of(cells[at].0), Feature::Word | Feature::NegatedWord) {
+                cells.push((Feature::EntityWord.key(entity ^ u64::from(cells[at].0 >> 3)), 1.0));
+            }
+        }
+        cells.push((Feature::Entity.key(entity), 1.0));
+    }
 }
 
 #[derive(Clone, Copy)]

@@ -33,7 +33,7 @@ pub fn fit(
     for example in examples {
         cells.clear();
         reader.read(&example.post, |key, value, _| cells.push((key, value)));
-        cells.extend(super::features::entity_key(&example.post));
+        super::features::add_entity(&example.post, &mut cells);
         super::sum_repeats(&mut cells, steps);
         rows.push(cells.iter().map(|&(key, value)| (vocabulary.place(key), value)));
     }
@@ -84,15 +84,16 @@ impl Problem<'_> {
         posts.iter().for_each(|&post| {
             counts.add_post(self.examples[post].class, self.rows.row(post).iter().map(|cell| cell.0))
         });
-        let (word, delta, cluster, count) = (knob("LW", 0.5), knob("LD", 0.25), knob("LC", 0.12), knob("LN", 0.1));
+        let (word, delta, cluster, count) = (knob("LW", 0.5), knob("LD", 0.33), knob("LC", 0.12), knob("LN", 0.1));
         let ent = knob("LE", 0.6);
-        let (smooth, power) = (knob("LS", 1.5), knob("LP", 1.0));
+        let (smooth, power) = (knob("LS", 1.5), knob("LP", 0.6));
         let scale = |(column, &key): (usize, &Key)| match Feature::of(key) {
             Feature::Count if self.steps < Steps::Features => 0.0,
             Feature::Count => count,
             Feature::Cluster => cluster,
-            Feature::Entity if self.steps < Steps::Entity => 0.0,
+            Feature::Entity | Feature::EntityWord if self.steps < Steps::Entity => 0.0,
             Feature::Entity => ent,
+            Feature::EntityWord => ent / 2.0,
             _ if self.steps < Steps::Delta => word,
             _ if entropy(&counts, column) > cut => 0.0,
             _ => delta * delta_idf(&counts, column, smooth).powf(power),

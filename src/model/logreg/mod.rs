@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use self::features::{Feature, Reader, entity_key};
+use self::features::{Feature, Reader, add_entity};
 use super::{Example, Model, Options, Scorer, Term, Training, softmax, zeros};
 use crate::post::{Post, Scores};
 use crate::table::{Key, Table};
@@ -26,7 +26,7 @@ pub enum Steps {
     Features,
     Delta,
     Vocabulary,
-    /// Not in the paper: the entity, as one more feature.
+    /// Not in the paper: the entity, and the words as said of it.
     #[default]
     Entity,
 }
@@ -77,7 +77,7 @@ impl Model for Logreg {
             let at = self.classifier_for(post, &mut detector);
             cells.clear();
             readers[at].read(post, |key, value, _| cells.push((key, value)));
-            cells.extend(entity_key(post));
+            add_entity(post, &mut cells);
             sum_repeats(&mut cells, self.steps);
             let mut scores = self.languages[at].bias.clone();
             cells.iter().for_each(|&(key, value)| self.languages[at].weights.add_into(&mut scores, key, value));
@@ -132,7 +132,7 @@ fn sum_repeats(cells: &mut Vec<(Key, f32)>, steps: Steps) {
     cells.dedup_by(|repeat, first| {
         let adds_up = match Feature::of(first.0) {
             Feature::Count => true,
-            Feature::Cluster | Feature::Entity => false,
+            Feature::Cluster | Feature::Entity | Feature::EntityWord => false,
             Feature::Word | Feature::NegatedWord => steps >= Steps::Delta,
         };
         if repeat.0 == first.0 && adds_up {

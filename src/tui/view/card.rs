@@ -6,10 +6,12 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Padding, Paragraph};
 
-use super::{bar, padded, panel};
+use super::{bar, bars, heading, panel, scrolled};
+use crate::label::Label;
 use crate::review::session::Card;
-use crate::text::display::one_line;
+use crate::text::display::{one_line, padded};
 use crate::tui::app::App;
+use crate::tui::keys::Command;
 use crate::tui::theme::Theme;
 use crate::tui::wrap::wrap;
 
@@ -18,8 +20,8 @@ const MOST_TERMS: usize = 6;
 const WIDEST_TEXT: usize = 110;
 
 pub fn draw(app: &mut App, card: &Card, frame: &mut Frame, area: Rect) {
-    let classes = card.prediction.scores.len();
-    let rows = if area.height >= 16 { classes.max(MOST_TERMS) } else { classes } as u16 + 2;
+    let classes = card.prediction.scores.len() + usize::from(card.prediction.relevance.is_some());
+    let rows = if area.height >= 16 && !card.is_blind() { classes.max(MOST_TERMS) } else { classes } as u16 + 2;
     let lower = if area.height >= rows + 3 { rows } else { 0 };
     // In a tall window the scores stay near the post.
     let [post, lower, _] = Layout::vertical([
@@ -28,9 +30,20 @@ pub fn draw(app: &mut App, card: &Card, frame: &mut Frame, area: Rect) {
         Constraint::Fill(1),
     ])
     .areas(area);
-    let why_width = if area.width >= 70 { area.width * 11 / 20 } else { 0 };
+    let why_width = if area.width >= 70 && !card.is_blind() { area.width * 11 / 20 } else { 0 };
     let [scores, why] = Layout::horizontal([Constraint::Fill(1), Constraint::Length(why_width)]).areas(lower);
     draw_post(app, card, frame, post);
+    if card.is_blind() {
+        let choice = |(class, name)| {
+            Line::from(vec![
+                Span::styled(format!("{} ", class + 1), Theme::STRONG),
+                Span::styled(name, app.theme.class(class)),
+            ])
+        };
+        let choices = Vec::from_iter(app.session.labels().names().iter().enumerate().map(choice));
+        return frame
+            .render_widget(Paragraph::new(choices).block(panel("Your own judgement: no guess is shown")), scores);
+    }
     draw_scores(app, card, frame, scores);
     draw_why(app, card, frame, why);
 }
@@ -48,7 +61,11 @@ fn draw_post(app: &mut App, card: &Card, frame: &mut Frame, area: Rect) {
     let mut block = panel(&title).padding(Padding::symmetric(1 + roomy, roomy));
 
     let strongest = card.terms.first().map_or(0.0, |term| term.strongest().1);
-    let deciding = card.terms.iter().take(MOST_TERMS).filter(|term| term.strongest().1 >= strongest / 4.0);
+    let deciding = card
+        .terms
+        .iter()
+        .take(if card.is_blind() { 0 } else { MOST_TERMS })
+        .filter(|term| term.strongest().1 >= strongest / 4.0);
     let marks = Vec::from_iter(deciding.flat_map(|term| {
         let style = app.theme.class(term.strongest().0).bold().underlined();
         term.spans.iter().map(move |span| (span.clone(), style))
@@ -56,44 +73,67 @@ fn draw_post(app: &mut App, card: &Card, frame: &mut Frame, area: Rect) {
     let inner = block.inner(area);
     let width = usize::from(inner.width).min(WIDEST_TEXT);
     let mut lines = wrap(&post.text, &marks, width);
-    if !post.title.is_empty() {
-        let title = format!("\n↳ {}", post.title);
-        lines.extend(wrap(&title, &[(0..title.len(), Style::new().italic())], width));
+    let labels = app.session.labels();
+    let opinions = card
+        .opinions
+        .iter()
+        .map(|(reviewer, label)| (reviewer.as_str(), *label))
+        .chain(card.stored.imported_label.map(|label| ("imported", label)));
+    let opinions = Vec::from_iter(opinions.map(|(who, label)| format!("{who}: {}", labels.name(label)))).join(", ");
+    let asides = [("↳ ", &*post.title, true), ("Note: ", &card.note, false), ("Labelled by ", &opinions, false)];
+    for (mark, text, _) in
+        asides.into_iter().filter(|(_, text, is_of_post)| !text.is_empty() && (*is_of_post || !card.is_blind()))
+    {
+        let aside = format!("\n{mark}{text}");
+        lines.extend(wrap(&aside, &[(0..aside.len(), Style::new().italic())], width));
     }
+    if let Some((outlook, is_news)) = bars::outlook(app) {
+        block = block.title_bottom(if is_news {
+            heading(&outlook).patch_style(Style::new().reversed())
+        } else {
+            format!(" {outlook} ").into()
+        });
+    }
+    scrolled(app, lines, block, frame, area);
+}
 
-    let hidden = lines.len().saturating_sub(inner.height.into());
-    app.scroll = app.scroll.min(hidden);
-    if hidden > app.scroll {
-        block = block.title_bottom(
-            Line::styled(format!(" ↓ {} more ", hidden - app.scroll), Style::new().not_dim()).right_aligned(),
-        );
-    }
-    frame.render_widget(Paragraph::new(lines.split_off(app.scroll)).block(block), area);
+/// Rounded down, so that a close call never looks as wide as the threshold.
+pub fn margin(margin: f32) -> String {
+    format!("{:.2}", (margin * 100.0).floor() / 100.0)
 }
 
 fn draw_scores(app: &App, card: &Card, frame: &mut Frame, area: Rect) {
-    let (prediction, names) = (&card.prediction, app.session.labels().names());
-    let block = panel(&format!("Margin {:.2}", (prediction.margin * 100.0).floor() / 100.0));
-    let name_width = names.iter().map(|name| name.chars().count()).max().unwrap_or(0).min(12);
+    let (prediction, labels) = (&card.prediction, app.session.labels());
+    let block = panel(&format!("Margin {}", margin(prediction.margin)));
+    let scores = Vec::from_iter(
+        labels.all().zip(prediction.scores.iter().copied().chain(prediction.relevance.map(|chance| 1.0 - chance))),
+    );
+    let name_width = scores.iter().map(|&(label, _)| labels.name(label).chars().count()).max().unwrap_or(0).min(12);
     let bar_width = usize::from(block.inner(area).width).saturating_sub(name_width + 12);
     // Sums of coefficients have no upper bound.
     let full = prediction.scores.iter().fold(1.0, |most: f32, &score| most.max(score));
-    let lines = names.iter().zip(&prediction.scores).enumerate().map(|(class, (name, &score))| {
-        let is_best = class == prediction.class;
-        let emphasis = if is_best { Theme::STRONG } else { Style::new() };
+    let line = |&(label, score): &(Label, f32)| {
+        let (emphasis, mark) = if label == prediction.label() {
+            (Theme::STRONG, app.keys.hint(Command::Accept).0)
+        } else {
+            Default::default()
+        };
+        let key = label.class().map_or_else(|| app.keys.hint(Command::Irrelevant).0, |class| (class + 1).to_string());
         Line::from(vec![
-            Span::styled(format!("{} ", class + 1), Theme::STRONG),
-            Span::styled(padded(name, name_width) + " ", emphasis),
-            Span::styled(bar(score / full, bar_width), app.theme.class(class)),
-            Span::styled(format!("{score:>7.2}{}", if is_best { " ⏎" } else { "" }), emphasis),
+            Span::styled(format!("{key} "), Theme::STRONG),
+            Span::styled(padded(labels.name(label), name_width) + " ", emphasis),
+            Span::styled(
+                bar(if label == Label::Irrelevant { score } else { score / full }, bar_width),
+                app.theme.label(label),
+            ),
+            Span::styled(format!("{score:>7.2} {mark}"), emphasis),
         ])
-    });
-    frame.render_widget(Paragraph::new(Vec::from_iter(lines)).block(block), area);
+    };
+    frame.render_widget(Paragraph::new(Vec::from_iter(scores.iter().map(line))).block(block), area);
 }
 
 fn draw_why(app: &App, card: &Card, frame: &mut Frame, area: Rect) {
-    let heading = |text| Span::styled(text, Style::new().not_dim());
-    let block = panel("Why").title(Line::from(vec![heading(" pull "), "───".into(), heading(" CC ")]).right_aligned());
+    let block = panel("Why").title(Line::from(vec![heading("pull"), "───".into(), heading("CC")]).right_aligned());
     let word_width = usize::from(block.inner(area).width).saturating_sub(24);
     let mut lines = Vec::from_iter(card.terms.iter().take(block.inner(area).height.into()).map(|term| {
         let (class, pull) = term.strongest();

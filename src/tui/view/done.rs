@@ -6,6 +6,8 @@ use ratatui::widgets::{Padding, Paragraph};
 
 use super::panel;
 use crate::label::Source;
+use crate::review::session::Mode;
+use crate::store::Reason;
 use crate::text::display::{count, thousands};
 use crate::tui::app::App;
 use crate::tui::wrap::wrap;
@@ -21,6 +23,11 @@ pub fn draw(app: &App, frame: &mut Frame, area: Rect) {
 }
 
 fn summary(app: &App) -> (&'static str, String) {
+    match app.session.mode() {
+        Mode::Blind(Reason::Audit, _) => return ("The audit is done", "For shares with intervals, quit and run: closecall report -o report.html\nOr continue with the close calls.".into()),
+        Mode::Blind(..) => return ("No posts wait for your second opinion", "`closecall status` shows the agreement, and Browse lists the disagreements.\nOr continue with the close calls.".into()),
+        Mode::Queue(_) => {}
+    }
     let counts = app.session.counts();
     let sources = [
         (Source::Human, "decided by people"),
@@ -33,13 +40,19 @@ fn summary(app: &App) -> (&'static str, String) {
         text += &format!("{:>12} {how}\n", thousands(counts.of(source)));
     }
     if let Some(share) = counts.expected_accuracy().filter(|_| counts.of(Source::Model) > 0) {
-        text += &format!("By the model's own estimate, about {:.0}% are right.\n", 100.0 * share);
+        let basis = if counts.is_audited() {
+            "Going by the audit"
+        } else {
+            "By the model's own estimate, which an audit would check"
+        };
+        text += &format!("{basis}, about {:.0}% are right.\n", 100.0 * share);
     }
     text += "\nTo save them, quit and run: closecall export -o labelled.csv\n";
     if counts.close_calls > 0 {
+        let left = count(counts.close_calls, "close call");
         return (
             "Only skipped posts are left",
-            text + &format!("Or continue with the {} skipped.", count(counts.close_calls, "close call")),
+            text + &format!("Or continue with the {left} that were skipped, or that another pane has open."),
         );
     } else if counts.of(Source::Model) > 0 {
         text += "Or continue with the posts that the model is surer of.";

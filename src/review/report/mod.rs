@@ -1,0 +1,114 @@
+//! How the entities are doing, whether that is changing, and why.
+
+mod timeline;
+mod topics;
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+pub use timeline::{Period, Timeline};
+pub use topics::Topic;
+
+use self::timeline::Clock;
+use self::topics::Sample;
+use super::audit::Findings;
+use super::merge::{Merged, scan};
+use super::survey::{self, Survey};
+use super::train;
+use crate::label::Labels;
+use crate::measure::shares::{Answer, Estimate, Population};
+use crate::parallel::cores;
+use crate::store::Project;
+use crate::table::add_up;
+
+pub struct Report {
+    pub labels: Labels,
+    pub overall: Shares,
+    /// The largest first. Empty if no post names an entity.
+    pub entities: Vec<(String, Shares)>,
+    /// Posts that the audit was not drawn from. The shares leave them out.
+    pub outside_audit: usize,
+    pub timeline: Option<Timeline>,
+    /// For each class, the most urgent first.
+    pub topics: Vec<Vec<Topic>>,
+    pub survey: Survey,
+}
+
+pub struct Shares {
+    pub posts: usize,
+    pub of_class: Vec<Estimate>,
+    pub net_polarity: Option<Estimate>,
+}
+
+impl Shares {
+    fn new(population: &Population, labels: &Labels) -> Self {
+        Shares {
+            posts: population.known.iter().chain(&population.predicted).sum::<f64>().round() as usize,
+            of_class: (0..labels.classes()).map(|class| population.share(class)).collect(),
+            net_polarity: labels.is_polarity().then(|| population.net_polarity()),
+        }
+    }
+}
+
+impl Report {
+    pub fn new(project: &mut Project) -> Result<Report> {
+        let (survey, classifier) = (survey::current(project)?, train::current(project)?.classifier);
+        let labels = project.labels().clone();
+        // With every post labelled the shares are exact, and need no audit.
+        let findings = Findings::best(project)?.filter(|_| survey.counts.queued() > 0);
+        let mut entities = findings.as_ref().map(|findings| audited(findings, &labels)).unwrap_or_default();
+        let (mut clock, mut sample, mut outside_audit) = (Clock::default(), Sample::new(survey.counts.posts), 0);
+        scan(project, &classifier, cores(), Ok, |page: Vec<Merged>| {
+            for merged in page {
+                let (chances, seq) = (merged.chances(&classifier), merged.stored.seq);
+                let mut count = |part: fn(&mut Population) -> &mut Vec<f64>| {
+                    let entity = entities.entry(merged.stored.post.entity.to_string());
+                    add_up(part(entity.or_insert_with(|| Population::new(labels.classes()))), &chances);
+                };
+                match findings.as_ref().map(|findings| {
+                    (seq <= findings.audit.last_post, findings.audit.labelled.binary_search(&seq).is_ok())
+                }) {
+                    None | Some((_, true)) if merged.source.is_a_persons() => count(|population| &mut population.known),
+                    None => count(|population| &mut population.predicted),
+                    // What it says of these was frozen at the draw.
+                    Some((true, false)) => {}
+                    Some(_) => outside_audit += 1,
+                }
+                let time = clock.add(&merged.stored.post.time, &chances);
+                sample.add(merged, time);
+            }
+            Ok(())
+        })?;
+
+        let mut all = Population::new(labels.classes());
+        for entity in entities.values() {
+            add_up(&mut all.known, &entity.known);
+            add_up(&mut all.predicted, &entity.predicted);
+            entity.audit.iter().for_each(|answers| all.audit.get_or_insert_default().extend_from_slice(answers));
+        }
+        let has_entities = entities.keys().any(|name| !name.is_empty());
+        let mut entities = Vec::from_iter(
+            entities.into_iter().filter(|_| has_entities).map(|(name, entity)| (name, Shares::new(&entity, &labels))),
+        );
+        entities.sort_by_key(|(_, shares)| std::cmp::Reverse(shares.posts));
+        let (overall, topics) = (Shares::new(&all, &labels), sample.topics(&labels));
+        Ok(Report { labels, overall, entities, outside_audit, timeline: clock.timeline(), topics, survey })
+    }
+}
+
+/// Each entity's queue as the audit froze it, with its part of the sample.
+fn audited(Findings { audit, truths }: &Findings, labels: &Labels) -> BTreeMap<String, Population> {
+    let population = |predicted: &Vec<f64>| Population {
+        predicted: predicted.clone(),
+        audit: Some(Vec::new()),
+        ..Population::new(labels.classes())
+    };
+    let mut entities =
+        BTreeMap::from_iter(audit.predicted.iter().map(|(name, predicted)| (name.clone(), population(predicted))));
+    for (drawn, truth) in audit.drawn.iter().zip(truths) {
+        if let Some(Population { audit: Some(answers), .. }) = entities.get_mut(&drawn.entity) {
+            answers.push(Answer { predicted: drawn.predicted.clone(), truth: truth.map(|label| labels.place(label)) });
+        }
+    }
+    entities
+}

@@ -1,0 +1,59 @@
+//! People's labels that the model, without having seen them, confidently disputes.
+
+use anyhow::Result;
+
+use super::known::Known;
+use super::train::MOST_EXAMPLES;
+use crate::label::Label;
+use crate::model::{Classifier, Example, ModelName, Options, Training};
+use crate::parallel::map_all;
+use crate::post::Prediction;
+use crate::store::{Project, StoredPost};
+use crate::text::duplicate::Grouper;
+
+const FOLDS: u64 = 5;
+
+pub struct Suspect {
+    pub stored: StoredPost,
+    pub label: Label,
+    /// From a model that saw neither the post nor its duplicates.
+    pub prediction: Prediction,
+}
+
+/// The least likely label first.
+pub fn find(project: &mut Project) -> Result<Vec<Suspect>> {
+    let (mut labelled, mut grouper) = (Vec::new(), Grouper::default());
+    project.read(|project| {
+        Known::load(project, |stored, label| {
+            let fold = grouper.unit(&stored.post, stored.seq) % FOLDS;
+            labelled.extend(label.class().map(|class| (fold, stored, class)));
+        })
+    })?;
+    // The other models' scores say less of how unlikely a label is.
+    let (labels, options) =
+        (project.labels(), Options { model: ModelName::Blend, self_train: false, ..project.options()? });
+    let judge = |fold| {
+        let (held_out, rest): (Vec<_>, Vec<_>) = labelled.iter().partition(|example| example.0 == fold);
+        let examples = rest
+            .iter()
+            .rev()
+            .take(MOST_EXAMPLES)
+            .map(|(_, stored, class)| Example { post: stored.post.clone(), class: *class });
+        let classifier = Classifier::fit(
+            &Training { labels: labels.clone(), examples: examples.collect(), ..Training::default() },
+            &options,
+        );
+        let mut predict = classifier.predictor();
+        let dispute = |(_, stored, class): &(_, StoredPost, usize)| {
+            let prediction = predict(&stored.post);
+            let is_disputed =
+                prediction.scores[prediction.class] - prediction.scores[*class] >= Options::default().margin;
+            is_disputed.then(|| Suspect { stored: stored.clone(), label: Label::of_class(*class), prediction })
+        };
+        Ok(Vec::from_iter(held_out.into_iter().filter_map(dispute)))
+    };
+    let mut suspects = Vec::from_iter(map_all(0..FOLDS, judge)?.into_iter().flatten());
+    let chance = |suspect: &Suspect| suspect.label.class().map_or(0.0, |class| suspect.prediction.scores[class]);
+    suspects.sort_by(|a, b| chance(a).total_cmp(&chance(b)).then(a.stored.seq.cmp(&b.stored.seq)));
+    Ok(suspects)
+}

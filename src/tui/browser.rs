@@ -1,0 +1,95 @@
+//! The state of the Browse tab: a list, its filters, and a place in it.
+
+use std::ops::Range;
+
+use anyhow::Result;
+
+use super::keys::Command;
+use crate::label::Source;
+use crate::review::filter::Filter;
+use crate::review::session::{Card, List, Session};
+use crate::store::{Reason, Seq};
+
+const LISTS: [List; 5] = [List::All, List::Skipped, List::Noted, List::Suspects, List::Disagreements];
+
+#[derive(Default)]
+pub struct Browser {
+    pub list: List,
+    pub search: String,
+    pub filter: Filter,
+    pub language: Option<String>,
+    /// None until they have been found. A decision leaves them as they are, so that no row jumps.
+    pub posts: Option<Vec<Seq>>,
+    pub selected: usize,
+    /// The first row on screen.
+    pub top: usize,
+    pub open: Option<Card>,
+}
+
+/// The item after `current`, and none after the last.
+fn next<T: PartialEq>(current: Option<T>, all: impl IntoIterator<Item = T>) -> Option<T> {
+    let mut all = all.into_iter();
+    match current {
+        Some(current) => all.skip_while(|item| *item != current).nth(1),
+        None => all.next(),
+    }
+}
+
+impl Browser {
+    pub fn is_filtered(&self) -> bool {
+        self.list != List::All || !self.search.is_empty() || self.filter != Filter::default() || self.language.is_some()
+    }
+
+    pub fn post(&self) -> Option<Seq> {
+        self.posts.as_ref()?.get(self.selected).copied()
+    }
+
+    pub fn card(&self, session: &Session) -> Result<Option<Card>> {
+        let reason = if self.list == List::Disagreements { Reason::Settlement } else { Reason::Browse };
+        self.post().map(|post| session.open_card(post, reason)).transpose()
+    }
+
+    pub fn find_again(&mut self) {
+        (self.posts, self.selected, self.open) = (None, 0, None);
+    }
+
+    pub fn find(&mut self, session: &mut Session) -> Result<()> {
+        if self.posts.is_none() {
+            self.posts = session.find(self.list, &self.search, &self.filter, self.language.as_deref())?;
+            self.step(0);
+        }
+        Ok(())
+    }
+
+    pub fn step(&mut self, rows: isize) {
+        if let Some(posts) = &self.posts {
+            self.selected = self.selected.saturating_add_signed(rows).min(posts.len().saturating_sub(1));
+        }
+    }
+
+    /// Moves the list or a filter on to its next value, if `command` is for one.
+    pub fn cycle(&mut self, command: Command, session: &mut Session) {
+        let names = |of: fn(&crate::review::browse::Index) -> &Vec<String>| {
+            std::collections::BTreeSet::from_iter(
+                session.index().into_iter().flat_map(of).filter(|name| !name.is_empty()).cloned(),
+            )
+        };
+        let (filter, threshold) = (&mut self.filter, session.threshold());
+        let margins: [Range<f32>; 3] = [0.0..threshold / 5.0, 0.0..threshold, threshold..f32::INFINITY];
+        match command {
+            Command::FilterLabel => filter.labels = Vec::from_iter(next(filter.labels.pop(), session.labels().all())),
+            Command::FilterSource => filter.sources = Vec::from_iter(next(filter.sources.pop(), Source::ALL)),
+            Command::FilterEntity => {
+                filter.entities = Vec::from_iter(next(filter.entities.pop(), names(|index| &index.entities)))
+            }
+            Command::FilterLanguage => self.language = next(self.language.take(), names(|index| &index.languages)),
+            Command::FilterMargin => filter.margins = next(filter.margins.take(), margins),
+            Command::List => {
+                self.list = next(Some(self.list), LISTS).unwrap_or_default();
+                session.forget_suspects();
+            }
+            _ => return,
+        }
+        self.find_again();
+    }
+}

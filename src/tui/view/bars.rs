@@ -1,0 +1,177 @@
+//! The lines above and below every screen.
+
+use ratatui::Frame;
+use ratatui::layout::Rect;
+use ratatui::style::{Style, Stylize};
+use ratatui::text::{Line, Span};
+use tui_input::Input;
+
+use crate::label::Source;
+use crate::review::session::Mode;
+use crate::store::Reason;
+use crate::text::display::{count, one_line, thousands};
+use crate::tui::app::{App, Notice, Tab};
+use crate::tui::keys::Command;
+use crate::tui::prompt::{AUDIT_SIZE, Prompt};
+use crate::tui::theme::Theme;
+
+pub fn title(app: &App, frame: &mut Frame, area: Rect) {
+    let name = app.session.project().path().file_name().unwrap_or_default().to_string_lossy();
+    let name = one_line(&name, usize::from(area.width).saturating_sub(40));
+    frame.render_widget(
+        Line::from(vec![" closecall".bold(), if name.is_empty() { name } else { format!(" · {name}") }.into()]),
+        area,
+    );
+    let tab = |(tab, name)| {
+        Span::styled(format!(" {name} "), if tab == app.tab { Style::new().reversed() } else { Theme::FAINT })
+    };
+    let tabs = [(Tab::Review, "Review"), (Tab::Browse, "Browse"), (Tab::Stats, "Stats")].map(tab);
+    frame.render_widget(Line::from_iter(tabs.into_iter().chain([" ".into()])).right_aligned(), area);
+}
+
+pub fn progress(app: &App, frame: &mut Frame, area: Rect) {
+    let counts = app.session.counts();
+    let (done, all, text) = match (app.session.mode(), app.session.blind_progress()) {
+        (Mode::Blind(reason, _), Some((done, all))) => {
+            let name = if *reason == Reason::Audit { "Audit" } else { "Second opinions" };
+            (done, all, format!("{name}: {} done · {} left", thousands(done), thousands(all - done)))
+        }
+        _ => {
+            let decided = counts.of(Source::Human);
+            let mut text = format!("{} decided · {} left", thousands(decided), count(counts.close_calls, "close call"));
+            let basis = if counts.is_audited() { "audited" } else { "model's guess" };
+            text.extend(
+                counts.expected_accuracy().map(|share| format!(" · about {:.0}% right ({basis})", 100.0 * share)),
+            );
+            (decided, decided + counts.close_calls, text)
+        }
+    };
+    let width = usize::from(area.width).saturating_sub(text.chars().count() + 3).min(20);
+    let full = (width * done).div_ceil(all.max(1));
+    let line = vec![
+        " ".into(),
+        "█".repeat(full).into(),
+        Span::styled("░".repeat(width - full), Theme::FAINT),
+        format!(" {text}").into(),
+    ];
+    frame.render_widget(Line::from(line), area);
+}
+
+/// How far the target is, or that it is time to stop.
+pub fn outlook(app: &App) -> Option<(String, bool)> {
+    let counts = app.session.counts();
+    let reviews = counts.reviews_to_target.filter(|_| counts.queued() > 0 && app.session.blind_progress().is_none());
+    let (target, audit) = (100.0 * counts.target, app.keys.hint(Command::Audit).0);
+    Some(match reviews {
+        Some(0) if counts.is_audited() => {
+            (format!("The audit says that {target:.0}% is reached: you can stop here"), true)
+        }
+        Some(0) => (format!("{target:.0}% is probably reached: press {audit} to check with an audit"), true),
+        _ if app.session.has_stopped_paying => {
+            (format!("Your reviews now change few labels: press {audit} to check with an audit"), true)
+        }
+        reviews => (format!("about {} to {target:.0}%", count(reviews?, "review")), false),
+    })
+}
+
+pub fn notice(app: &App, frame: &mut Frame, area: Rect) {
+    let background = match (app.session.encoding, app.session.labels_changed) {
+        _ if area.width < 70 => String::new(),
+        (Some((done, all)), _) => format!("encoding: {} of {} ", thousands(done), thousands(all)),
+        _ if app.session.is_retraining() => "retraining… ".into(),
+        (_, Some(changed)) if app.session.blind_progress().is_none() => {
+            format!("retrained: {} changed ", count(changed, "label"))
+        }
+        _ => String::new(),
+    };
+    let room = usize::from(area.width).saturating_sub(if area.width < 70 { 2 } else { 32 });
+    let line = match &app.notice {
+        Some(Notice::Failure(cause)) => Line::from(format!(" {} ", one_line(cause, 200))).bold().reversed(),
+        Some(Notice::Remark(remark)) => Line::from(format!(" {}", one_line(remark, 300))),
+        Some(Notice::Step(what, text, label)) => {
+            let (name, style) = label
+                .map_or(("skipped", Style::new()), |label| (app.session.labels().name(label), app.theme.label(label)));
+            let text = one_line(text, room.saturating_sub(what.len() + name.len() + 7));
+            Line::from(vec![format!(" {what}: \"{text}\" → ").into(), Span::styled(name, style.bold())])
+        }
+        None => Line::default(),
+    };
+    if line.width() + background.len() < area.width.into() {
+        frame.render_widget(Line::styled(background, Theme::FAINT).right_aligned(), area);
+    }
+    frame.render_widget(line, area);
+}
+
+/// The open question, or the keys on offer now. On a narrow screen they give way from the right, but help and quit stay.
+pub fn hints(app: &App, frame: &mut Frame, area: Rect) {
+    use Command::*;
+    let (labels, key) = (format!("1-{}", app.session.labels().classes()), |command| app.keys.hint(command).0);
+    let listed = || count(app.browser.posts.as_ref().map_or(0, Vec::len), "post");
+    let mut ask = |question: String| frame.render_widget(Line::from(format!(" {question}")).bold(), area);
+    let offered: &[Command] = match (&app.prompt, app.tab, app.session.card()) {
+        (Some(Prompt::Search(input)), ..) => return typing(" Search: ", input, frame, area),
+        (Some(Prompt::Note(_, input)), ..) => return typing(" Note: ", input, frame, area),
+        (Some(Prompt::Bulk(None)), ..) => {
+            return ask(format!("Label {} as what? {labels} or {}; any other key cancels", listed(), key(Irrelevant)));
+        }
+        (Some(Prompt::Bulk(Some(label))), ..) => {
+            return ask(format!(
+                "Label {} {}? {} confirms; any other key cancels",
+                listed(),
+                app.session.labels().name(*label),
+                key(Yes)
+            ));
+        }
+        (Some(Prompt::Audit), ..) => {
+            return ask(format!(
+                "Audit up to {AUDIT_SIZE} random posts, blind? {} confirms; any other key cancels",
+                key(Yes)
+            ));
+        }
+        _ if app.overlay.is_some() => {
+            return frame.render_widget(
+                Line::from(format!(" {} {} scroll; any other key closes this", key(Up), key(Down))),
+                area,
+            );
+        }
+        (_, Tab::Review, Some(card)) if card.is_blind() => &[Label(0), Irrelevant, Skip, Undo, Guidelines, Help, Quit],
+        (_, Tab::Review, Some(_)) => &[Label(0), Accept, Irrelevant, Skip, Undo, Search, Help, Quit],
+        (_, Tab::Review, None) => &[GoOn, Audit, Undo, Search, Help, Quit],
+        (_, Tab::Browse, _) if app.browser.open.is_some() => {
+            &[Label(0), Accept, Irrelevant, Back, Note, Similar, Help, Quit]
+        }
+        (_, Tab::Browse, _) => &[Label(0), Accept, Search, Bulk, Undo, Back, Help, Quit],
+        (_, Tab::Stats, _) => &[Left, Accept, Back, Help, Quit],
+    };
+    let hint = |&command: &Command| match (command, app.tab) {
+        (Label(_), _) => (labels.clone(), "label"),
+        (Accept, Tab::Browse) if app.browser.open.is_none() => (key(Accept), "open"),
+        (Accept, Tab::Stats) => (key(Accept), "keep it"),
+        (Left, _) => (format!("{} {}", key(Left), key(Right)), "move the threshold"),
+        _ => app.keys.hint(command),
+    };
+    let mut hints = Vec::from_iter(offered.iter().map(hint));
+    while hints.len() > 2
+        && hints.iter().map(|(key, hint)| key.chars().count() + hint.len() + 3).sum::<usize>()
+            > usize::from(area.width) + 1
+    {
+        hints.remove(hints.len() - 3);
+    }
+    let spans = hints
+        .into_iter()
+        .flat_map(|(key, hint)| [Span::styled(format!(" {key}"), Theme::STRONG), format!(" {hint} ").into()]);
+    frame.render_widget(Line::from_iter(spans), area);
+}
+
+fn typing(question: &str, input: &Input, frame: &mut Frame, area: Rect) {
+    let room = usize::from(area.width).saturating_sub(question.len() + 1);
+    let hidden = input.visual_scroll(room);
+    let mut passed = 0;
+    let shown = String::from_iter(crate::text::display::defuse(input.value()).chars().skip_while(|&sign| {
+        passed += unicode_width::UnicodeWidthChar::width(sign).unwrap_or(0);
+        passed <= hidden && hidden > 0
+    }));
+    frame.render_widget(Line::from(vec![question.bold(), shown.into()]), area);
+    frame
+        .set_cursor_position((area.x + (question.len() + input.visual_cursor().saturating_sub(hidden)) as u16, area.y));
+}

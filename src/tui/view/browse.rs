@@ -1,0 +1,111 @@
+//! The table of posts, under its filters. Only the rows on screen are read.
+
+use ratatui::Frame;
+use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::style::{Style, Stylize};
+use ratatui::text::{Line, Span};
+use ratatui::widgets::Paragraph;
+
+use super::panel;
+use crate::review::session::List;
+use crate::store::Seq;
+use crate::text::display::{count, one_line, padded, thousands};
+use crate::tui::app::App;
+use crate::tui::keys::Command;
+use crate::tui::theme::Theme;
+
+pub fn draw(app: &mut App, frame: &mut Frame, area: Rect) {
+    let [filters, table] =
+        Layout::vertical([Constraint::Length(u16::from(area.height >= 6)), Constraint::Fill(1)]).areas(area);
+    frame.render_widget(filter_line(app), filters);
+
+    let height = usize::from(panel("").inner(table).height).saturating_sub(1).max(1);
+    let (width, browser) = (usize::from(panel("").inner(table).width), &mut app.browser);
+    browser.top = browser.top.clamp((browser.selected + 1).saturating_sub(height), browser.selected);
+    app.page = height;
+
+    let browser = &app.browser;
+    let search =
+        if browser.search.is_empty() { String::new() } else { format!(" with \"{}\"", one_line(&browser.search, 30)) };
+    let (title, lines) = match browser.posts.as_deref() {
+        None if browser.list == List::Suspects => (String::new(), vec![Line::from("Cross-validating the labels…")]),
+        None => (String::new(), vec![Line::from("Indexing the posts…")]),
+        Some([]) => (
+            format!("0 posts{search}"),
+            vec![Line::from(format!(
+                "No posts here. {} clears the search and the filters.",
+                app.keys.hint(Command::Back).0
+            ))],
+        ),
+        Some(posts) => {
+            let header = cells(app, ["label", "source", "margin", "entity", "text"], width).concat();
+            let rows = posts
+                .iter()
+                .enumerate()
+                .skip(browser.top)
+                .take(height)
+                .map(|(at, &post)| row(app, post, at == browser.selected, width));
+            let title = format!("{} of {}{search}", thousands(browser.selected + 1), count(posts.len(), "post"));
+            (
+                title,
+                Some(Line::styled(header, Theme::FAINT)).filter(|_| table.height > 3).into_iter().chain(rows).collect(),
+            )
+        }
+    };
+    frame.render_widget(Paragraph::new(lines).block(panel(&title)), table);
+}
+
+fn filter_line(app: &App) -> Line<'static> {
+    let (browser, filter) = (&app.browser, &app.browser.filter);
+    let list = match browser.list {
+        List::All => None,
+        List::Skipped => Some("skipped"),
+        List::Noted => Some("with notes"),
+        List::Suspects => Some("suspects"),
+        List::Disagreements => Some("disagreements"),
+    };
+    let margins = |margins: &std::ops::Range<f32>| {
+        if margins.end.is_finite() {
+            format!("margin < {}", margins.end)
+        } else {
+            format!("margin ≥ {}", margins.start)
+        }
+    };
+    let filters = [
+        (Command::List, list.map(String::from)),
+        (Command::FilterLabel, filter.labels.first().map(|&label| app.session.labels().name(label).into())),
+        (Command::FilterSource, filter.sources.first().map(|source| source.name().into())),
+        (Command::FilterEntity, filter.entities.first().map(|entity| one_line(entity, 16))),
+        (Command::FilterLanguage, browser.language.as_ref().map(|language| one_line(language, 3))),
+        (Command::FilterMargin, filter.margins.as_ref().map(margins)),
+    ];
+    Line::from_iter(filters.into_iter().flat_map(|(command, value)| {
+        let (key, name) = app.keys.hint(command);
+        let value = value.map_or_else(|| Span::styled(name, Theme::FAINT), |value| value.reversed());
+        [Span::styled(format!(" {key} "), Theme::STRONG), value, " ".into()]
+    }))
+}
+
+/// The text gets what the others leave. In a narrow window they give way.
+fn cells(app: &App, cells: [&str; 5], width: usize) -> [String; 5] {
+    let has_entities = app.session.index().is_some_and(|index| index.entities.iter().any(|name| !name.is_empty()));
+    let if_wider = |least: usize, cells: usize| if width >= least { cells } else { 0 };
+    let mut widths = [11, if_wider(60, 10), if_wider(60, 7), if has_entities { if_wider(90, 16) } else { 0 }, 0];
+    widths[4] = width.saturating_sub(widths.iter().sum());
+    std::array::from_fn(|at| if widths[at] == 0 { String::new() } else { padded(cells[at], widths[at] - 1) + " " })
+}
+
+fn row(app: &App, post: Seq, is_selected: bool, width: usize) -> Line<'static> {
+    let Ok(Some((stored, glance))) = app.session.row(post) else {
+        return Line::styled("(this post cannot be read)", Theme::FAINT);
+    };
+    let (label, margin) = (app.session.labels().name(glance.label), super::card::margin(glance.margin));
+    let [label, rest @ ..] =
+        cells(app, [label, glance.source.name(), &margin, &stored.post.entity, &stored.post.text], width);
+    let style = if is_selected { Style::new() } else { app.theme.label(glance.label) };
+    Line::from(vec![Span::styled(label, style), rest.concat().into()]).style(if is_selected {
+        Style::new().reversed()
+    } else {
+        Style::new()
+    })
+}

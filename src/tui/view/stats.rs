@@ -1,0 +1,99 @@
+//! Label shares, margins with the threshold on them, pace, and each label's strongest terms.
+
+use ratatui::Frame;
+use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::style::Style;
+use ratatui::text::{Line, Span};
+use ratatui::widgets::{Paragraph, Sparkline, SparklineBar};
+
+use super::{bar, panel};
+use crate::text::display::{count, padded};
+use crate::tui::app::App;
+use crate::tui::stats::Stats;
+use crate::tui::theme::Theme;
+
+pub fn draw(app: &App, frame: &mut Frame, area: Rect) {
+    // In a small window only the threshold, which can be acted on, is shown.
+    if area.height < 16 || area.width < 50 {
+        return margins(app, frame, area);
+    }
+    let top = Constraint::Length((app.session.labels().classes() as u16 + 3).min(area.height / 3));
+    let [top, middle, bottom] = Layout::vertical([top, Constraint::Fill(1), Constraint::Fill(1)]).areas(area);
+    let [left, right] = Layout::horizontal([Constraint::Fill(1); 2]).areas(top);
+    shares(app, frame, left);
+    pace(&app.stats, frame, right);
+    margins(app, frame, middle);
+    terms(app, frame, bottom);
+}
+
+fn shares(app: &App, frame: &mut Frame, area: Rect) {
+    let (block, counts, labels) = (panel("Merged labels"), app.session.counts(), app.session.labels());
+    let width = usize::from(block.inner(area).width).saturating_sub(16);
+    let lines = labels.all().zip(&counts.by_label).map(|(label, &posts)| {
+        let share = posts as f32 / counts.posts.max(1) as f32;
+        Line::from(vec![
+            padded(labels.name(label), 11).into(),
+            Span::styled(bar(share, width), app.theme.label(label)),
+            format!("{:>4.0}%", 100.0 * share).into(),
+        ])
+    });
+    frame.render_widget(Paragraph::new(Vec::from_iter(lines)).block(block), area);
+}
+
+fn pace(stats: &Stats, frame: &mut Frame, area: Rect) {
+    let shown = &stats.pace[stats.pace.len().saturating_sub(usize::from(area.width).saturating_sub(4))..];
+    if shown.is_empty() {
+        return frame.render_widget(Paragraph::new("No reviews of yours yet.").block(panel("Pace")), area);
+    }
+    let title = format!("Pace: {:.0} a minute", shown.iter().sum::<u64>() as f64 / shown.len() as f64);
+    frame.render_widget(Sparkline::default().data(shown).block(panel(&title)), area);
+}
+
+fn margins(app: &App, frame: &mut Frame, area: Rect) {
+    let (threshold, widest) = (app.stats.threshold, Stats::widest(&app.session));
+    let close_calls = count(Stats::margins(&app.session).filter(|&margin| margin < threshold).count(), "close call");
+    let kept = if threshold == app.session.threshold() { "" } else { ", not kept yet" };
+    let block = panel(&format!("Margins: {close_calls} under {threshold}{kept}"));
+    let [chart, axis] = Layout::vertical([Constraint::Fill(1), Constraint::Length(1)]).areas(block.inner(area));
+    frame.render_widget(block, area);
+
+    let columns = usize::from(chart.width).max(1);
+    let column = |margin: f32| ((margin / widest * columns as f32) as usize).min(columns - 1);
+    let mut heights = vec![0; columns];
+    Stats::margins(&app.session).for_each(|margin| heights[column(margin)] += 1);
+    let style = |at| if at < column(threshold) { app.theme.class(0) } else { Theme::FAINT };
+    frame.render_widget(
+        Sparkline::default()
+            .data(heights.iter().enumerate().map(|(at, &height)| SparklineBar::from(height).style(style(at)))),
+        chart,
+    );
+    frame.render_widget(Line::styled(widest.to_string(), Theme::FAINT).right_aligned(), axis);
+    let start = if column(threshold) > 0 { format!("{:<1$}", 0, column(threshold)) } else { String::new() };
+    frame.render_widget(
+        Line::from(vec![Span::styled(start, Theme::FAINT), Span::styled("▲", Style::new().bold().not_dim())]),
+        axis,
+    );
+}
+
+fn terms(app: &App, frame: &mut Frame, area: Rect) {
+    let (block, by_class) = (panel("Strongest terms in people's labels, by CC"), &app.stats.strongest_terms);
+    if by_class.iter().all(Vec::is_empty) {
+        return frame.render_widget(Paragraph::new("Label a few more posts to see them.").block(block), area);
+    }
+    let columns = Layout::horizontal(vec![Constraint::Fill(1); by_class.len()]).spacing(2).split(block.inner(area));
+    frame.render_widget(block, area);
+    let strongest = by_class.iter().flatten().fold(0.0, |most: f32, term| most.max(term.1));
+    for (class, (terms, &column)) in by_class.iter().zip(&*columns).enumerate() {
+        let (style, word_width) = (app.theme.class(class), usize::from(column.width).min(11));
+        let bar_width = usize::from(column.width).saturating_sub(word_width + 5);
+        let line = |(word, cc): &(String, f32)| {
+            Line::from(vec![
+                padded(word, word_width).into(),
+                Span::styled(bar(cc / strongest, bar_width), style),
+                format!("{cc:>5.1}").into(),
+            ])
+        };
+        let name = Line::styled(app.session.labels().names()[class].as_str(), style.bold());
+        frame.render_widget(Paragraph::new(Vec::from_iter([name].into_iter().chain(terms.iter().map(line)))), column);
+    }
+}
