@@ -1,8 +1,9 @@
 //! Rebuilds the weights in `assets/` from public data. The same data gives the same bytes.
 //!
-//!     cargo run --release --example rebuild-assets -- DATA [starter] [clusters] [tagger]
+//!     cargo run --release --example rebuild-assets -- DATA starter
 //!
-//! The tagger reads the built-in clusters, so run this again for it after they change.
+//! The other assets are `meanings`, `clusters` and `tagger`. The starter is trained on the built-in
+//! meanings and the tagger on the built-in clusters, so rebuild each in a later run than those.
 
 use std::fs;
 use std::path::Path;
@@ -37,10 +38,7 @@ fn main() -> Result<()> {
             ),
             _ => bail!("unknown asset {name:?}"),
         };
-        fs::write(
-            Path::new(env!("CARGO_MANIFEST_DIR")).join("assets").join(std::env::var("OUT").unwrap_or(file.into())),
-            &bytes,
-        )?;
+        fs::write(Path::new(env!("CARGO_MANIFEST_DIR")).join("assets").join(file), &bytes)?;
         println!("assets/{file}: {} bytes", bytes.len());
     }
     Ok(())
@@ -49,7 +47,7 @@ fn main() -> Result<()> {
 fn build_starter(data: &Path) -> Result<Vec<u8>> {
     let examples = |file| labelled::examples(records(data, file)?, file, &Labels::default(), &LabelMap::default());
     let [english, spanish, reputation] = TRAIN_SPLITS.map(examples);
-    starter::build(vec![("sentiment", [english?, spanish?].concat()), ("reputation", reputation?)])
+    starter::build([english?, spanish?].concat(), reputation?)
 }
 
 fn build_clusters(data: &Path) -> Result<Vec<u8>> {

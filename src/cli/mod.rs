@@ -141,7 +141,10 @@ pub fn main() -> ExitCode {
     };
     match outcome {
         Err(error) if !is_closed_pipe(&error) => {
-            terminal::note(format_args!("error: {error:#}"));
+            match crate::store::explain(&error) {
+                Some(cause) => terminal::note(format_args!("error: {}: {cause}", global.path().display())),
+                None => terminal::note(format_args!("error: {error:#}")),
+            }
             ExitCode::FAILURE
         }
         _ => ExitCode::SUCCESS,

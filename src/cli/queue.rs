@@ -93,7 +93,7 @@ impl Queue {
                 _ => Ok(opinions.disagreements().into_iter().map(with_opinions).collect()),
             };
         }
-        let candidates = survey::queue(project, if self.all { Tier::Covered } else { Tier::SkippedCloseCall }, limit)?;
+        let candidates = survey::queue(project, if self.all { Tier::Spare } else { Tier::SkippedCloseCall }, limit)?;
         Ok(candidates.iter().map(|candidate| (candidate.seq, candidate.covers as usize, String::new())).collect())
     }
 

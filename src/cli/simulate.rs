@@ -70,9 +70,8 @@ impl Simulate {
         progress.set_length((plans.len() * gold.len()) as u64);
         let replay = |(model, order): (ModelName, Order)| {
             let mut replay = Replay::new(&gold, &labels, &Options { model, ..options.clone() }, order)?;
-            let target = crate::model::knob("UNTIL", 0.95) as f64;
-            let curve =
-                replay.run(self.batch.get(), target, usize::MAX, |_, _, _| progress.inc(self.batch.get() as u64))?;
+            let curve = replay
+                .run(self.batch.get(), TARGETS[2], usize::MAX, |_, _, _| progress.inc(self.batch.get() as u64))?;
             progress.inc(gold.len().saturating_sub(curve.0.len() * self.batch.get()) as u64);
             let order = order.to_possible_value().map_or(String::new(), |value| value.get_name().into());
             Ok(Run { model: model.as_str(), order, curve })

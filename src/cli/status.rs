@@ -126,7 +126,7 @@ fn target_line(counts: &Counts) -> Option<String> {
     let outlook = match counts.reviews_to_target.filter(|_| counts.queued() > 0)? {
         0 if counts.is_audited() => "reached".into(),
         0 => "probably reached; `closecall review --audit 200` checks it".into(),
-        reviews => format!("about {}, and fewer as the model learns", count(reviews, "more review")),
+        reviews => format!("about {}", count(reviews, "more review")),
     };
     Some(format!("{:.0}%: {outlook}", 100.0 * counts.target))
 }

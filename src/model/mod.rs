@@ -124,7 +124,3 @@ fn softmax(mut scores: Scores) -> Scores {
     scores.iter_mut().for_each(|score| *score /= total);
     scores
 }
-
-pub(crate) fn knob(name: &str, default: f32) -> f32 {
-    std::env::var(name).map_or(default, |value| value.parse().unwrap())
-}

@@ -4,6 +4,10 @@
 use super::softmax;
 use crate::post::Scores;
 
+const MOST_PASSES: usize = 60;
+/// It stops after a pass in which the rows' residuals moved by less than this on average.
+const TOLERANCE: f32 = 0.015;
+
 /// Sparse rows of (column, value). A column stands at most once in a row.
 #[derive(Clone, Default)]
 pub struct Rows {
@@ -80,7 +84,6 @@ pub fn solve(rows: &Rows, targets: &[Target], columns: usize, classes: usize) ->
     let mut order = Vec::from_iter(0..targets.len());
     let mut random = fastrand::Rng::with_seed(0);
     let mut steps = Vec::new();
-    let tolerance = super::knob("TOL", 0.01);
     for _ in 0..MOST_PASSES {
         random.shuffle(&mut order);
         let mut moved = 0.0;
@@ -93,19 +96,17 @@ pub fn solve(rows: &Rows, targets: &[Target], columns: usize, classes: usize) ->
             moved += step[target.class].abs() / target.importance;
             steps.push(step);
         }
-        if moved <= tolerance * targets.len() as f32 {
+        if moved <= TOLERANCE * targets.len() as f32 {
             break;
         }
     }
     // Columns that every row has jitter with each step. Their mean over the last pass is much closer.
-    for (place, (&at, step)) in order.iter().zip(&steps).enumerate().filter(|_| super::knob("AVG", 1.0) > 0.0) {
+    for (place, (&at, step)) in order.iter().zip(&steps).enumerate() {
         let too_late = -(place as f32) / order.len() as f32;
         weights.add(rows.row(at), &step.iter().map(|step| step * too_late).collect::<Scores>());
     }
     weights
 }
-
-const MOST_PASSES: usize = 60;
 
 /// The change to one row's dual variables after which they equal its residual, allowing for the
 /// change's own effect on the row's scores. Found by Newton's method.

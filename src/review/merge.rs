@@ -22,15 +22,13 @@ pub struct Merged {
     pub skipped: i64,
 }
 
-/// People do not always label the same text alike, so a copied label is in some doubt too.
-const DOUBT_OF_DUPLICATE: f32 = 0.1;
-
 impl Merged {
     /// The chance that its label is wrong, if the model can tell.
     pub fn doubt(&self, classifier: &Classifier) -> Option<f32> {
         classifier.confidence(&self.prediction).map(|chance| match self.source {
             Source::Human | Source::Imported => 0.0,
-            Source::Duplicate => DOUBT_OF_DUPLICATE,
+            // People do not always label one text alike, least of all where the model is unsure of it.
+            Source::Duplicate => self.label.class().map_or(0.0, |class| (1.0 - self.prediction.scores[class]) / 2.0),
             Source::Model => 1.0 - chance,
         })
     }

@@ -21,8 +21,10 @@ pub enum Tier {
     CloseCall,
     SkippedCloseCall,
     Confident,
-    /// Has its label from a duplicate.
+    /// Has its label from a duplicate. These take their turn among the confident posts.
     Covered,
+    /// The rest of a large covered group.
+    Spare,
 }
 
 /// A queued post, standing for its duplicates too.
@@ -77,7 +79,8 @@ impl Candidate {
     }
 
     pub fn rank(&self, other: &Self) -> Ordering {
-        let by_tier = (self.tier, self.skipped).cmp(&(other.tier, other.skipped));
+        let turn = |of: &Self| (if of.tier == Tier::Covered { Tier::Confident } else { of.tier }, of.skipped);
+        let by_tier = turn(self).cmp(&turn(other));
         by_tier.then(other.gain().total_cmp(&self.gain())).then(self.seq.cmp(&other.seq))
     }
 }
@@ -85,7 +88,7 @@ impl Candidate {
 /// Puts a few candidates in the order that a newer model gives, long before it has seen all posts.
 pub fn rescore(project: &Project, classifier: &Classifier, ranking: &mut [Candidate]) -> Result<()> {
     let mut predict = classifier.predictor();
-    for candidate in ranking.iter_mut().filter(|candidate| candidate.tier != Tier::Covered) {
+    for candidate in ranking.iter_mut().filter(|candidate| candidate.tier < Tier::Covered) {
         project.post(candidate.seq)?.inspect(|stored| candidate.score(classifier, &predict(&stored.post)));
     }
     ranking.sort_unstable_by(Candidate::rank);
@@ -94,9 +97,6 @@ pub fn rescore(project: &Project, classifier: &Classifier, ranking: &mut [Candid
 
 /// Breaks up runs of near-identical posts: a decision on the first teaches the model about the rest.
 pub fn spread(project: &Project, ranking: &mut [Candidate]) -> Result<()> {
-    if crate::model::knob("SPREAD", 1.0) == 0.0 {
-        return Ok(());
-    }
     let length = ranking
         .iter()
         .take(SPREAD_OVER)

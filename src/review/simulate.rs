@@ -116,7 +116,9 @@ impl<'a> Replay<'a> {
                 ranking.sort_by_cached_key(|candidate| predict(&example(candidate).post).margin.to_bits());
             }
         }
-        ranking.sort_by_key(|candidate| candidate.tier == Tier::Covered);
+        if self.order != Order::Pane {
+            ranking.sort_by_key(|candidate| candidate.tier >= Tier::Covered);
+        }
         let answer = |candidate: &Candidate| (candidate.seq, Action::Label(Label::of_class(example(candidate).class)));
         let answers = Vec::from_iter(ranking.iter().take(batch).map(answer));
         Desk { reviewer: "simulation", classifier }.record(

@@ -1,7 +1,5 @@
 //! One pass over all posts: the counts, and what to review in which order.
 
-use std::collections::hash_map::Entry;
-
 use anyhow::Result;
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
@@ -21,6 +19,11 @@ use crate::text::duplicate::Group;
 const KEPT_AS: &str = "survey 1";
 /// How many candidates are kept for the next command, and rescored at once after a decision.
 pub const HEAD: usize = 2000;
+/// So that one large group cannot fill the head.
+const MOST_COVERED: u32 = 20;
+/// The model's errors shrink about as this power of its labels, with the starter worth some of them.
+const LEARNING: f64 = -0.2;
+const STARTER_WORTH: f64 = 100.0;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Counts {
@@ -36,7 +39,7 @@ pub struct Counts {
     pub expected_errors: Option<f64>,
     pub audit: Option<Measured>,
     pub target: f64,
-    /// How many more reviews would reach the target if the model learned nothing from them.
+    /// About how many more reviews would reach the target.
     pub reviews_to_target: Option<usize>,
 }
 
@@ -158,7 +161,8 @@ struct Tally {
     counts: Counts,
     ranking: Vec<Candidate>,
     glances: Vec<Glance>,
-    places: HashMap<Group, u32>,
+    /// For a covered group, its members so far; for another, its place in the ranking.
+    groups: HashMap<Group, u32>,
 }
 
 impl Tally {
@@ -168,15 +172,18 @@ impl Tally {
         let irrelevant = self.counts.by_label.len() - 1;
         self.counts.by_label[glance.label.class().unwrap_or(irrelevant)] += 1;
         self.counts.close_calls += usize::from(glance.close_call);
-        let Some(candidate) = candidate else { return };
+        let Some(mut candidate) = candidate else { return };
         self.counts.skipped += usize::from(candidate.skipped > 0 && candidate.tier != Tier::Covered);
-        match group.filter(|_| candidate.tier != Tier::Covered).map(|group| self.places.entry(group)) {
-            Some(Entry::Occupied(place)) => self.ranking[*place.get() as usize].absorb(candidate),
-            first => {
-                first.map(|place| place.or_insert(self.ranking.len() as u32));
-                self.ranking.push(candidate);
+        let (next, is_covered) = (self.ranking.len() as u32, candidate.tier == Tier::Covered);
+        match group.map(|group| self.groups.entry(group).or_insert(if is_covered { 0 } else { next })) {
+            Some(members) if is_covered => {
+                *members += 1;
+                candidate.tier = if *members > MOST_COVERED { Tier::Spare } else { Tier::Covered };
             }
+            Some(place) if *place != next => return self.ranking[*place as usize].absorb(candidate),
+            _ => {}
         }
+        self.ranking.push(candidate);
     }
 }
 
@@ -194,9 +201,12 @@ fn forecast(counts: &mut Counts, ranking: &[Candidate], has_probabilities: bool)
     };
     errors.sort_unstable_by(|a, b| b.total_cmp(a));
     let all = *counts.expected_errors.insert(errors.iter().sum());
+    let labelled = (counts.posts - counts.queued()) as f64 + STARTER_WORTH;
+    let learned = |reviews: u32| (1.0 + f64::from(reviews) / labelled).powf(LEARNING);
     let allowed = (1.0 - counts.target) * counts.posts as f64;
     let still_wrong = errors.iter().scan(all, |left, mended| Some(std::mem::replace(left, *left - mended)));
-    counts.reviews_to_target = Some(still_wrong.take_while(|&left| left > allowed).count());
+    counts.reviews_to_target =
+        Some((0..).zip(still_wrong).take_while(|&(reviews, left)| left * learned(reviews) > allowed).count());
 }
 
 /// The first `limit` candidates in the order of review, up to and with the tier `last`.

@@ -75,9 +75,21 @@ impl Project {
     fn connect(path: &Path, may_create: bool) -> Result<Project> {
         let mut flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
         flags.set(OpenFlags::SQLITE_OPEN_CREATE, may_create);
-        // An absolute path is never taken for `:memory:` or a URI.
-        let open =
-            || Project::prepare(Connection::open_with_flags(std::path::absolute(path)?, flags)?, path, may_create);
+        let open = || {
+            // An absolute path is never taken for `:memory:` or a URI.
+            let absolute = std::path::absolute(path)?;
+            Project::prepare(Connection::open_with_flags(&absolute, flags)?, path, may_create).or_else(|error| {
+                // Reading a write-ahead log takes a file beside it. With no log, and no way to make one, nobody is writing.
+                let code = error.downcast_ref().and_then(rusqlite::Error::sqlite_error_code);
+                let uri = absolute.to_string_lossy().replace('%', "%25").replace('?', "%3f").replace('#', "%23");
+                if !matches!(code, Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen))
+                    || Path::new(&format!("{}-wal", absolute.display())).exists()
+                {
+                    return Err(error);
+                }
+                Project::prepare(Connection::open(format!("file:{uri}?immutable=1"))?, path, false)
+            })
+        };
         open().with_context(|| format!("cannot open the project {}", path.display()))
     }
 
@@ -214,4 +226,17 @@ impl Project {
     fn note_change(&self) -> Result<()> {
         self.set("edition", &(self.setting::<i64>("edition")? + 1))
     }
+}
+
+/// The cause and the way out, in our words, of an error that came from a project's file.
+pub fn explain(error: &anyhow::Error) -> Option<&'static str> {
+    Some(match error.chain().find_map(|cause| cause.downcast_ref::<rusqlite::Error>()?.sqlite_error_code())? {
+        ErrorCode::DatabaseBusy => "another process is writing to the project; try again when it is done",
+        ErrorCode::ReadOnly => "the project is read-only; copy it to a folder that you can write to",
+        ErrorCode::DiskFull | ErrorCode::SystemIoFailure => "the disk is full or failing; make room and try again",
+        ErrorCode::DatabaseCorrupt => {
+            "the project is damaged or cut short; use a copy, or save what is left with the sqlite3 shell's .recover"
+        }
+        _ => return None,
+    })
 }

@@ -132,7 +132,8 @@ impl App {
             (None, _) => Ok(()),
         };
         if let Err(error) = outcome {
-            self.notice = Some(Notice::Failure(format!("Not stored: {}", error.root_cause())));
+            let cause = crate::store::explain(&error).map_or_else(|| error.root_cause().to_string(), String::from);
+            self.notice = Some(Notice::Failure(format!("Not stored: {cause}")));
         }
         Flow::Stay
     }

@@ -42,8 +42,39 @@ fn reading_an_export_back_takes_only_peoples_labels() {
     assert_eq!(folder.exported("label source")[3], "neutral|human");
 }
 
+#[test]
+fn no_format_passes_a_guess_off_as_a_persons_label_and_an_edited_guess_counts() {
+    let folder = Folder::with("a.csv", "id,text,label\n1,same,positive\n2,same,\n3,I love it,\n");
+    for format in ["xlsx", "parquet", "label-studio", "prodigy", "doccano"] {
+        folder.ok(&format!("export --format {format} -o out"));
+        let again = Folder::with("out", std::fs::read(folder.path("out")).unwrap());
+        assert_eq!(again.exported("id source"), ["1|imported", "2|duplicate", "3|model"], "{format}");
+    }
+    assert!(folder.read("out.config.xml").contains("<Choice value=\"Positive\"/>"));
+
+    let edited = folder
+        .ok("export")
+        .stdout
+        .replace("positive,model", "negative,model")
+        .replace("positive,duplicate", "neutral,duplicate");
+    folder.pipe("label --from -", &edited).ok().says(&["Recorded 2"]);
+    assert_eq!(folder.exported("label source"), ["positive|imported", "neutral|human", "negative|human"]);
+}
+
+#[test]
+fn filters_combine_and_fasttext_gets_one_line_a_post() {
+    let folder = Folder::with(
+        "a.csv",
+        "entity,text,label\nA,\"two\nlines __label__x\",positive\nB,b,positive\nA,c,negative\nA,I love it,\n",
+    );
+    let exported = folder.ok("export --format fasttext --source imported,human --label positive --entity a").stdout;
+    assert_eq!(exported, "__label__positive two lines _label_ x\n");
+    folder.ok("train --margin 2");
+    assert_eq!(crate::common::pick(&folder.rows("export --close-calls"), "text"), ["I love it"]);
+}
+
 proptest! {
-    #![proptest_config(seeded(4))]
+    #![proptest_config(seeded(2))]
     #[test]
     fn export_then_import_changes_nothing(cells in prop::collection::vec(prop::array::uniform2(AWKWARD_TEXT), 60)) {
         let row = |(id, [text, note]): (usize, &[String; 2])| {
@@ -51,7 +82,7 @@ proptest! {
         };
         let folder = Folder::with("a.jsonl", String::from_iter(cells.iter().enumerate().map(|cells| format!("{}\n", row(cells)))));
         let columns = "id entity text label =note";
-        for (file, flags) in [("b.csv", ""), ("b.tsv", ""), ("b.jsonl", ""), ("c.csv", "--verbatim"), ("c.tsv", "--verbatim")] {
+        for (file, flags) in [("b.csv", ""), ("b.tsv", ""), ("b.jsonl", ""), ("c.csv", "--verbatim"), ("c.tsv", "--verbatim"), ("b.json", ""), ("b.xlsx", ""), ("b.parquet", ""), ("c.json", "--format label-studio"), ("c.jsonl", "--format prodigy"), ("d.jsonl", "--format doccano")] {
             folder.ok(&format!("export -o {file} {flags}"));
             let again = Folder::with(file, std::fs::read(folder.path(file)).unwrap());
             prop_assert_eq!(again.exported(columns), folder.exported(columns), "{}", file);

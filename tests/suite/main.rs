@@ -5,10 +5,18 @@ mod terminal;
 
 mod bad_input;
 mod commands;
+mod encoder;
 mod evaluate;
 mod export;
+mod faults;
+mod formats;
+mod history;
 mod import;
+mod learning;
 mod models;
 mod pane;
 mod real_data;
+mod report;
+mod screens;
+mod team;
 mod titles;

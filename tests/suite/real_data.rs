@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use closecall::text::tagger::{Tagger, read_conll};
 
-use crate::common::{Folder, number};
+use crate::common::{Folder, json_lines, number};
 
 fn shared(path: &str) -> String {
     let folder = PathBuf::from(std::env::var_os("CLOSECALL_SHARED").expect("set CLOSECALL_SHARED"));
@@ -78,4 +78,49 @@ fn published_clusters_and_lexicons_are_read() {
         let figures = Folder::new().json(&format!("{evaluate} {flag} {}", data(&format!("resources/{file}"))));
         assert!(number(&figures["accuracy"]) > 0.55, "{resource}");
     }
+}
+
+#[test]
+#[ignore = "needs the public data"]
+fn every_format_sample_gives_its_expected_posts() {
+    let files = Vec::from_iter(std::fs::read_dir(shared("formats/samples")).unwrap().map(|file| file.unwrap().path()));
+    let samples = Vec::from_iter(files.iter().filter(|file| !file.to_string_lossy().contains(".expected.")));
+    assert!(samples.len() >= 27);
+    for sample in samples {
+        let (folder, expected) =
+            (Folder::new(), json_lines(&std::fs::read_to_string(sample.with_extension("expected.jsonl")).unwrap()));
+        if expected[0]["text"].is_null() {
+            assert_eq!(
+                folder.json(&format!("evaluate --gold {0} --run {0}", sample.display()))["posts"],
+                expected.len()
+            );
+            continue;
+        }
+        folder.ok(&format!("import {}", sample.display()));
+        let expected = expected
+            .iter()
+            .map(|post| ["id", "text", "label"].map(|field| post[field].as_str().unwrap_or("-")).join("|"));
+        assert_eq!(crate::formats::posts(&folder), Vec::from_iter(expected), "{}", sample.display());
+    }
+}
+
+#[test]
+#[ignore = "needs the public data"]
+fn the_original_files_import_as_published() {
+    let folder = Folder::new();
+    let counts =
+        ["14,640 read, 14,485 added, 155 already there, 0 skipped", "18 posts repeated with conflicting labels"];
+    folder.ok(&format!("import {}", data("airline/original.csv"))).says(&counts);
+    let topics = folder.json("report")["topics"]["negative"].to_string();
+    assert!(
+        ["hold", "cancel", "delay", "bag"].iter().all(|subject| topics.contains(&format!("\"name\":\"{subject}"))),
+        "{topics}"
+    );
+
+    let import = format!("import {}", data("brand_emotion/original.csv"));
+    folder.fails(&import, &["--label-map", "I can't tell=?"]);
+    let map = "I can't tell=none,Negative emotion=negative,No emotion toward brand or product=neutral,Positive emotion=positive";
+    folder
+        .ok(&format!("{import} --label-map \"{map}\""))
+        .says(&["9,093 read, 9,092 added, 0 already there, 1 skipped"]);
 }

@@ -54,7 +54,7 @@ impl Terminal {
     pub fn wait_until(&mut self, what: &str, holds: impl Fn(&Self) -> bool) -> &mut Self {
         let start = Instant::now();
         while !holds(self) {
-            assert!(start.elapsed() < Duration::from_secs(60), "waited in vain for {what}:\n{}", self.screen());
+            assert!(start.elapsed() < Duration::from_secs(20), "waited in vain for {what}:\n{}", self.screen());
             thread::sleep(Duration::from_millis(5));
         }
         self
@@ -63,6 +63,15 @@ impl Terminal {
     #[track_caller]
     pub fn sees(&mut self, text: &str) -> &mut Self {
         self.wait_until(text, |terminal| terminal.screen().contains(text))
+    }
+
+    /// The number in the pane's "12 decided".
+    pub fn decided(&self) -> usize {
+        self.screen()
+            .split(" decided")
+            .next()
+            .and_then(|before| before.rsplit(' ').next()?.replace(',', "").parse().ok())
+            .unwrap_or(0)
     }
 
     /// Waits for the main screen, a cursor, and typing that is echoed a line at a time.

@@ -7,10 +7,10 @@ use std::sync::LazyLock;
 
 use super::features::Speller;
 use super::matrix::Matrix;
-use super::starter::{self, Part};
+use super::starter;
 use super::{Linear, meanings};
 use crate::encoder;
-use crate::model::{Training, knob, zeros};
+use crate::model::{Training, zeros};
 use crate::post::{Post, Scores};
 use crate::table::{Table, add_scaled};
 use crate::text::lexicon::Lexicon;
@@ -37,8 +37,6 @@ pub struct Expert {
 pub struct Experts {
     pub each: Vec<Expert>,
     pub bias: Scores,
-    /// How far labels may move the weights of single features.
-    pub freedom: f32,
     /// The classes' shares that the bias stands for.
     pub usual_shares: Option<Scores>,
     pub correlations: Option<&'static Table>,
@@ -46,32 +44,37 @@ pub struct Experts {
     parts: Vec<usize>,
 }
 
+/// How much say the starter's sentiment and reputation parts have before there are labels.
+const SAY_OF_PARTS: [f32; 2] = [0.7, 0.1];
+/// With the encoder's heads, they keep this much of it.
+const SAY_KEPT: f32 = 0.3;
+const SAY_OF_HEADS: [f32; 2] = [0.6, 0.1];
+/// The starter's training posts were picked for their sentiment, so real queues are more neutral.
+const TOWARDS_NEUTRAL: f32 = 0.15;
+const SHARES_IN_STARTER: [f32; 3] = [0.17, 0.43, 0.40];
+
 impl Experts {
     pub fn for_training(training: &Training, with_starter: bool) -> Self {
         let (bias, is_polarity) = (zeros(training.labels.classes()), training.labels.is_polarity());
-        let mut experts = Experts {
-            each: Vec::new(),
-            bias,
-            freedom: knob("S", 1.0),
-            usual_shares: None,
-            correlations: None,
-            parts: Vec::new(),
-        };
-        experts.add_untrusted(View::Table(&LEXICON), LEXICON.width(), knob("LEX", 0.3));
-        if knob("M", 0.5) > 0.0 {
-            experts.add_untrusted(View::Table(meanings::table()), meanings::table().width(), knob("M", 0.5));
+        let mut experts = Experts { each: Vec::new(), bias, usual_shares: None, correlations: None, parts: Vec::new() };
+        // Only labels can give these two a say.
+        if !training.examples.is_empty() {
+            experts.add_untrusted(View::Table(&LEXICON), LEXICON.width(), 0.3);
+            experts.add_untrusted(View::Table(meanings::table()), meanings::table().width(), 0.5);
         }
-        for (at, Part { weights, bias, correlations, .. }) in
-            starter::parts().iter().enumerate().filter(|(_, part)| with_starter && !part.would_mislead(training))
-        {
-            let share = if is_polarity { [knob("T0", 0.7), knob("T1", 0.1)][at] } else { 0.0 };
-            experts.add_polarity(View::Table(weights), bias, share);
+        let parts = if with_starter { starter::parts() } else { &[] };
+        for (at, part) in parts.iter().enumerate().filter(|(_, part)| !part.would_mislead(training)) {
+            experts.add_polarity(
+                View::Table(&part.weights),
+                &part.bias,
+                if is_polarity { SAY_OF_PARTS[at] } else { 0.0 },
+            );
             experts.parts.push(at);
-            if is_polarity {
-                experts.correlations.get_or_insert(correlations);
-                experts.usual_shares = Some([0.17, 0.43, 0.40].into_iter().collect());
-                experts.bias[1] += if at == 0 { knob("NEU", 0.2) } else { 0.0 };
-            }
+        }
+        if is_polarity && experts.parts.contains(&0) {
+            experts.correlations = Some(&parts[0].correlations);
+            experts.usual_shares = Some(SHARES_IN_STARTER.into_iter().collect());
+            experts.bias[1] += TOWARDS_NEUTRAL;
         }
         experts
     }
@@ -79,24 +82,14 @@ impl Experts {
     /// Adds sentence vectors of `width` numbers, and the starter's weights on them if it has any.
     pub fn with_encoder(mut self, name: &str, width: usize, is_polarity: bool) -> Self {
         if let Some(heads) = encoder::starter_heads(name) {
-            let keep = knob("KEEP", 0.3);
-            self.each
-                .iter_mut()
-                .flat_map(|expert| &mut expert.trust)
-                .chain([&mut self.bias])
-                .flatten()
-                .for_each(|trust| *trust *= keep);
+            let trust = self.each.iter_mut().flat_map(|expert| &mut expert.trust);
+            trust.chain([&mut self.bias]).flatten().for_each(|trust| *trust *= SAY_KEPT);
             for at in self.parts.clone() {
                 let (weights, bias): (Vec<_>, Vec<_>) = heads[3 * at..][..3].iter().cloned().unzip();
-                self.add_polarity(
-                    View::Heads(weights),
-                    &bias,
-                    if is_polarity { [knob("H0", 0.6), knob("H1", 0.1)][at] } else { 0.0 },
-                );
+                self.add_polarity(View::Heads(weights), &bias, if is_polarity { SAY_OF_HEADS[at] } else { 0.0 });
             }
         }
-        self.add_untrusted(View::Vector, width, knob("V", 2.0));
-        self.freedom *= knob("VS", 0.8);
+        self.add_untrusted(View::Vector, width, 2.0);
         self
     }
 
@@ -107,7 +100,7 @@ impl Experts {
     /// An expert that scores negative, neutral and positive, and starts with `share` of the say.
     fn add_polarity(&mut self, view: View, bias: &[f32], share: f32) {
         let only = |class: usize| (0..self.bias.len()).map(|other| if other == class { share } else { 0.0 }).collect();
-        self.each.push(Expert { view, trust: (0..bias.len()).map(only).collect(), doubt: knob("DOUBT", 0.25) });
+        self.each.push(Expert { view, trust: (0..bias.len()).map(only).collect(), doubt: 0.25 });
         add_scaled(&mut self.bias, bias, share);
     }
 }

@@ -6,28 +6,29 @@ use super::Linear;
 use super::experts::{Experts, View};
 use super::features::Block;
 use super::matrix::Matrix;
+use super::tuning::Tuning;
 use crate::model::correlation::Counts;
 use crate::model::solver::{Rows, Target, Weights, solve};
-use crate::model::{Example, Training, knob, softmax, zeros};
+use crate::model::{Example, Training, softmax};
 use crate::post::{Post, Scores};
-use crate::table::{Table, add_scaled};
+use crate::table::{Key, Table, add_scaled};
 use crate::text::duplicate::Grouper;
+
+/// How many steps the bias takes towards the queue's class shares; later ones overshoot.
+const SHARE_STEPS: usize = 2;
+/// The usual shares count as this many queued posts, so that a short queue moves little.
+const SHARE_INERTIA: f32 = 100.0;
+const BIAS_DOUBT: f32 = 0.5;
 
 /// The weights, and the words' correlation coefficients.
 pub fn fit(training: &Training, experts: &Experts) -> (Linear, Table) {
     let problem = Problem::new(training, experts);
-    let all = Vec::from_iter(0..problem.examples.len());
-    let Tuning { freedom, sharpness } = problem.tune(&all);
-    let solution = problem.solve(&all, freedom);
+    let Tuning { freedom, sharpness } = Tuning::choose(&problem);
+    let solution = problem.solve(&Vec::from_iter(0..problem.len()), freedom);
     (problem.fold_into_one_table(&solution).sharpened(sharpness), problem.correlations(&solution.counts))
 }
 
-struct Tuning {
-    freedom: f32,
-    sharpness: f32,
-}
-
-struct Problem<'a> {
+pub struct Problem<'a> {
     classes: usize,
     /// With their importance.
     examples: Vec<(&'a Example, f32)>,
@@ -44,7 +45,7 @@ struct Problem<'a> {
     bias: Scores,
 }
 
-struct Solution {
+pub struct Solution {
     counts: Counts,
     /// What each column was multiplied by: the features, then the opinions, then the bias.
     scales: Vec<f32>,
@@ -104,16 +105,15 @@ impl<'a> Problem<'a> {
     }
 
     /// A queue that looks more negative than the starter's training posts is more negative still than
-    /// it looks. These are the first steps of Saerens et al. (2002); the later ones overshoot.
+    /// it looks. These are the first steps of Saerens et al. (2002).
     fn adapt_to_class_shares(&mut self) {
         let Some(usual) = &self.experts.usual_shares else { return };
         let posts = self.opinions.len() as f32;
-        for _ in 0..knob("EM", 3.0) as usize {
-            let doubt = knob("EMD", 100.0);
-            let mut shares: Scores = usual.iter().map(|share| share * doubt).collect();
+        for _ in 0..SHARE_STEPS {
+            let mut shares: Scores = usual.iter().map(|share| share * SHARE_INERTIA).collect();
             (0..self.opinions.len()).for_each(|post| add_scaled(&mut shares, &softmax(self.offset(post)), 1.0));
             self.bias = (0..self.classes)
-                .map(|class| self.experts.bias[class] + (shares[class] / (posts + doubt) / usual[class]).ln())
+                .map(|class| self.experts.bias[class] + (shares[class] / (posts + SHARE_INERTIA) / usual[class]).ln())
                 .collect();
         }
     }
@@ -131,68 +131,55 @@ impl<'a> Problem<'a> {
         cells.map(|(column, value)| (column, value * scales[column as usize]))
     }
 
-    fn tune(&self, all: &[usize]) -> Tuning {
-        if !(100..=knob("MOSTCV", 5000.0) as usize).contains(&all.len()) || knob("CV", 1.0) == 0.0 {
-            return Tuning { freedom: 1.0, sharpness: 1.0 };
-        }
-        let folds = knob("FOLDS", 4.0) as usize;
-        let trial = |freedom: f32| {
-            let mut held = Vec::new();
-            for fold in 0..folds {
-                let (out, rest): (Vec<usize>, Vec<usize>) = all.iter().partition(|&post| post % folds == fold);
-                let s = self.solve(&rest, freedom);
-                held.extend(out.iter().map(|&post| {
-                    (
-                        s.weights.score(&Vec::from_iter(self.cells(post, &s.scales)), &self.offset(post)),
-                        self.examples[post].0.class,
-                    )
-                }));
-            }
-            let (a, b) = (knob("PF", 4.0), knob("PS", 8.0));
-            let loss = |t: f32| {
-                held.iter().map(|(s, c)| -softmax(s.iter().map(|s| s * t).collect())[*c].ln()).sum::<f32>()
-                    + b * t.ln().powi(2)
-                    + a * freedom.ln().powi(2)
-            };
-            let best = (10..36).map(|t| t as f32 / 20.0).min_by(|a, b| loss(*a).total_cmp(&loss(*b))).unwrap();
-            (loss(best), Tuning { freedom, sharpness: best })
-        };
-        let grid: &[f32] = if knob("CV", 1.0) > 1.0 { &[0.6, 1.0, 1.6] } else { &[1.0] };
-        grid.iter().map(|&f| trial(f)).min_by(|a, b| a.0.total_cmp(&b.0)).unwrap().1
+    pub fn len(&self) -> usize {
+        self.examples.len()
     }
 
-    fn solve(&self, posts: &[usize], freedom: f32) -> Solution {
-        let class = |post: usize| self.examples[post].0.class;
+    pub fn class(&self, post: usize) -> usize {
+        self.examples[post].0.class
+    }
+
+    pub fn score(&self, post: usize, solution: &Solution) -> Scores {
+        solution.weights.score(&Vec::from_iter(self.cells(post, &solution.scales)), &self.offset(post))
+    }
+
+    pub fn solve(&self, posts: &[usize], freedom: f32) -> Solution {
         let mut counts = Counts::new(self.classes, self.matrix.keys.len());
         for &post in posts {
-            counts.add_post(class(post), self.matrix.rows.row(post).iter().map(|cell| cell.0));
+            counts.add_post(self.class(post), self.matrix.rows.row(post).iter().map(|cell| cell.0));
         }
         let scales = self.scales(&counts, posts.len(), freedom);
         let mut rows = Rows::default();
         posts.iter().for_each(|&post| rows.push(self.cells(post, &scales)));
-        let target =
-            |&post: &usize| Target { class: class(post), offset: self.offset(post), importance: self.examples[post].1 };
+        let target = |&post: &usize| Target {
+            class: self.class(post),
+            offset: self.offset(post),
+            importance: self.examples[post].1,
+        };
         let weights = solve(&rows, &Vec::from_iter(posts.iter().map(target)), scales.len(), self.classes);
         Solution { counts, scales, weights }
     }
 
+    /// A feature is trusted more the stronger its correlation coefficient and the rarer it is.
     fn scales(&self, counts: &Counts, examples: usize, freedom: f32) -> Vec<f32> {
-        let blocks = [knob("W", 1.0), knob("G", 1.2), knob("P", 0.6), knob("N", 0.7), knob("E", 0.3), knob("EW", 0.8)];
-        let (all, cc, power, idf) =
-            (self.experts.freedom * freedom, knob("CC", 0.5), knob("CCP", 0.5), knob("IDF", 0.5));
-        let feature = |(column, &key): (usize, &u32)| {
+        let feature = |(column, &key): (usize, &Key)| {
             if counts.with_term(column).iter().all(|&posts| posts == 0) {
                 return 0.0;
             }
+            let block = match Block::of(key) {
+                Block::Word => 0.85,
+                Block::Piece => 1.0,
+                Block::Pair | Block::EntityWord => 0.65,
+                Block::Negated => 0.6,
+                Block::Entity => 0.25,
+            };
             let strongest = counts.coefficients(column).iter().fold(0.0, |most: f32, cc| most.max(cc.abs()));
             let rarity = (1.0 - self.frequencies[column].min(1.0).ln()) / 6.0;
-            all * blocks[Block::of(key) as usize]
-                * (1.0 + cc * strongest * strongest).powf(power * 0.5)
-                * rarity.powf(idf)
+            freedom * block * ((1.0 + strongest * strongest / 2.0).sqrt() * rarity).sqrt()
         };
         // With many labels these few columns need no more freedom, and less lets the solver end sooner.
-        let settle = (1.0 + examples as f32 / knob("SETTLE", 2000.0)).sqrt().recip();
-        let dense = self.doubts.iter().copied().chain([knob("B", 0.5)]).map(|doubt| doubt * settle);
+        let settle = (1.0 + examples as f32 / 2000.0).sqrt().recip();
+        let dense = self.doubts.iter().copied().chain([BIAS_DOUBT]).map(|doubt| doubt * settle);
         self.matrix.keys.iter().enumerate().map(feature).chain(dense).collect()
     }
 
@@ -224,7 +211,6 @@ impl<'a> Problem<'a> {
             }
             expert.view.fold_into(&mut model, &trust);
         }
-        let _ = zeros;
         model
     }
 }

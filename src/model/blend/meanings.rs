@@ -14,22 +14,16 @@ use crate::parallel::cores;
 use crate::table::{Packed, Table, add_scaled};
 use crate::text::{Kind, normalise, tokens};
 
-const DIRECTIONS: usize = 64;
+const DIRECTIONS: usize = 40;
 const FEWEST_USES: f32 = 3.0;
 /// A word with this share of all uses counts half: the commonest say least (Arora et al., 2017).
 const COMMON: f32 = 0.002;
 
 pub(super) fn table() -> &'static Table {
     static TABLE: LazyLock<Table> = LazyLock::new(|| {
-        let other = std::env::var("MEANINGS").ok().map(|path| std::fs::read(path).unwrap());
-        let table =
-            postcard::from_bytes::<Packed>(other.as_deref().unwrap_or(include_bytes!("../../../assets/meanings.bin")))
-                .expect("written by `build`")
-                .unpack();
-        let width = crate::model::knob("DIMS", 40.0) as usize;
-        let mut cut = Table::new(width);
-        table.rows().for_each(|(key, row)| cut.row(key).copy_from_slice(&row[..width]));
-        cut
+        postcard::from_bytes::<Packed>(include_bytes!("../../../assets/meanings.bin"))
+            .expect("written by `build`")
+            .unpack()
     });
     &TABLE
 }

@@ -8,6 +8,7 @@ mod matrix;
 pub mod meanings;
 mod score;
 pub mod starter;
+mod tuning;
 
 use serde::{Deserialize, Serialize};
 
@@ -35,7 +36,6 @@ struct Linear {
 }
 
 impl Linear {
-    /// With all its scores multiplied by `factor`, which changes its confidence and not its choices.
     fn sharpened(mut self, factor: f32) -> Self {
         let others = self.vector_weights.iter_mut().chain([&mut self.bias]).flatten();
         self.weights.values_mut().iter_mut().chain(others).for_each(|weight| *weight *= factor);

@@ -19,10 +19,12 @@ use crate::text::duplicate::Grouper;
 /// Past this share of known posts, a set counts as one that the starter has seen.
 pub const SEEN_SHARE: f32 = 0.05;
 
+/// A feature that fewer training posts have adds little, and might tell something of them.
+const FEWEST_POSTS: f32 = 3.0;
+
 /// A `blend` trained on public labels of one kind.
 #[derive(Serialize, Deserialize)]
 pub struct Part<Weights = Table> {
-    pub(super) name: String,
     pub(super) weights: Weights,
     pub(super) bias: Scores,
     pub(super) correlations: Weights,
@@ -30,14 +32,12 @@ pub struct Part<Weights = Table> {
     seen: Vec<u32>,
 }
 
+/// Sentiment, then reputation.
 pub(super) fn parts() -> &'static [Part] {
     static PARTS: LazyLock<Vec<Part>> = LazyLock::new(|| {
-        let other = std::env::var("STARTER").ok().map(|path| std::fs::read(path).unwrap());
         let packed: Vec<Part<Packed>> =
-            postcard::from_bytes(other.as_deref().unwrap_or(include_bytes!("../../../assets/starter.bin")))
-                .expect("the starter was written by `build`");
-        let unpack = |Part { name, weights, bias, correlations, seen }: Part<Packed>| Part {
-            name,
+            postcard::from_bytes(include_bytes!("../../../assets/starter.bin")).expect("written by `build`");
+        let unpack = |Part { weights, bias, correlations, seen }: Part<Packed>| Part {
             weights: weights.unpack(),
             bias,
             correlations: correlations.unpack(),
@@ -74,12 +74,12 @@ fn fingerprint(grouper: &mut Grouper, post: &Post) -> Option<u32> {
     grouper.group("", &anonymous(&post.text, LINK)).map(|group| group as u32)
 }
 
-/// Trains the starter's parts, each on its own examples, and returns `assets/starter.bin`.
-pub fn build(sets: Vec<(&str, Vec<Example>)>) -> anyhow::Result<Vec<u8>> {
-    Ok(postcard::to_stdvec(&Vec::from_iter(sets.into_iter().map(|(name, examples)| build_part(name, examples))))?)
+/// Trains the two parts, and returns `assets/starter.bin`.
+pub fn build(sentiment: Vec<Example>, reputation: Vec<Example>) -> anyhow::Result<Vec<u8>> {
+    Ok(postcard::to_stdvec(&vec![build_part(sentiment), build_part(reputation)])?)
 }
 
-fn build_part(name: &str, mut examples: Vec<Example>) -> Part<Packed> {
+fn build_part(mut examples: Vec<Example>) -> Part<Packed> {
     let mut grouper = Grouper::default();
     let mut seen = Vec::from_iter(examples.iter().filter_map(|example| fingerprint(&mut grouper, &example.post)));
     seen.sort_unstable();
@@ -89,14 +89,13 @@ fn build_part(name: &str, mut examples: Vec<Example>) -> Part<Packed> {
     let training = Training { examples, ..Training::default() };
     let (model, correlations) = fit(&training, &Experts::for_training(&training, false));
 
-    // What only a few posts have adds little, and might tell something of them.
     let matrix = Matrix::new(training.examples.iter().map(|example| &example.post));
     let mut posts_with = Table::new(1);
     matrix.rows.iter().flatten().for_each(|&(column, _)| posts_with.row(matrix.keys[column as usize])[0] += 1.0);
     let is_general = |&(key, _): &(u32, &[f32])| {
         !matches!(Block::of(key), Block::Entity | Block::EntityWord)
-            && posts_with.get(key).is_none_or(|n| n[0] >= crate::model::knob("MINDF", 3.0))
+            && posts_with.get(key).is_none_or(|n| n[0] >= FEWEST_POSTS)
     };
     let pack = |table: &Table| Packed::new(table.width(), table.rows().filter(is_general));
-    Part { name: name.into(), weights: pack(&model.weights), correlations: pack(&correlations), bias: model.bias, seen }
+    Part { weights: pack(&model.weights), correlations: pack(&correlations), bias: model.bias, seen }
 }

@@ -4,13 +4,16 @@ use super::features::{Feature, Reader};
 use super::{OneLanguage, Resources, Steps};
 use crate::model::correlation::Counts;
 use crate::model::solver::{Rows, Target, Weights, solve};
-use crate::model::{Example, FOLDS, knob, softmax, zeros};
+use crate::model::{Example, FOLDS, softmax, zeros};
 use crate::post::Scores;
 use crate::table::{Key, Table, Vocabulary};
 use crate::text::language::Language;
 
 /// Entropy cuts to choose from, as shares of the greatest entropy. The first keeps every word.
 const CUTS: [f32; 4] = [1.1, 0.995, 0.98, 0.95];
+
+/// Every word counts as being in this many more posts, spread evenly.
+const SMOOTHING: f32 = 1.5;
 
 struct Problem<'a> {
     examples: &'a [&'a Example],
@@ -84,19 +87,17 @@ impl Problem<'_> {
         posts.iter().for_each(|&post| {
             counts.add_post(self.examples[post].class, self.rows.row(post).iter().map(|cell| cell.0))
         });
-        let (word, delta, cluster, count) = (knob("LW", 0.5), knob("LD", 0.33), knob("LC", 0.12), knob("LN", 0.1));
-        let ent = knob("LE", 0.6);
-        let (smooth, power) = (knob("LS", 1.5), knob("LP", 0.6));
         let scale = |(column, &key): (usize, &Key)| match Feature::of(key) {
             Feature::Count if self.steps < Steps::Features => 0.0,
-            Feature::Count => count,
-            Feature::Cluster => cluster,
             Feature::Entity | Feature::EntityWord if self.steps < Steps::Entity => 0.0,
-            Feature::Entity => ent,
-            Feature::EntityWord => ent / 2.0,
-            _ if self.steps < Steps::Delta => word,
+            Feature::Count => 0.1,
+            Feature::Cluster => 0.12,
+            Feature::Entity => 0.6,
+            Feature::EntityWord => 0.3,
+            _ if self.steps < Steps::Delta => 0.5,
             _ if entropy(&counts, column) > cut => 0.0,
-            _ => delta * delta_idf(&counts, column, smooth).powf(power),
+            // The power keeps rare words, whose ratios are extreme, from being learned by heart.
+            _ => 0.33 * delta_idf(&counts, column).powf(0.6),
         };
         let scales = Vec::from_iter(self.keys.iter().enumerate().map(scale).chain([0.3]));
         let mut rows = Rows::default();
@@ -110,11 +111,11 @@ impl Problem<'_> {
 
 /// Delta idf gives a word one value for each class: the smoothed log ratio of its document frequency
 /// inside and outside that class. To the regression, those columns equal one column of their joint length.
-fn delta_idf(counts: &Counts, word: usize, smoothing: f32) -> f32 {
+fn delta_idf(counts: &Counts, word: usize) -> f32 {
     let (all, all_with_word) = (counts.posts().iter().sum::<u32>(), counts.with_term(word).iter().sum::<u32>());
     let log_ratio = |(&with_word, &posts): (&u32, &u32)| {
         let frequency = |with_word: u32, posts: u32| {
-            (with_word as f32 + smoothing * (posts + 1) as f32 / (all + 2) as f32) / (posts + 1) as f32
+            (with_word as f32 + SMOOTHING * (posts + 1) as f32 / (all + 2) as f32) / (posts + 1) as f32
         };
         (frequency(with_word, posts) / frequency(all_with_word - with_word, all - posts)).ln()
     };

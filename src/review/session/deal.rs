@@ -84,7 +84,7 @@ impl Session {
                 let open = self
                     .head
                     .iter()
-                    .take_while(|candidate| candidate.tier <= *last)
+                    .filter(|candidate| candidate.tier <= *last)
                     .filter(|candidate| !done.contains(&candidate.seq));
                 (Reason::CloseCall, open.map(|candidate| (candidate.seq, candidate.covers as usize)).collect())
             }

@@ -1,0 +1,157 @@
+"""closecall beside its peers, and at 2,000 posts beside a million.
+
+    python benches/speed.py DATA [classify] [kinds] [train] [store] [pane] [ten-million]
+
+Needs fasttext, sqlite3 and GNU time, and the Python packages vowpalwabbit and pyte.
+"""
+
+import csv
+import re
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from common import CLOSECALL, Post, best_cost, closecall, cost, read_posts, rows, write_json_lines
+from pane import Pane
+
+MILLION = 1_000_000
+LABELS = ["negative", "neutral", "positive"]
+FASTTEXT_TRAINING = "-wordNgrams 2 -epoch 5 -lr 0.25 -dim 16 -bucket 1000000 -thread 2 -verbose 0".split()
+
+
+def many(pool: list[Post], count: int) -> Iterator[Post]:
+    """A numbered tail keeps repeated posts distinct."""
+    for row in range(count):
+        post = pool[row % len(pool)]
+        yield post._replace(id=str(row), text=f"{post.text} n{row}")
+
+
+def cleaned(text: str) -> str:
+    """What fastText and Vowpal Wabbit are given. The time that this takes is not counted."""
+    text = re.sub(r"@\w+", "_user", re.sub(r"https?://\S+", "_url", text.lower()))
+    return " ".join(re.findall(r"\w+(?:'\w+)?|[^\w\s|:]", text)) or "_empty"
+
+
+class Bench:
+    def __init__(self, data: Path, folder: Path) -> None:
+        self.data, self.folder = data, folder
+        self.training = data / "replab2013/train.tsv"
+        files = [*sorted(data.glob("background/*.tsv")), data / "replab2013/test.tsv"]
+        self.pool = [post for file in files for post in read_posts(file)]
+        examples = read_posts(self.training)
+        (folder / "ft.train").write_text("".join(f"__label__{p.label} {cleaned(p.text)}\n" for p in examples))
+        (folder / "vw.train").write_text("".join(f"{LABELS.index(p.label) + 1} | {cleaned(p.text)}\n" for p in examples))
+        self.fasttext_training = ["fasttext", "supervised", "-input", "ft.train", "-output", "ft", *FASTTEXT_TRAINING]
+
+    def as_json_lines(self, name: str, pool: list[Post], count: int) -> Path:
+        records = ({"id": p.id, "text": p.text} | ({"entity": p.entity} if p.entity else {}) for p in many(pool, count))
+        path = self.folder / name
+        return path if path.exists() else write_json_lines(path, records)
+
+    def as_csv(self, count: int) -> Path:
+        path = self.folder / f"{count}.csv"
+        if not path.exists():
+            with path.open("w", newline="", encoding="utf-8") as out:
+                csv.writer(out).writerow(["id", "entity", "text"])
+                csv.writer(out).writerows((post.id, post.entity, post.text) for post in many(self.pool, count))
+        return path
+
+    def report(self, name: str, *command: str | Path, runs: int = 3) -> None:
+        print(f"{name:<44}{best_cost(self.folder, *command, runs=runs)}", flush=True)
+
+    def classify(self) -> None:
+        texts = [cleaned(post.text) for post in self.pool]
+        for name, prefix in (("ft.test", ""), ("vw.test", "| ")):
+            (self.folder / name).write_text("".join(f"{prefix}{texts[n % len(texts)]} n{n}\n" for n in range(MILLION)))
+        vw = [sys.executable, "-m", "vowpalwabbit", "--quiet"]
+        cost(self.folder, *self.fasttext_training)
+        cost(self.folder, *vw, *"-d vw.train --oaa 3 --ngram 2 -b 22 --loss_function logistic -f vw.bin".split())
+        closecall(self.folder, "import", self.training)
+        closecall(self.folder, "train", "--model", "blend")
+        posts = self.as_json_lines("million.jsonl", self.pool, MILLION)
+        self.report("classify a million: closecall", CLOSECALL, "classify", posts, "--format", "jsonl")
+        self.report("  fastText", "fasttext", "predict-prob", "ft.bin", "ft.test", runs=2)
+        self.report("  Vowpal Wabbit", *vw, *"-t -i vw.bin -d vw.test -p vw.out".split(), runs=2)
+
+    def kinds(self) -> None:
+        spanish = [post for post in self.pool if post.lang == "es"]
+        emoji = [post._replace(text=post.text.replace(" a", " 😂🔥a").replace(" t", " ❤️ t")) for post in self.pool]
+        million = self.as_json_lines("million.jsonl", self.pool, MILLION)
+        files = {
+            "CSV": self.as_csv(MILLION),
+            "Spanish": self.as_json_lines("spanish.jsonl", spanish, MILLION),
+            "emoji": self.as_json_lines("emoji.jsonl", emoji, MILLION),
+            "one post": self.as_json_lines("one.jsonl", self.pool, 1),
+        }
+        closecall(self.folder, "import", self.training)
+        for model in ("cc", "logreg", "blend"):
+            self.report(f"train {model}", CLOSECALL, "train", "--model", model, runs=1)
+            self.report(f"classify a million: {model}", CLOSECALL, "classify", million, "--format", "jsonl")
+        for name, file in files.items():
+            self.report(f"classify: {name}", CLOSECALL, "classify", file)
+        self.report("evaluate replab2013", CLOSECALL, "evaluate", "--train", self.training, runs=1)
+        self.report("simulate airline", CLOSECALL, "simulate", self.data / "airline/all.tsv", runs=1)
+        self.report("clusters of replab2013", CLOSECALL, "clusters", runs=1)
+
+    def train(self) -> None:
+        both = f"rm -f t.db; {CLOSECALL} --db t.db import {self.training} && {CLOSECALL} --db t.db train"
+        self.report("import and train: closecall", "sh", "-c", both)
+        self.report("  fastText's training", *self.fasttext_training)
+
+    def store(self) -> None:
+        posts = self.as_csv(MILLION)
+        self.report("import a million: closecall", "sh", "-c", f"rm -f s.db; {CLOSECALL} --db s.db import {posts}")
+        self.report("  sqlite3", "sh", "-c", f"rm -f plain.db; sqlite3 plain.db '.import --csv {posts} posts'")
+        self.report("export a million: closecall", CLOSECALL, "--db", "s.db", "export")
+        self.report("  sqlite3", "sqlite3", "-csv", "plain.db", "select * from posts")
+
+    def project(self, count: int) -> str:
+        """Of `count` posts, with 200 decided."""
+        db = f"{count}.db"
+        self.report(f"{count:,} posts: import", CLOSECALL, "--db", db, "import", self.as_csv(count), runs=1)
+        listed = rows(self.folder, "--db", db, "queue", "--limit", 200)
+        answers = write_json_lines(self.folder / "answers.jsonl", ({"id": row["id"], "label": row["label"]} for row in listed))
+        closecall(self.folder, "--db", db, "label", "--from", answers)
+        self.report("  train", CLOSECALL, "--db", db, "train", runs=1)
+        return db
+
+    def review(self, db: str, keys: int) -> None:
+        start = time.perf_counter()
+        pane = Pane(self.folder, "--db", db, "review")
+        pane.seconds_until("200 decided")
+        opening, waits = pane.read_at - start, []
+        for decided in range(201, 201 + keys):
+            waits.append(pane.seconds_until(f"{decided} decided", "\r"))
+            time.sleep(0.03)
+        waits.sort()
+        middle, p99 = (1000 * waits[int(share * keys)] for share in (0.5, 0.99))
+        print(f"  pane opens in {1000 * opening:.0f} ms; key to next post {middle:.1f} ms, p99 {p99:.1f} ms")
+        print(f"  pane's peak {pane.peak_megabytes():.0f} MB")
+        index = pane.seconds_until("1 of", "\t")
+        search = max(pane.seconds_until(f'"{"coffee"[:n]}"', "/" * (n == 1) + "coffee"[n - 1]) for n in range(1, 7))
+        print(f"  Browse opens in {index:.2f} s; slowest search key {1000 * search:.0f} ms; {pane.peak_megabytes():.0f} MB")
+        pane.quit()
+
+    def pane(self) -> None:
+        for count in (2000, MILLION):
+            db = self.project(count)
+            for line in ("status", "label 7 neutral", "undo"):
+                self.report(f"  {line}", CLOSECALL, "--db", db, *line.split(), runs=5)
+            closecall(self.folder, "--db", db, "train")
+            self.review(db, keys=300)
+
+    def ten_million(self) -> None:
+        for count in (MILLION, 10 * MILLION):
+            (self.folder / f"{count}.db").unlink(missing_ok=True)
+            db = self.project(count)
+            self.report("  export", CLOSECALL, "--db", db, "export", runs=1)
+            self.review(db, keys=50)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as name:
+        bench = Bench(Path(sys.argv[1]).resolve(), Path(name))
+        for job in sys.argv[2:] or ["classify", "kinds", "train", "store", "pane"]:
+            getattr(bench, job.replace("-", "_"))()

@@ -1,0 +1,184 @@
+//! Kills, full disks, locks and damage. `CLOSECALL_KILLS=1000` runs the long form.
+
+use std::fs;
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use crate::common::{BINARY, DEMO, Folder, Ran, made_up_posts};
+use crate::terminal::Terminal;
+
+fn count(folder: &Folder, rows: &str) -> usize {
+    folder.query(&format!("SELECT count(*) || '' FROM {rows}"))[0].parse().unwrap()
+}
+
+/// Runs a command to its end once to learn how long it takes, and after that kills it at a random moment.
+#[derive(Default)]
+struct Killer(Option<Duration>);
+
+impl Killer {
+    /// Whether the command was done first.
+    fn run(&mut self, folder: &Folder, line: &str, random: &mut fastrand::Rng) -> bool {
+        let (start, mut child) = (Instant::now(), folder.command(line).spawn().unwrap());
+        if let Some(usual) = self.0 {
+            std::thread::sleep(usual.mul_f64(1.2 * random.f64()));
+            child.kill().unwrap();
+        }
+        let status = child.wait().unwrap();
+        self.0.get_or_insert(start.elapsed());
+        assert!(status.code().is_none_or(|code| code == 0), "{line}: {status}");
+        status.success()
+    }
+}
+
+#[test]
+fn no_kill_loses_an_acknowledged_decision_or_leaves_half_a_file() {
+    let kills = std::env::var("CLOSECALL_KILLS").map_or(24, |kills| kills.parse().unwrap());
+    let (mut random, mut killers) = (fastrand::Rng::with_seed(1), <[Killer; 5]>::default());
+    let (mut folder, mut acknowledged, mut landed, mut round) = (Folder::new(), 0, 0, 0);
+    while landed < kills {
+        if round % 30 == 0 {
+            (folder, acknowledged) = (Folder::new(), 0);
+            folder.write("a.csv", made_up_posts(600, 1));
+            folder.ok("import a.csv --ignore-labels");
+        }
+        let (posts, mut run) =
+            (count(&folder, "posts"), |at: usize, line: &str| killers[at].run(&folder, line, &mut random));
+        let was_done = match round % 6 {
+            0 => {
+                folder.write("more.txt", String::from_iter((0..500).map(|n| format!("more {round} {n}\n"))));
+                let was_done = run(0, "import more.txt");
+                assert!([posts + 500 * usize::from(was_done), posts + 500].contains(&count(&folder, "posts")));
+                was_done
+            }
+            1 => {
+                let was_done = run(1, &format!("label {} neutral", 1 + round % 600));
+                acknowledged += usize::from(was_done);
+                was_done
+            }
+            2 => run(2, &format!("train --margin 0.{}", 50 + round % 30)),
+            3 => {
+                let _ = fs::remove_file(folder.path("out.jsonl"));
+                let was_done = run(3, "export -o out.jsonl");
+                assert!(
+                    !folder.path("out.jsonl").exists() && !was_done
+                        || folder.read("out.jsonl").lines().count() == posts
+                );
+                was_done
+            }
+            4 => {
+                let was_done = run(4, &format!("import a.csv --db new{round}.db"));
+                folder.ok(&format!("import a.csv --db new{round}.db")).says(&["600 read"]);
+                was_done
+            }
+            _ => {
+                let mut pane = Terminal::closecall(&folder, "review");
+                let before = pane.sees("q quit").decided();
+                pane.press(&"1".repeat(20));
+                std::thread::sleep(Duration::from_millis(random.u64(..40)));
+                pane.signal("KILL").exit_code();
+                acknowledged += pane.decided().saturating_sub(before);
+                false
+            }
+        };
+        assert!(count(&folder, "decisions") >= acknowledged, "round {round}");
+        assert_eq!(folder.query("PRAGMA integrity_check"), ["ok"]);
+        (landed, round) = (landed + usize::from(!was_done), round + 1);
+    }
+}
+
+/// A limit on file size fails writes as a full disk does, and needs no privileges.
+fn with_little_room(line: &str) -> String {
+    format!("trap '' XFSZ; ulimit -f 100; exec {BINARY} {line}")
+}
+
+#[test]
+fn a_full_disk_fails_cleanly_and_reading_goes_on() {
+    let folder = Folder::with("a.csv", made_up_posts(2000, 1));
+    folder.write("b.csv", made_up_posts(2000, 2));
+    folder.write("out.csv", "the old export");
+    let run = |line| {
+        Ran::from(
+            Command::new("sh").args(["-c", &with_little_room(line)]).current_dir(folder.path("")).output().unwrap(),
+        )
+    };
+    for line in ["import b.csv", "export -o out.csv"] {
+        assert_eq!(run(line).status, Some(1), "{line}");
+    }
+    run("status").ok().says(&["2,000 posts"]);
+    assert_eq!(folder.read("out.csv"), "the old export");
+    assert!(
+        fs::read_dir(folder.path(""))
+            .unwrap()
+            .flatten()
+            .all(|file| !file.file_name().to_string_lossy().contains("partial"))
+    );
+}
+
+#[test]
+fn a_decision_that_cannot_be_stored_says_so_and_the_post_stays() {
+    let folder = Folder::with("a.txt", "first post\nsecond post\n");
+    folder.ok("train --model cc");
+    let mut pane = Terminal::closecall(&folder, "review");
+    pane.sees("first post");
+    let other_process = folder.sql();
+    other_process.execute_batch("BEGIN IMMEDIATE").unwrap();
+    pane.press("1").sees("Not stored").sees("first post").sees("0 decided");
+    other_process.execute_batch("ROLLBACK").unwrap();
+    pane.press("1").sees("second post").sees("1 decided");
+}
+
+#[test]
+fn on_a_full_disk_the_pane_counts_only_what_it_stored() {
+    let folder = Folder::with("posts.tsv", DEMO);
+    folder.ok("train");
+    let mut pane = Terminal::spawn(&folder, "sh", &format!("-c \"{}\"", with_little_room("review")));
+    pane.sees("0 decided").press(&"1".repeat(12)).press("?").sees("closes this").sees("Not stored");
+    assert_eq!(pane.decided(), count(&folder, "decisions"));
+}
+
+#[test]
+fn a_dropped_terminal_ends_the_pane_with_its_decisions_stored() {
+    let folder = Folder::with("posts.tsv", DEMO);
+    Terminal::closecall(&folder, "review").sees("0 decided").press("1").sees("1 decided").signal("HUP").exit_code();
+    assert_eq!(folder.json("status")["sources"]["human"], 1);
+}
+
+#[test]
+fn a_project_in_a_read_only_folder_can_be_read_and_not_changed() {
+    use std::os::unix::fs::{MetadataExt, PermissionsExt};
+    use std::os::unix::process::CommandExt;
+    let folder = Folder::with("a.csv", "id,text\n1,hello\n");
+    fs::copy(BINARY, folder.path("closecall")).unwrap();
+    let set_mode = |name, mode| fs::set_permissions(folder.path(name), fs::Permissions::from_mode(mode)).unwrap();
+    set_mode("closecall.db", 0o444);
+    set_mode("", 0o555);
+    let run = |line: &str| {
+        let mut command = Command::new("sh");
+        // Nothing is read-only to root.
+        if folder.path("").metadata().unwrap().uid() == 0 {
+            command.uid(65534);
+        }
+        // Another test's fork may hold the new copy open for a moment.
+        let script = format!("until ./closecall --version >/dev/null 2>&1; do sleep 0.1; done; ./closecall {line}");
+        Ran::from(command.args(["-c", &script]).current_dir(folder.path("")).output().unwrap())
+    };
+    let (exported, labelled) = (run("export"), run("label 1 neutral"));
+    set_mode("", 0o755);
+    exported.ok().says(&["hello"]);
+    assert_eq!(labelled.status, Some(1));
+    labelled.says(&["read-only"]);
+}
+
+#[test]
+fn a_cut_or_damaged_project_is_named_and_a_damaged_model_is_made_again() {
+    let folder = Folder::with("a.csv", made_up_posts(500, 1));
+    let (whole, exported) = (fs::read(folder.path("closecall.db")).unwrap(), folder.ok("export").stdout);
+    folder.sql().execute_batch("UPDATE derived SET value = substr(value, 1, 100)").unwrap();
+    assert_eq!(folder.ok("export").stdout, exported);
+
+    let overwritten = [&whole[..8192], &vec![0xaa; whole.len() - 8192]].concat();
+    for bytes in [&whole[..whole.len() / 2], &overwritten] {
+        folder.write("bad.db", bytes);
+        folder.fails("export --db bad.db", &["bad.db", "damaged", ".recover"]);
+    }
+}

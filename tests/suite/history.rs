@@ -1,0 +1,133 @@
+//! The store against a simple reference, and a released project that every version must open.
+
+use closecall::formats::{Input, ReadOptions};
+use closecall::label::{Label, Source};
+use closecall::model::{Classifier, ModelName, Options, Training};
+use closecall::review::decide::Desk;
+use closecall::review::import::{ImportOptions, import};
+use closecall::review::merge::scan;
+use closecall::store::{Action, Project, Reason};
+use proptest::prelude::*;
+
+use crate::common::{Folder, LABELS, number, pick, seeded};
+
+#[derive(Clone, Debug)]
+enum Step {
+    /// A post's id decides its text, and posts 0, 4 and 8 are duplicates, as are the others four apart.
+    Import(usize, Option<usize>),
+    Label(Vec<prop::sample::Index>, usize),
+    Undo,
+    Redo,
+    Reopen,
+}
+
+#[derive(Default)]
+struct Reference {
+    posts: Vec<(usize, Option<usize>)>,
+    done: Vec<(Vec<usize>, usize)>,
+    undone: Vec<(Vec<usize>, usize)>,
+}
+
+impl Reference {
+    fn merged(&self, at: usize) -> Option<(usize, Source)> {
+        let is_twin = |other: usize| self.posts[other].0 % 4 == self.posts[at].0 % 4;
+        let own = |at| self.done.iter().rposition(|step| step.0.contains(&at));
+        let decided_twin =
+            (0..self.posts.len()).filter(|&other| is_twin(other)).filter_map(own).max().map(|step| self.done[step].1);
+        // Of two imported labels, the first leads; no group has more, where one post has none.
+        let imported_twin = (0..self.posts.len()).filter(|&other| is_twin(other)).find_map(|other| self.posts[other].1);
+        let human = own(at).map(|step| (self.done[step].1, Source::Human));
+        human
+            .or(self.posts[at].1.map(|class| (class, Source::Imported)))
+            .or(decided_twin.or(imported_twin).map(|class| (class, Source::Duplicate)))
+    }
+}
+
+fn steps() -> impl Strategy<Value = Vec<Step>> {
+    let step = prop_oneof![
+        3 => (0..12usize, prop::option::weighted(0.3, 0..3usize)).prop_map(|(id, class)| Step::Import(id, class)),
+        3 => (prop::collection::vec(any::<prop::sample::Index>(), 1..4), 0..3usize).prop_map(|(posts, class)| Step::Label(posts, class)),
+        3 => Just(Step::Undo),
+        2 => Just(Step::Redo),
+        1 => Just(Step::Reopen),
+    ];
+    prop::collection::vec(step, 1..40)
+}
+
+proptest! {
+    #![proptest_config(seeded(40))]
+    #[test]
+    fn any_history_gives_the_merged_labels_of_the_reference(steps in steps()) {
+        let (folder, mut reference) = (Folder::new(), Reference::default());
+        let open = || Project::open_or_create(&folder.path("a.db")).unwrap();
+        let classifier = Classifier::fit(&Training::default(), &Options { model: ModelName::Cc, ..Options::default() });
+        let (mut project, desk) = (open(), Desk { reviewer: "tester", classifier: &classifier });
+        for step in steps {
+            match step {
+                Step::Import(id, class) => {
+                    let file = format!("id,text,label\n{id},text {},{}\n", id % 4, class.map_or("", |class| LABELS[class]));
+                    let input = Input::from_reader("a.csv", std::io::Cursor::new(file), &ReadOptions::default()).unwrap();
+                    import(&mut project, input, "a.csv", &ImportOptions::default(), |_, _| Ok(())).unwrap();
+                    if reference.posts.iter().all(|post| post.0 != id) {
+                        reference.posts.push((id, class));
+                    }
+                }
+                Step::Label(posts, class) if !reference.posts.is_empty() => {
+                    let posts = Vec::from_iter(posts.iter().map(|post| post.index(reference.posts.len())));
+                    let actions = posts.iter().map(|&at| (at as i64 + 1, Action::Label(Label::of_class(class))));
+                    desk.record(&mut project, Reason::Bulk, actions).unwrap();
+                    reference.done.push((posts, class));
+                    reference.undone.clear();
+                }
+                Step::Label(..) => {}
+                Step::Undo => {
+                    desk.undo(&mut project).unwrap();
+                    reference.undone.extend(reference.done.pop());
+                }
+                Step::Redo => {
+                    desk.redo(&mut project).unwrap();
+                    reference.done.extend(reference.undone.pop());
+                }
+                Step::Reopen => project = open(),
+            }
+            let mut merged = Vec::new();
+            scan(&mut project, &classifier, 1, Ok, |page| {
+                merged.extend(page.iter().map(|post| post.label.class().filter(|_| post.source != Source::Model).map(|class| (class, post.source))));
+                Ok(())
+            })
+            .unwrap();
+            prop_assert_eq!(merged, Vec::from_iter((0..reference.posts.len()).map(|at| reference.merged(at))));
+        }
+    }
+}
+
+#[test]
+fn a_project_of_format_1_opens_whole() {
+    let folder = Folder::new();
+    folder.sql().execute_batch(include_str!("../fixtures/format_1.sql")).unwrap();
+    let posts = folder.rows("export");
+    let expected = [
+        "1|imported|null|7",
+        "2|human|check the date|null",
+        "3|duplicate|null|null",
+        "4|human|null|null",
+        "5|model|null|null",
+    ];
+    assert_eq!(pick(&posts, "id source note likes"), expected);
+    assert_eq!(pick(&posts[..4], "label"), ["positive", "negative", "negative", "irrelevant"]);
+    assert_eq!(
+        pick(&posts[..1], "entity text author time lang title"),
+        ["Acme Air|Lovely crew|ann|2024-03-04T08:07:20Z|en|Crew news"]
+    );
+
+    let status = folder.json("status");
+    assert_eq!((&status["model"], number(&status["margin"])), (&"logreg".into(), 0.3));
+    assert_eq!(folder.rows("queue --audit 4").len(), 2, "its audit is half done");
+    assert_eq!(pick(&folder.rows("queue --disagreements"), "opinions"), ["ann: negative, bo: neutral"]);
+    assert_eq!(folder.rows("export --decisions").len(), 7);
+    folder.ok("redo --reviewer ann").says(&["Restored neutral on 5"]);
+    assert_eq!(
+        closecall::store::Project::open(&folder.path("closecall.db")).unwrap().guidelines().unwrap(),
+        "Sarcasm is negative."
+    );
+}

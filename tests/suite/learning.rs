@@ -1,0 +1,69 @@
+//! What the loop learns besides polarity: relevance, labels of one's own, and which labels to doubt.
+
+use crate::common::{Folder, made_up_posts, number, pick};
+
+#[test]
+fn relevance_is_learned_predicted_and_routed() {
+    let off_topic = String::from_iter((0..40).map(|n| format!("x{n},Acme,a wuggly recipe for soup {n},irrelevant\n")));
+    let queued = "q1,Acme,wuggly soup recipe,\nq2,Acme,the zeebly train and my seat,\n";
+    let folder = Folder::with("a.csv", made_up_posts(200, 1) + &off_topic + queued);
+    let rows = folder.rows("export --source model");
+    assert_eq!(pick(&rows, "label"), ["irrelevant", "positive"]);
+    assert!((number(&rows[0]["margin"]) - (1.0 - 2.0 * number(&rows[0]["relevance"]))).abs() < 1e-6);
+    folder.ok("export -o out.csv");
+    assert_eq!(Folder::with("b.csv", folder.read("out.csv")).json("status")["sources"]["imported"], 240);
+}
+
+#[test]
+fn a_project_may_have_labels_of_its_own() {
+    let folder = Folder::new();
+    let names = ["anger", "joy", "calm", "awe", "dread"];
+    let rows = String::from_iter(
+        (0..100).map(|n| format!("{n},so very {}ish {n},{}\n", names[n % 5], names[n % 5].to_uppercase())),
+    );
+    folder.write("a.csv", format!("id,text,label\n{rows}q,a dreadish day,\n"));
+    folder.fails("import a.csv", &["--labels"]);
+    folder.ok("import a.csv --labels anger,joy,calm,awe,dread");
+    for model in ["blend", "cc --terms all", "logreg"] {
+        folder.ok(&format!("train --model {model}"));
+        assert_eq!(folder.exported("label")[100], "dread", "{model}");
+    }
+    assert!(folder.json("report")["net_polarity"].is_null());
+    assert!(folder.json("evaluate --train a.csv --labels anger,joy,calm,awe,dread")["polar_f1"].is_null());
+    folder.fails("import a.csv --labels yes,no", &["start a new one"]);
+    assert_eq!(folder.run("import a.csv --labels one").status, Some(2));
+}
+
+#[test]
+fn a_flipped_label_is_a_suspect() {
+    let folder = Folder::with("a.csv", made_up_posts(300, 1) + "slip,Acme,zeebly quindle frabjo,negative\n");
+    assert_eq!(pick(&folder.rows("queue --suspects --limit 1"), "id label model_label"), ["slip|negative|positive"]);
+}
+
+#[test]
+fn near_identical_posts_do_not_come_in_a_run() {
+    let folder = Folder::with("a.txt", "big red tovel sale today one\nbig red tovel sale today two\nsomething else\n");
+    folder.ok("train --model cc");
+    assert_eq!(pick(&folder.rows("queue"), "text")[1], "something else");
+}
+
+#[test]
+fn a_saved_model_needs_no_project_and_a_damaged_one_is_refused() {
+    let folder = Folder::with("a.csv", made_up_posts(100, 1));
+    folder.ok("train -o saved.model");
+    let with_project = folder.ok("classify a.csv").stdout;
+    std::fs::remove_file(folder.path("closecall.db")).unwrap();
+    assert_eq!(folder.ok("classify a.csv --model-file saved.model").stdout, with_project);
+
+    let saved = std::fs::read(folder.path("saved.model")).unwrap();
+    let changed = |at: usize| [&saved[..at], &[saved[at] ^ 0x40], &saved[at + 1..]].concat();
+    for (bytes, cause) in [
+        (changed(5000), "damaged"),
+        (saved[..9000].to_vec(), "cut short"),
+        (changed(16), "newer"),
+        (changed(0), "not a closecall model"),
+    ] {
+        folder.write("bad.model", bytes);
+        folder.fails("classify a.csv --model-file bad.model", &["bad.model", cause]);
+    }
+}

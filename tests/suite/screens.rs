@@ -1,0 +1,184 @@
+//! Whole screens, on a terminal in memory.
+
+use std::time::Duration;
+
+use closecall::review::session::{Mode, Session};
+use closecall::store::Project;
+use closecall::tui::{App, Config};
+use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers, MouseEvent, MouseEventKind};
+use proptest::prelude::*;
+use proptest::strategy::ValueTree;
+use ratatui::backend::TestBackend;
+
+use crate::common::{AWKWARD_TEXT, Folder, seeded};
+
+/// `cc` keeps these screens the same when the built-in weights change.
+const POSTS: &str = "id,entity,author,time,text,label
+1,Acme Air,ann,2015-02-24,Lost bag and rude staff,negative
+2,Acme Air,bo,2015-02-24,Lost bag again,negative
+3,Acme Air,cy,2015-02-24,Lovely crew and a free night,positive
+4,Acme Air,di,2015-02-24,Lovely crew,positive
+5,Acme Air,ed,2015-02-24,Which gate for Denver,neutral
+6,Acme Air,flyer_17,2015-02-24,Thanks for the free night in Denver. It would have been nicer with my bag and my skis.,
+7,Acme Air,gil,2015-02-25,RT @flyer_17: Thanks for the free night in Denver. It would have been nicer with my bag and my skis.,
+8,Zenith,hal,2015-02-25,Rude staff lost my bag,
+";
+
+struct Pane {
+    app: App,
+    folder: Folder,
+}
+
+impl Pane {
+    fn new(posts: &str, config: &str) -> Self {
+        let folder = Folder::with("posts", posts);
+        folder.ok("train --model cc --terms all --margin 2");
+        let session =
+            Session::open(Project::open(&folder.path("closecall.db")).unwrap(), "tester", Mode::default()).unwrap();
+        let mut pane = Pane { app: App::new(session, Config::parse(config).unwrap()), folder };
+        pane.settle();
+        pane
+    }
+
+    fn settle(&mut self) {
+        while self.app.refresh().map(|_| self.app.is_busy()).unwrap() {
+            std::thread::sleep(Duration::from_millis(1));
+        }
+    }
+
+    fn press(&mut self, keys: &str) -> &mut Self {
+        for key in keys.chars() {
+            let named = [('\t', KeyCode::Tab), ('\r', KeyCode::Enter), ('\x1b', KeyCode::Esc)]
+                .into_iter()
+                .find(|named| named.0 == key);
+            self.app.handle(&Event::Key(named.map_or(KeyCode::Char(key), |named| named.1).into()));
+            self.settle();
+        }
+        self
+    }
+
+    fn screen(&mut self, width: u16, height: u16) -> String {
+        let mut terminal = ratatui::Terminal::new(TestBackend::new(width, height)).unwrap();
+        terminal.draw(|frame| self.app.draw(frame)).unwrap();
+        let buffer = terminal.backend().buffer();
+        String::from_iter(
+            (0..height)
+                .map(|y| String::from_iter((0..width).map(|x| buffer[(x, y)].symbol())).trim_end().to_owned() + "\n"),
+        )
+    }
+
+    #[track_caller]
+    fn shows(&mut self, text: &str) -> &mut Self {
+        let screen = self.screen(80, 24);
+        assert!(screen.contains(text), "no {text:?} in:\n{screen}");
+        self
+    }
+}
+
+#[test]
+fn each_screen_at_80x24_tiny_and_empty() {
+    let screens = [
+        ("review", ""),
+        ("help", "?"),
+        ("similar", "d"),
+        ("guidelines", "i"),
+        ("browse", "\t"),
+        ("stats", "\t\t"),
+        ("audit", "Ay"),
+    ];
+    for (name, keys) in screens {
+        let mut full = Pane::new(if name == "audit" { "id,text\n1,Which way to the gate?\n" } else { POSTS }, "");
+        let mut empty = Pane::new("id,text,label\n1,Done,neutral\n", "");
+        full.press(keys);
+        empty.press(if name == "browse" {
+            "/nothing\r"
+        } else if name == "similar" {
+            "\td"
+        } else {
+            keys
+        });
+        insta::assert_snapshot!(name, [full.screen(80, 24), full.screen(30, 7), empty.screen(80, 24)].join("\n"));
+    }
+}
+
+#[test]
+fn any_text_draws_at_any_size_without_control_codes() {
+    let mut runner = proptest::test_runner::TestRunner::new(seeded(1));
+    let mut awkward = || prop::collection::vec(AWKWARD_TEXT, 4).new_tree(&mut runner).unwrap().current().concat();
+    let post = |n| serde_json::json!({"text": awkward() + ".", "entity": awkward(), "author": awkward(), "time": awkward(), "title": awkward(), "label": (n % 2 == 0).then_some("neutral")});
+    let pane =
+        std::cell::RefCell::new(Pane::new(&String::from_iter((0..80).map(post).map(|post| format!("{post}\n"))), ""));
+    let keys =
+        prop::sample::select(&["s", "1", "u", "\t", "\r", "\x1b", "j", "e", "v", "d", "?", "l", "/é日", "n😀日"][..]);
+    proptest!(seeded(600), |(keys in keys, width in 0..130u16, height in 0..40u16)| {
+        let screen = pane.borrow_mut().press(keys).screen(width, height);
+        prop_assert!(!screen.contains(|sign: char| sign.is_control() && sign != '\n' || sign == '\u{202e}'), "{}", screen);
+    });
+}
+
+#[test]
+fn a_release_a_repeat_or_a_paste_decides_nothing() {
+    let mut pane = Pane::new(POSTS, "");
+    let key = |kind| Event::Key(KeyEvent::new_with_kind(KeyCode::Char('1'), KeyModifiers::NONE, kind));
+    for event in [key(KeyEventKind::Release), key(KeyEventKind::Repeat), Event::Paste("1\r".into())] {
+        pane.app.handle(&event);
+    }
+    pane.press("\tb1").app.handle(&Event::Paste("y".into()));
+    assert_eq!(pane.folder.query("SELECT action FROM decisions"), [""; 0]);
+}
+
+#[test]
+fn browse_searches_filters_and_corrects() {
+    let mut pane = Pane::new(POSTS, "");
+    pane.press("/BAG lo").shows("1 of 3 posts").press("\ree").shows("1 of 1 post").shows("Zenith");
+    pane.press("\r").shows("Margin").press("nsarcasm?\r").shows("Note: sarcasm?").press("3").shows("positive   human");
+    assert_eq!(pane.folder.exported("label source note")[7], "positive|human|sarcasm?");
+
+    pane.press("\x1bvv").shows("1 of 1 post").press("\x1boo").shows("1 of 5 posts").press("f").shows("1 of 2 posts");
+    pane.app.handle(&Event::Mouse(MouseEvent {
+        kind: MouseEventKind::ScrollDown,
+        column: 0,
+        row: 0,
+        modifiers: KeyModifiers::NONE,
+    }));
+    pane.shows("2 of 2 posts");
+}
+
+#[test]
+fn a_bulk_decision_is_confirmed_and_undone_as_one() {
+    let mut pane = Pane::new(POSTS, "");
+    pane.press("/bag\rb2").shows("Label 5 posts neutral?").press("n").shows("0 decided");
+    pane.press("b2y").shows("5 decided").press("u").shows("0 decided").press("r").shows("5 decided");
+    assert_eq!(pane.folder.query("SELECT DISTINCT reason FROM decisions"), ["bulk"]);
+}
+
+#[test]
+fn the_threshold_moves_in_stats() {
+    let mut pane = Pane::new(POSTS, "");
+    pane.press("\t\t")
+        .shows("2 close calls under 2")
+        .press(&"h".repeat(40))
+        .shows("0 close calls under 0, not kept yet");
+    assert_eq!(pane.folder.json("status")["margin"], 2.0);
+    pane.press("\r\t").shows("0 close calls left").press("1").shows("No close calls left");
+    assert_eq!(pane.folder.json("status")["margin"], 0.0);
+}
+
+#[test]
+fn keys_can_be_bound_anew_and_mistakes_are_reported_by_line() {
+    let mut pane = Pane::new(POSTS, "[keys]\nskip = [\"space\"]\n[colours]\nnegative = \"#ff0000\"");
+    pane.shows("space skip").press("s ").shows("→ skipped").press("\tv").shows("1 of 1 post");
+    let mistakes = [
+        ("[keys]\nskop = \"z\"", "line 2: unknown command"),
+        ("[keys]\n\nskip = \"hyper-z\"", "line 3: unknown key"),
+        ("[keys]\nskip = \"u\"", "line 2: the key \"u\" is taken by undo"),
+        ("[keys]\nskip = \"1\"", "line 2: the keys 1 to 9"),
+        ("[colours]\n1 = \"mauveish\"", "line 2: unknown colour"),
+        ("\n[kees]", "line 2: unknown field"),
+        ("[keys]\nskip = ", "line 2"),
+    ];
+    for (config, message) in mistakes {
+        let error = format!("{:#}", Config::parse(config).err().unwrap());
+        assert!(error.starts_with(message), "{error}");
+    }
+}
