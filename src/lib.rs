@@ -22,6 +22,7 @@ pub mod encoder;
 pub mod text;
 
 pub mod label;
+mod memory;
 pub mod parallel;
 pub mod post;
 pub mod table;

@@ -9,8 +9,10 @@ pub type Key = u32;
 
 #[inline]
 pub fn add_scaled(sum: &mut [f32], values: &[f32], scale: f32) {
-    for (sum, value) in sum.iter_mut().zip(values) {
-        *sum += value * scale;
+    match (sum, values) {
+        // The usual three classes, without the set-up of a loop.
+        ([a, b, c], [x, y, z]) => (*a, *b, *c) = (*a + x * scale, *b + y * scale, *c + z * scale),
+        (sum, values) => sum.iter_mut().zip(values).for_each(|(sum, value)| *sum += value * scale),
     }
 }
 

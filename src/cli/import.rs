@@ -138,10 +138,7 @@ fn summary(name: &str, tally: &Tally) -> String {
         format!("{name}: {read} read, {added} added, {there} already there, {skipped} skipped{}", tally.why_skipped());
     let remarks = [
         (tally.labelled, "with a label, to train on"),
-        (
-            tally.derived_ids,
-            "with a derived id: the file's was missing, rounded by a spreadsheet or used for another text",
-        ),
+        (tally.derived_ids, "with a derived id, for want of an exact and unique one"),
         (tally.conflicting, "repeated with conflicting labels, and so queued"),
         (tally.differing, "already there with another label or none: `closecall label --from FILE` records the file's"),
         (tally.unclear_dates, "with a date that is kept as written: --date-order says whether day or month is first"),

@@ -128,7 +128,7 @@ impl Project {
     }
 
     fn stored_post(&self, row: &Row) -> Result<StoredPost> {
-        let text = |column| row.get::<_, String>(column).map(Into::into);
+        let text = |column| anyhow::Ok(row.get_ref(column)?.as_str()?.to_owned().into());
         let mut post = Post {
             id: text(1)?,
             entity: text(2)?,

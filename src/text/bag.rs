@@ -12,7 +12,7 @@ pub struct Bags {
     /// None for a stop word.
     by_spelling: HashMap<Box<str>, Option<u32>>,
     by_stem: HashMap<String, u32>,
-    /// The shortest spelling of each stem.
+    /// The first spelling of each stem that was met, which is most often its commonest.
     words: Vec<String>,
 }
 
@@ -38,10 +38,8 @@ impl Bags {
                 .by_stem
                 .entry(Stemmer::create(Algorithm::English).stem(&word).into())
                 .or_insert(self.words.len() as u32);
-            match self.words.get_mut(number as usize) {
-                Some(shortest) if word.len() < shortest.len() => *shortest = word,
-                Some(_) => {}
-                None => self.words.push(word),
+            if number as usize == self.words.len() {
+                self.words.push(word);
             }
             number
         });

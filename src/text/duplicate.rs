@@ -44,10 +44,8 @@ impl Grouper {
         for token in tokens(without_retweet_prefix(text)) {
             if token.kind != Kind::Link {
                 says_something = true;
-                let start = self.essence.len();
                 if token.text.is_ascii() {
                     self.essence.push_str(token.text);
-                    self.essence[start..].make_ascii_lowercase();
                 } else {
                     normalise(token.text, usize::MAX, &mut self.word);
                     self.essence.push_str(&self.word);
@@ -55,6 +53,7 @@ impl Grouper {
             }
             self.essence.push(' ');
         }
+        self.essence[entity.len()..].make_ascii_lowercase();
         says_something.then(|| stable_hash(&self.essence))
     }
 }

@@ -4,42 +4,65 @@ use std::hash::BuildHasher;
 
 use foldhash::quality::FixedState;
 
+use crate::memory;
+
+/// It starts this small, so that one post costs little.
 const FEWEST_SLOTS: usize = 1 << 6;
+const GROWTH: usize = 8;
 
 pub struct Memo<T> {
-    /// A word's 64-bit hash stands for it. Each word has one slot, and takes it from any other.
-    slots: Vec<(u64, T)>,
+    /// Each word has one slot, and takes it from any other.
+    slots: Vec<Slot<T>>,
     most_slots: usize,
     misses: usize,
 }
 
+/// A word's 64-bit hash stands for it.
+#[derive(Clone, Default)]
+#[repr(align(64))]
+struct Slot<T>(u64, T);
+
+#[inline]
+fn hash(word: &str) -> u64 {
+    FixedState::default().hash_one(word)
+}
+
 impl<T: Clone + Default> Memo<T> {
-    /// It starts small, so that one post costs little, and grows to `most_slots`, a power of two.
+    /// `most_slots` is a power of two.
     pub fn new(most_slots: usize) -> Self {
-        Memo { slots: vec![Default::default(); FEWEST_SLOTS], most_slots, misses: 0 }
+        Memo { slots: vec![Slot::default(); FEWEST_SLOTS], most_slots, misses: 0 }
+    }
+
+    /// Starts loading the slot of a word that will soon be asked for.
+    #[inline]
+    pub fn expect(&self, word: &str) {
+        memory::prefetch(&self.slots[self.place(hash(word))]);
     }
 
     #[inline]
     pub fn get(&mut self, word: &str, work_out: impl FnOnce() -> T) -> &T {
-        let hash = FixedState::default().hash_one(word.as_bytes());
-        if self.slots[self.slot(hash)].0 != hash {
-            self.insert(hash, work_out());
+        let hash = hash(word);
+        if self.slots[self.place(hash)].0 != hash {
+            self.insert(Slot(hash, work_out()));
         }
-        &self.slots[self.slot(hash)].1
+        &self.slots[self.place(hash)].1
     }
 
     #[inline]
-    fn slot(&self, hash: u64) -> usize {
+    fn place(&self, hash: u64) -> usize {
         hash as usize & (self.slots.len() - 1)
     }
 
-    fn insert(&mut self, hash: u64, value: T) {
+    fn insert(&mut self, new: Slot<T>) {
         self.misses += 1;
-        if self.misses > self.slots.len() / 2 && self.slots.len() < self.most_slots {
-            // A word's new slot is its old one or that one's copy.
-            self.slots.extend_from_within(..);
+        let mut moved = Vec::new();
+        if self.misses > self.slots.len() && self.slots.len() < self.most_slots {
+            let larger = memory::table(self.most_slots.min(GROWTH * self.slots.len()), Slot::default());
+            moved = std::mem::replace(&mut self.slots, larger);
         }
-        let slot = self.slot(hash);
-        self.slots[slot] = (hash, value);
+        for slot in moved.into_iter().chain([new]) {
+            let place = self.place(slot.0);
+            self.slots[place] = slot;
+        }
     }
 }

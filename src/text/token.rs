@@ -46,7 +46,7 @@ struct Tokens<'a> {
 impl<'a> Iterator for Tokens<'a> {
     type Item = Token<'a>;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Token<'a>> {
         loop {
             let start = self.at;
@@ -85,7 +85,7 @@ impl Tokens<'_> {
         at
     }
 
-    #[inline]
+    #[inline(always)]
     fn word_or_link(&self, start: usize) -> (Option<Kind>, usize) {
         let end = self.word_end(start);
         if matches!(self.byte(end), b':' | b'.') && starts_link(&self.text.as_bytes()[start..]) {
@@ -95,7 +95,7 @@ impl Tokens<'_> {
         (Some(if is_number { Kind::Number } else { Kind::Word }), end)
     }
 
-    #[inline]
+    #[inline(always)]
     fn word_end(&self, mut at: usize) -> usize {
         loop {
             at = self.run(at, |byte| IN_WORD[usize::from(byte)]);

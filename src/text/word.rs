@@ -3,6 +3,12 @@
 /// Writes `word` into `out` in lower case, with runs of one character cut to `longest_run`.
 pub fn normalise(word: &str, longest_run: usize, out: &mut String) {
     out.clear();
+    if word.is_ascii()
+        && word.as_bytes().windows(2).filter(|pair| pair[0].eq_ignore_ascii_case(&pair[1])).count() < longest_run
+    {
+        out.push_str(word);
+        return out.make_ascii_lowercase();
+    }
     let (mut last, mut run) = ('\0', 0);
     let mut push = |letter: char| {
         run = if letter == last { run + 1 } else { 1 };

@@ -60,9 +60,13 @@ fn points(net: f64) -> String {
     format!("{:+.1}", 100.0 * net)
 }
 
-/// As in `58.1% to 66.0%`; empty where no interval is claimed.
+/// As in `58.1% to 66.0%`; empty where the figure is exact, or no interval is claimed.
 fn interval(estimate: &Estimate, spell: fn(f64) -> String) -> String {
-    estimate.low.zip(estimate.high).map_or(String::new(), |(low, high)| format!("{} to {}", spell(low), spell(high)))
+    estimate
+        .low
+        .zip(estimate.high)
+        .filter(|(low, high)| low < high)
+        .map_or(String::new(), |(low, high)| format!("{} to {}", spell(low), spell(high)))
 }
 
 /// Each class's name and share, and then the net polarity, each with how to spell it.

@@ -37,7 +37,7 @@ pub fn write(report: &Report) -> String {
         let name = padded(if name.is_empty() { "(none)" } else { name }, 17);
         let _ =
             writeln!(text, "  {name}{:>8}{}", thousands(shares.posts), row(&|figure, spell| spell(figure.estimate)));
-        if shares.of_class[0].low.is_some() {
+        if shares.of_class[0].low < shares.of_class[0].high {
             let _ = writeln!(
                 text,
                 "{:27}{}",

@@ -43,10 +43,12 @@ impl Delimited<'_> {
             text.bytes().fold(false, |found, byte| found | matches!(byte, b',' | b';' | b'\t' | b'"' | b'\n' | b'\r'));
         out.extend(quoted.then_some(b'"'));
         out.extend((!self.sheet.verbatim && inert::needs_guard(text)).then_some(b'\''));
-        for part in text.split_inclusive('"') {
-            out.extend_from_slice(part.as_bytes());
-            out.extend(part.ends_with('"').then_some(b'"'));
+        let mut copied = 0;
+        for quote in memchr::memchr_iter(b'"', if quoted { text.as_bytes() } else { &[] }) {
+            // The quote is copied again with the next part.
+            out.extend_from_slice(&text.as_bytes()[std::mem::replace(&mut copied, quote)..=quote]);
         }
+        out.extend_from_slice(&text.as_bytes()[copied..]);
         out.extend(quoted.then_some(b'"'));
         out.push(self.separator);
     }

@@ -131,7 +131,7 @@ impl View {
         }
     }
 
-    pub(super) fn fold_into(&self, model: &mut Linear, trust: &[Scores]) {
+    pub(super) fn fold_into(&self, model: &mut Linear<Table>, trust: &[Scores]) {
         let classes = model.bias.len();
         match self {
             View::Table(_) if trust.iter().flatten().all(|&trust| trust == 0.0) => {}

@@ -1,5 +1,7 @@
 //! What `blend` sees in a post. Training, scoring and explaining all read through here.
 
+use arrayvec::ArrayVec;
+
 use crate::post::Post;
 use crate::table::Key;
 use crate::text::duplicate::without_retweet_prefix;
@@ -62,6 +64,9 @@ pub trait Sink {
     /// [`spelling`] alone, so a sink can work them out once.
     fn token(&mut self, token: Token) -> Word;
 
+    /// Hears of a token a while before it takes it.
+    fn expect(&mut self, _token: &Token) {}
+
     /// Takes a feature that depends on the last token's surroundings.
     fn context(&mut self, key: Key);
 }
@@ -70,23 +75,32 @@ pub trait Sink {
 #[inline]
 pub fn read(post: &Post, sink: &mut impl Sink) -> f32 {
     let entity = entity_key(post);
-    let mut length = 0;
+    let (mut length, mut batch) = (0, ArrayVec::<Token, 32>::new());
     for text in [without_retweet_prefix(&post.text), &post.title] {
-        let (mut previous, mut negated_for) = (0, 0);
-        for token in tokens(text) {
-            let word = sink.token(token);
-            sink.context(Block::Pair.joined(previous, word.key));
-            if let Some(entity) = entity {
-                sink.context(Block::EntityWord.joined(entity, word.key));
+        let (mut tokens, mut previous, mut negated_for) = (tokens(text), 0, 0);
+        loop {
+            for token in tokens.by_ref().take(batch.capacity()) {
+                sink.expect(&token);
+                batch.push(token);
             }
-            if word.negates || word.ends_clause {
-                negated_for = if word.negates { NEGATION_REACH } else { 0 };
-            } else if negated_for > 0 {
-                negated_for -= 1;
-                sink.context(word.negated());
+            if batch.is_empty() {
+                break;
             }
-            previous = word.key;
-            length += 1;
+            length += batch.len();
+            for token in batch.drain(..) {
+                let word = sink.token(token);
+                sink.context(Block::Pair.joined(previous, word.key));
+                if let Some(entity) = entity {
+                    sink.context(Block::EntityWord.joined(entity, word.key));
+                }
+                if word.negates || word.ends_clause {
+                    negated_for = if word.negates { NEGATION_REACH } else { 0 };
+                } else if negated_for > 0 {
+                    negated_for -= 1;
+                    sink.context(word.negated());
+                }
+                previous = word.key;
+            }
         }
     }
     (length as f32 + 4.0).sqrt().recip()
@@ -128,7 +142,12 @@ impl Speller {
             self.word.remove(0);
             feature(word_key("#"), 1.0);
         }
-        if matches!(token.kind, Kind::Word | Kind::Hashtag) && (3..=LONGEST_SPELLED_WORD).contains(&self.word.len()) {
+        // A code, such as a flight's or an order's, has no telling parts.
+        let is_code = self.word.bytes().filter(u8::is_ascii_digit).count() > 2;
+        if matches!(token.kind, Kind::Word | Kind::Hashtag)
+            && !is_code
+            && (3..=LONGEST_SPELLED_WORD).contains(&self.word.len())
+        {
             self.pieces(feature);
         }
         word
@@ -142,7 +161,7 @@ impl Speller {
         let pieces = || (3..=5).flat_map(|length| self.edges.windows(length + 1));
         let value = (pieces().count() as f32).sqrt().recip();
         for edges in pieces() {
-            feature(Block::Piece.key(stable_hash(&self.word[edges[0]..edges[edges.len() - 1]])), value);
+            feature(Block::Piece.key(stable_hash(&self.word.as_bytes()[edges[0]..edges[edges.len() - 1]])), value);
         }
     }
 }

@@ -21,7 +21,7 @@ const SHARE_INERTIA: f32 = 100.0;
 const BIAS_DOUBT: f32 = 0.5;
 
 /// The weights, and the words' correlation coefficients.
-pub fn fit(training: &Training, experts: &Experts) -> (Linear, Table) {
+pub fn fit(training: &Training, experts: &Experts) -> (Linear<Table>, Table) {
     let problem = Problem::new(training, experts);
     let Tuning { freedom, sharpness } = Tuning::choose(&problem);
     let solution = problem.solve(&Vec::from_iter(0..problem.len()), freedom);
@@ -194,7 +194,7 @@ impl<'a> Problem<'a> {
         correlations
     }
 
-    fn fold_into_one_table(&self, Solution { scales, weights, .. }: &Solution) -> Linear {
+    fn fold_into_one_table(&self, Solution { scales, weights, .. }: &Solution) -> Linear<Table> {
         let learned = |column: usize| -> Scores { weights.column(column).iter().map(|w| w * scales[column]).collect() };
         let mut model =
             Linear { weights: Table::new(self.classes), vector_weights: Vec::new(), bias: self.bias.clone() };

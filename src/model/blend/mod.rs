@@ -4,6 +4,7 @@
 mod experts;
 mod features;
 mod fit;
+mod lookup;
 mod matrix;
 pub mod meanings;
 mod score;
@@ -13,6 +14,7 @@ mod tuning;
 use serde::{Deserialize, Serialize};
 
 use self::experts::Experts;
+use self::lookup::Lookup;
 use self::score::Summer;
 use super::{Model, Options, Scorer, Term, Training, softmax};
 use crate::post::{Post, Scores};
@@ -28,14 +30,18 @@ pub struct Blend {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Linear {
-    weights: Table,
+struct Linear<Weights = Lookup> {
+    weights: Weights,
     /// For each number of a sentence vector.
     vector_weights: Vec<Scores>,
     bias: Scores,
 }
 
-impl Linear {
+impl Linear<Table> {
+    fn ready_to_score(self) -> Linear {
+        Linear { weights: Lookup::new(&self.weights), vector_weights: self.vector_weights, bias: self.bias }
+    }
+
     fn sharpened(mut self, factor: f32) -> Self {
         let others = self.vector_weights.iter_mut().chain([&mut self.bias]).flatten();
         self.weights.values_mut().iter_mut().chain(others).for_each(|weight| *weight *= factor);
@@ -57,9 +63,9 @@ impl Model for Blend {
             let training = training.with_vectors();
             let mut posts = training.examples.iter().map(|example| &example.post).chain(&training.queued);
             let experts = experts.with_encoder(encoder, posts.next()?.vector.len(), training.labels.is_polarity());
-            Some(fit::fit(&training, &experts).0)
+            Some(fit::fit(&training, &experts).0.ready_to_score())
         });
-        Blend { plain, encoded, correlations }
+        Blend { plain: plain.ready_to_score(), encoded, correlations }
     }
 
     fn scorer(&self) -> Scorer<'_> {

@@ -13,6 +13,7 @@ pub struct Summer<'a> {
     model: &'a Linear,
     speller: Speller,
     tokens: Memo<(Word, Scores)>,
+    spelled: Vec<(Key, f32)>,
     context: Vec<Key>,
     sum: Scores,
 }
@@ -22,40 +23,44 @@ impl<'a> Summer<'a> {
         Summer {
             model,
             speller: Speller::default(),
-            tokens: Memo::new(1 << 17),
+            tokens: Memo::new(1 << 18),
+            spelled: Vec::new(),
             context: Vec::new(),
             sum: zeros(model.bias.len()),
         }
     }
 
     pub fn sum(&mut self, post: &Post) -> Scores {
+        let Linear { weights, vector_weights, bias } = self.model;
         self.sum.fill(0.0);
-        self.context.clear();
         let scale = features::read(post, self);
-        // Looked up together, their waits for memory overlap.
-        for &key in &self.context {
-            self.model.weights.add_into(&mut self.sum, key, 1.0);
-        }
-        let mut scores = self.model.bias.clone();
+        self.context.drain(..).for_each(|key| weights.add_into(&mut self.sum, key, 1.0));
+        let mut scores = bias.clone();
         add_scaled(&mut scores, &self.sum, scale);
-        if let Some(entity) = entity_key(post) {
-            self.model.weights.add_into(&mut scores, entity, 1.0);
-        }
-        self.model
-            .vector_weights
-            .iter()
-            .zip(&post.vector)
-            .for_each(|(weights, &value)| add_scaled(&mut scores, weights, value));
+        entity_key(post).inspect(|&entity| weights.add_into(&mut scores, entity, 1.0));
+        vector_weights.iter().zip(&post.vector).for_each(|(weights, &value)| add_scaled(&mut scores, weights, value));
         scores
     }
 }
 
+/// Keys are asked for as they come and added up later, so that their waits for memory overlap.
 impl Sink for Summer<'_> {
     #[inline]
+    fn expect(&mut self, token: &Token) {
+        self.tokens.expect(spelling(token));
+    }
+
+    #[inline]
     fn token(&mut self, token: Token) -> Word {
+        let weights = &self.model.weights;
         let (word, sum) = self.tokens.get(spelling(&token), || {
+            let word = self.speller.spell(token, |key, value| {
+                weights.expect(key);
+                self.spelled.push((key, value));
+            });
             let mut sum = zeros(self.sum.len());
-            (self.speller.spell(token, |key, value| self.model.weights.add_into(&mut sum, key, value)), sum)
+            self.spelled.drain(..).for_each(|(key, value)| weights.add_into(&mut sum, key, value));
+            (word, sum)
         });
         add_scaled(&mut self.sum, sum, 1.0);
         *word
@@ -63,6 +68,7 @@ impl Sink for Summer<'_> {
 
     #[inline]
     fn context(&mut self, key: Key) {
+        self.model.weights.expect(key);
         self.context.push(key);
     }
 }
@@ -89,7 +95,7 @@ struct Explainer<'a> {
 impl Sink for Explainer<'_> {
     fn token(&mut self, token: Token) -> Word {
         let (weights, correlations) = (&self.model.weights, self.correlations);
-        let mut pull = zeros(weights.width());
+        let mut pull = zeros(self.model.bias.len());
         let word = self.speller.spell(token, |key, value| weights.add_into(&mut pull, key, value));
         self.terms.push(Term::new(self.post, token, pull, correlations.scores(word.key)));
         word

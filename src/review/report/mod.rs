@@ -41,11 +41,13 @@ pub struct Shares {
 }
 
 impl Shares {
-    fn new(population: &Population, labels: &Labels) -> Self {
+    fn new(population: &Population, labels: &Labels, has_intervals: bool) -> Self {
+        let claimed =
+            |figure: Estimate| if has_intervals { figure } else { Estimate { low: None, high: None, ..figure } };
         Shares {
             posts: population.known.iter().chain(&population.predicted).sum::<f64>().round() as usize,
-            of_class: (0..labels.classes()).map(|class| population.share(class)).collect(),
-            net_polarity: labels.is_polarity().then(|| population.net_polarity()),
+            of_class: (0..labels.classes()).map(|class| claimed(population.share(class))).collect(),
+            net_polarity: labels.is_polarity().then(|| claimed(population.net_polarity())),
         }
     }
 }
@@ -86,12 +88,16 @@ impl Report {
             add_up(&mut all.predicted, &entity.predicted);
             entity.audit.iter().for_each(|answers| all.audit.get_or_insert_default().extend_from_slice(answers));
         }
+        let has_intervals = findings.is_some() || survey.counts.queued() == 0;
         let has_entities = entities.keys().any(|name| !name.is_empty());
         let mut entities = Vec::from_iter(
-            entities.into_iter().filter(|_| has_entities).map(|(name, entity)| (name, Shares::new(&entity, &labels))),
+            entities
+                .into_iter()
+                .filter(|_| has_entities)
+                .map(|(name, entity)| (name, Shares::new(&entity, &labels, has_intervals))),
         );
         entities.sort_by_key(|(_, shares)| std::cmp::Reverse(shares.posts));
-        let (overall, topics) = (Shares::new(&all, &labels), sample.topics(&labels));
+        let (overall, topics) = (Shares::new(&all, &labels, has_intervals), sample.topics(&labels));
         Ok(Report { labels, overall, entities, outside_audit, timeline: clock.timeline(), topics, survey })
     }
 }

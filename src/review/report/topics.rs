@@ -21,7 +21,7 @@ const TYPICAL_POSTS: usize = 3;
 const FEELING: f32 = 1.7;
 /// Verbs and nouns that go with any subject.
 const VAGUE: &str = "get got go going went make made take took want need know think say said see let give come try use \
-    can could would should may might must thing way lot guy people one time today day im ur rt amp";
+    can could would should may might must thing way lot guy people one time today day im ur rt amp much many thx";
 
 #[derive(Serialize)]
 pub struct Topic {

@@ -1,0 +1,31 @@
+//! Large tables that are read at random.
+
+/// `length` copies of `value`, in huge pages where the system gives them for the asking. With small
+/// pages, finding a page costs about as much as reading from it.
+pub fn table<T: Clone>(length: usize, value: T) -> Vec<T> {
+    let mut table = Vec::<T>::with_capacity(length);
+    #[cfg(target_os = "linux")]
+    {
+        const HUGE_PAGE: usize = 2 << 20;
+        let start = table.as_mut_ptr().cast::<u8>();
+        let skipped = start.align_offset(HUGE_PAGE);
+        if let Some(bytes @ HUGE_PAGE..) = (length * size_of::<T>()).checked_sub(skipped) {
+            // SAFETY: the range is inside the vector's allocation, and this advice changes no contents.
+            unsafe { libc::madvise(start.add(skipped).cast(), bytes / HUGE_PAGE * HUGE_PAGE, libc::MADV_HUGEPAGE) };
+        }
+    }
+    table.resize(length, value);
+    table
+}
+
+/// Starts loading `place` into the cache, and does not wait for it.
+#[inline(always)]
+pub fn prefetch<T>(place: &T) {
+    // SAFETY: every x86-64 has the instruction, and it changes nothing but the cache.
+    #[cfg(target_arch = "x86_64")]
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(std::ptr::from_ref(place).cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = place;
+}

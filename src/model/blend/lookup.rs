@@ -1,0 +1,90 @@
+//! The table that classifying spends its time in. A key lies beside its weights, so a look-up
+//! touches one cache line, which can be asked for ahead of time.
+
+use serde::{Deserialize, Serialize};
+
+use crate::memory;
+use crate::table::{Key, Table, add_scaled};
+
+/// A feature whose weights differ by less hardly moves a score, and most rare ones do.
+const NEGLIGIBLE: f32 = 0.04;
+/// A feature that hashes to this is dropped.
+const EMPTY: Key = 0;
+
+/// Open addressing with linear probing. A slot is a key's bits and then its weights.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(from = "Filled", into = "Filled")]
+pub struct Lookup {
+    width: usize,
+    capacity: usize,
+    slots: Vec<f32>,
+}
+
+/// Only the slots that are in use.
+#[derive(Serialize, Deserialize)]
+struct Filled {
+    width: usize,
+    slots: Vec<f32>,
+}
+
+impl Lookup {
+    pub fn new(table: &Table) -> Self {
+        let spread =
+            |row: &[f32]| row.iter().copied().fold(f32::MIN, f32::max) - row.iter().copied().fold(f32::MAX, f32::min);
+        let rows = table.rows().filter(|&(key, row)| key != EMPTY && spread(row) >= NEGLIGIBLE);
+        let slots = rows.flat_map(|(key, row)| [f32::from_bits(key)].into_iter().chain(row.iter().copied()));
+        Filled { width: table.width(), slots: slots.collect() }.into()
+    }
+
+    #[inline]
+    fn home(&self, key: Key) -> usize {
+        ((u64::from(key.wrapping_mul(0x9e37_79b1)) * self.capacity as u64) >> 32) as usize * (self.width + 1)
+    }
+
+    /// Where `key` is, or else the empty slot where it would go.
+    #[inline]
+    fn find(&self, key: Key) -> usize {
+        let mut at = self.home(key);
+        while ![key, EMPTY].contains(&self.slots[at].to_bits()) {
+            at += self.width + 1;
+            if at == self.slots.len() {
+                at = 0;
+            }
+        }
+        at
+    }
+
+    /// Starts loading the slot of a key that will soon be asked for.
+    #[inline]
+    pub fn expect(&self, key: Key) {
+        memory::prefetch(&self.slots[self.home(key)]);
+    }
+
+    /// An empty slot's weights are zeros, so an absent key needs no branch.
+    #[inline]
+    pub fn add_into(&self, sum: &mut [f32], key: Key, scale: f32) {
+        add_scaled(sum, &self.slots[self.find(key) + 1..][..self.width], scale);
+    }
+}
+
+impl From<Filled> for Lookup {
+    fn from(Filled { width, slots }: Filled) -> Self {
+        let filled = slots.chunks_exact(width + 1);
+        let capacity = 3 * filled.len() + 1;
+        let mut lookup = Lookup { width, capacity, slots: memory::table(capacity * (width + 1), 0.0) };
+        for slot in filled {
+            let at = lookup.find(slot[0].to_bits());
+            lookup.slots[at..][..slot.len()].copy_from_slice(slot);
+        }
+        lookup
+    }
+}
+
+impl From<Lookup> for Filled {
+    fn from(Lookup { width, slots, .. }: Lookup) -> Self {
+        Filled {
+            width,
+            slots: slots.chunks_exact(width + 1).filter(|slot| slot[0].to_bits() != EMPTY).flatten().copied().collect(),
+        }
+    }
+}
