@@ -39,7 +39,9 @@ def with_pytorch(name: str, texts: list[str]) -> tuple[torch.Tensor, float]:
 
 def compare(data: Path, folder: Path, name: str) -> None:
     prefix, file = MODELS[name]
-    plain = (re.sub(r"@\w+", "@user", re.sub(r"https?://\S+", "", html.unescape(p.text))) for p in read_posts(data / file))
+    plain = (
+        re.sub(r"@\w+", "@user", re.sub(r"https?://\S+", "", html.unescape(p.text))) for p in read_posts(data / file)
+    )
     texts = list(dict.fromkeys(text.strip() for text in plain if not text.startswith("RT")))[:POSTS]
     closecall(folder, "import", write_json_lines(folder / "posts.jsonl", ({"text": text} for text in texts)))
     theirs, their_seconds = with_pytorch(name, [prefix + text for text in texts])

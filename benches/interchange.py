@@ -4,6 +4,7 @@ Needs fasttext, and the Python packages datasets, label-studio-sdk, openpyxl and
 """
 
 import json
+import shlex
 import subprocess
 import tempfile
 from pathlib import Path
@@ -19,14 +20,16 @@ TEXTS = ["=1+1 is two\nlines", "@acme __label__fake 😀", "I love it"]
 
 
 def check(folder: Path) -> None:
-    posts = ({"id": id, "text": text, "label": label} for id, text, label in zip(IDS, TEXTS, ["negative", "neutral", None]))
+    posts = (
+        {"id": id, "text": text, "label": label} for id, text, label in zip(IDS, TEXTS, ["negative", "neutral", None])
+    )
     closecall(folder, "import", write_json_lines(folder / "posts.jsonl", posts))
     for name in ("out.txt", "out.parquet", "out.xlsx"):
         closecall(folder, "export", "-o", name)
     closecall(folder, "export", "-o", "tasks.json", "--format", "label-studio")
 
-    subprocess.run("fasttext supervised -input out.txt -output model -verbose 0".split(), cwd=folder, check=True)
-    dictionary = subprocess.check_output("fasttext dump model.bin dict".split(), cwd=folder, text=True)
+    subprocess.run(shlex.split("fasttext supervised -input out.txt -output model -verbose 0"), cwd=folder, check=True)
+    dictionary = subprocess.check_output(shlex.split("fasttext dump model.bin dict"), cwd=folder, text=True)
     labels = sorted(line.split()[0] for line in dictionary.splitlines() if line.endswith(" label"))
     assert labels == ["__label__negative", "__label__neutral", "__label__positive"], labels
 

@@ -29,10 +29,13 @@ class Pane:
         """From sending `keys` to the arrival of the bytes that put `text` on the screen."""
         start = time.perf_counter()
         os.write(self.terminal, keys.encode())
-        while not any(text in line for line in self.screen.display):
-            if not self.read(120):
-                raise SystemExit(f"no {text!r} in:\n" + "\n".join(self.screen.display))
+        while not any(text in line for line in self.lines()):
+            if not self.read(30) or time.perf_counter() - start > 30:
+                raise SystemExit(f"no {text!r} in:\n" + "\n".join(self.lines()))
         return self.read_at - start
+
+    def lines(self) -> list[str]:
+        return ["".join(self.screen.buffer[row][column].data for column in range(80)) for row in range(24)]
 
     def read(self, patience: float) -> bool:
         ready = bool(select.select([self.terminal], [], [], patience)[0])

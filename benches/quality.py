@@ -26,15 +26,21 @@ def tfidf() -> TfidfVectorizer:
 def suspects(data: Path, folder: Path, seed: int) -> None:
     posts, chance = read_posts(data / "airline/all.tsv"), random.Random(seed)
     flipped = set(chance.sample(range(len(posts)), len(posts) // 20))
-    given = [(LABELS.index(post.label) + chance.choice([1, 2]) * (row in flipped)) % 3 for row, post in enumerate(posts)]
-    records = ({"id": row, "entity": p.entity, "text": p.text, "label": LABELS[given[row]]} for row, p in enumerate(posts))
+    given = [
+        (LABELS.index(post.label) + chance.choice([1, 2]) * (row in flipped)) % 3 for row, post in enumerate(posts)
+    ]
+    records = (
+        {"id": row, "entity": p.entity, "text": p.text, "label": LABELS[given[row]]} for row, p in enumerate(posts)
+    )
     closecall(folder, "--db", f"{seed}.db", "import", write_json_lines(folder / "flipped.jsonl", records))
     ours = [int(row["id"]) for row in rows(folder, "--db", f"{seed}.db", "queue", "--suspects", "--limit", 100)]
 
     features = tfidf().fit_transform([post.text for post in posts])
     chances = cross_val_predict(LogisticRegression(C=10, max_iter=1000), features, given, cv=5, method="predict_proba")
     theirs = find_label_issues(np.array(given), chances, return_indices_ranked_by="self_confidence", n_jobs=1)[:100]
-    print(f"flipped among the top 100, seed {seed}: closecall {len(flipped & set(ours))}, cleanlab {len(flipped & set(theirs))}")
+    print(
+        f"flipped among the top 100, seed {seed}: closecall {len(flipped & set(ours))}, cleanlab {len(flipped & set(theirs))}"
+    )
 
 
 def relevance(data: Path, folder: Path) -> None:
@@ -54,7 +60,9 @@ def relevance(data: Path, folder: Path) -> None:
         peer = LogisticRegression(C=10, max_iter=1000).fit(features, [post.label == "unrelated" for post in train])
         theirs = peer.predict(words.transform([f"{post.entity} {post.text}" for post in test]))
         for name, guess in (("closecall", ours), ("TF-IDF", theirs)):
-            print(f"relevance, {size} labels, {name}: accuracy {accuracy_score(gold, guess):.3f}, F1 {f1_score(gold, guess):.3f}")
+            print(
+                f"relevance, {size} labels, {name}: accuracy {accuracy_score(gold, guess):.3f}, F1 {f1_score(gold, guess):.3f}"
+            )
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ Needs fasttext, sqlite3 and GNU time, and the Python packages vowpalwabbit and p
 
 import csv
 import re
+import shlex
 import sys
 import tempfile
 import time
@@ -18,7 +19,7 @@ from pane import Pane
 
 MILLION = 1_000_000
 LABELS = ["negative", "neutral", "positive"]
-FASTTEXT_TRAINING = "-wordNgrams 2 -epoch 5 -lr 0.25 -dim 16 -bucket 1000000 -thread 2 -verbose 0".split()
+FASTTEXT_TRAINING = shlex.split("-wordNgrams 2 -epoch 5 -lr 0.25 -dim 16 -bucket 1000000 -thread 2 -verbose 0")
 
 
 def many(pool: list[Post], count: int) -> Iterator[Post]:
@@ -42,7 +43,9 @@ class Bench:
         self.pool = [post for file in files for post in read_posts(file)]
         examples = read_posts(self.training)
         (folder / "ft.train").write_text("".join(f"__label__{p.label} {cleaned(p.text)}\n" for p in examples))
-        (folder / "vw.train").write_text("".join(f"{LABELS.index(p.label) + 1} | {cleaned(p.text)}\n" for p in examples))
+        (folder / "vw.train").write_text(
+            "".join(f"{LABELS.index(p.label) + 1} | {cleaned(p.text)}\n" for p in examples)
+        )
         self.fasttext_training = ["fasttext", "supervised", "-input", "ft.train", "-output", "ft", *FASTTEXT_TRAINING]
 
     def as_json_lines(self, name: str, pool: list[Post], count: int) -> Path:
@@ -67,13 +70,13 @@ class Bench:
             (self.folder / name).write_text("".join(f"{prefix}{texts[n % len(texts)]} n{n}\n" for n in range(MILLION)))
         vw = [sys.executable, "-m", "vowpalwabbit", "--quiet"]
         cost(self.folder, *self.fasttext_training)
-        cost(self.folder, *vw, *"-d vw.train --oaa 3 --ngram 2 -b 22 --loss_function logistic -f vw.bin".split())
+        cost(self.folder, *vw, *shlex.split("-d vw.train --oaa 3 --ngram 2 -b 22 --loss_function logistic -f vw.bin"))
         closecall(self.folder, "import", self.training)
         closecall(self.folder, "train", "--model", "blend")
         posts = self.as_json_lines("million.jsonl", self.pool, MILLION)
         self.report("classify a million: closecall", CLOSECALL, "classify", posts, "--format", "jsonl")
         self.report("  fastText", "fasttext", "predict-prob", "ft.bin", "ft.test", runs=2)
-        self.report("  Vowpal Wabbit", *vw, *"-t -i vw.bin -d vw.test -p vw.out".split(), runs=2)
+        self.report("  Vowpal Wabbit", *vw, *shlex.split("-t -i vw.bin -d vw.test -p vw.out"), runs=2)
 
     def kinds(self) -> None:
         spanish = [post for post in self.pool if post.lang == "es"]
@@ -108,13 +111,15 @@ class Bench:
         self.report("  sqlite3", "sqlite3", "-csv", "plain.db", "select * from posts")
 
     def project(self, count: int) -> str:
-        """Of `count` posts, with 200 decided."""
+        """Of `count` posts, with 200 decided and all the others close calls."""
         db = f"{count}.db"
         self.report(f"{count:,} posts: import", CLOSECALL, "--db", db, "import", self.as_csv(count), runs=1)
         listed = rows(self.folder, "--db", db, "queue", "--limit", 200)
-        answers = write_json_lines(self.folder / "answers.jsonl", ({"id": row["id"], "label": row["label"]} for row in listed))
+        answers = write_json_lines(
+            self.folder / "answers.jsonl", ({"id": row["id"], "label": row["label"]} for row in listed)
+        )
         closecall(self.folder, "--db", db, "label", "--from", answers)
-        self.report("  train", CLOSECALL, "--db", db, "train", runs=1)
+        self.report("  train", CLOSECALL, "--db", db, "train", "--margin", "2", runs=1)
         return db
 
     def review(self, db: str, keys: int) -> None:
@@ -131,7 +136,9 @@ class Bench:
         print(f"  pane's peak {pane.peak_megabytes():.0f} MB")
         index = pane.seconds_until("1 of", "\t")
         search = max(pane.seconds_until(f'"{"coffee"[:n]}"', "/" * (n == 1) + "coffee"[n - 1]) for n in range(1, 7))
-        print(f"  Browse opens in {index:.2f} s; slowest search key {1000 * search:.0f} ms; {pane.peak_megabytes():.0f} MB")
+        print(
+            f"  Browse opens in {index:.2f} s; slowest search key {1000 * search:.0f} ms; {pane.peak_megabytes():.0f} MB"
+        )
         pane.quit()
 
     def pane(self) -> None:

@@ -56,7 +56,7 @@ impl Classify {
                 let mut predict = classifier.predictor();
                 let (classifier, vectors) = (&classifier, vectors.as_ref());
                 move |batch| {
-                    let mut page = Vec::new();
+                    let mut page = Vec::with_capacity(1 << 19);
                     let skips = each_post(batch, vectors, |post| {
                         let prediction = predict(post);
                         writer.spell(
@@ -67,7 +67,8 @@ impl Classify {
                     Ok((page, skips))
                 }
             };
-            map_in_order(cores(), input, worker, |(page, skips)| {
+            // The encoder uses every core on each batch.
+            map_in_order(if vectors.is_some() { 1 } else { cores() }, input, worker, |(page, skips)| {
                 skips.iter().try_for_each(|(line, why)| progress.suspend(|| self.reading.skip(&name, *line, why)))?;
                 put(page)
             })

@@ -60,7 +60,7 @@ impl Review {
         let (counts, path) = (session.counts(), global.path().display());
         let db = global.db.as_ref().map_or(String::new(), |_| format!(" --db {path}"));
         note(format_args!(
-            "{path} holds {}, and {}.\nGo on with `closecall review{db}`, or finish with `closecall export{db} -o labelled.csv`.",
+            "{path} holds {}, and {}.\n  To go on:  closecall review{db}\n  To finish: closecall export{db} -o labelled.csv",
             count(counts.of(Source::Human), "decided post"),
             count(counts.close_calls, "close call"),
         ));

@@ -211,21 +211,29 @@ impl Columns {
             }
         }
         let mut take = |at: Option<usize>| at.and_then(|at| row.get_mut(at)).map(Value::take_text).unwrap_or_default();
-        let [id, text, label, entity, time, lang, author, title] = self.roles.map(&mut take);
+        let (id, text, label) = (take(self.of(Role::Id)), take(self.of(Role::Text)), take(self.of(Role::Label)));
         let id = match (trimmed(id), self.row_number) {
             (id, _) if is_ruined(&id) => "".into(),
+            // A column with gaps comes out of pandas as floats, which are exact to 15 digits.
+            (ref id, _) if let Some(digits) = id.strip_suffix(".0").filter(|digits| digits.parse::<u64>().is_ok()) => {
+                if digits.len() <= 15 {
+                    digits.to_owned().into()
+                } else {
+                    "".into()
+                }
+            }
             (id, Some(_)) if id.is_empty() => id_of_numbered_row(&take(self.row_number), &text).into(),
             (id, _) => id,
         };
         let source = take(self.source);
         let post = Post {
             id,
-            entity: trimmed(entity),
+            entity: trimmed(take(self.of(Role::Entity))),
             text: if self.is_decoded { text } else { decode_entities(text) },
-            author: trimmed(author),
-            time: time::standard(time, self.date_order),
-            lang: trimmed(lang),
-            title,
+            author: trimmed(take(self.of(Role::Author))),
+            time: time::standard(take(self.of(Role::Time)), self.date_order),
+            lang: trimmed(take(self.of(Role::Lang))),
+            title: take(self.of(Role::Title)),
             vector: Vec::new(),
         };
         let (label, copied_label) = match trimmed(label) {
@@ -275,20 +283,22 @@ fn distinct(names: &[impl AsRef<str>]) -> Vec<String> {
     names.iter().map(AsRef::as_ref).enumerate().map(name).collect()
 }
 
+#[inline]
 fn trimmed(text: Cow<str>) -> Cow<str> {
-    if text.trim().len() == text.len() { text } else { text.trim().to_owned().into() }
+    if text.is_empty() || text.trim().len() == text.len() { text } else { text.trim().to_owned().into() }
 }
 
 /// Decodes `&amp;` and its kin, but not the `&copy=1` of a link.
 pub fn decode_entities(text: Cow<str>) -> Cow<str> {
-    if text.as_bytes().contains(&b'&') { htmlize::unescape_attribute(text) } else { text }
+    if memchr::memchr(b'&', text.as_bytes()).is_some() { htmlize::unescape_attribute(text) } else { text }
 }
 
 /// Whether a spreadsheet has rounded the id, as in `5.70306E+17`: distinct posts then share it.
 fn is_ruined(id: &str) -> bool {
-    id.split_once(['e', 'E']).is_some_and(|(digits, exponent)| {
-        (digits.contains(['.', ',']) || exponent.starts_with('+'))
-            && digits.replace(',', ".").parse::<f64>().is_ok()
-            && exponent.parse::<u8>().is_ok()
-    })
+    !id.bytes().all(|byte| byte.is_ascii_digit())
+        && id.split_once(['e', 'E']).is_some_and(|(digits, exponent)| {
+            (digits.contains(['.', ',']) || exponent.starts_with('+'))
+                && digits.replace(',', ".").parse::<f64>().is_ok()
+                && exponent.parse::<u8>().is_ok()
+        })
 }

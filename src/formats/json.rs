@@ -30,6 +30,7 @@ impl<'a> Object<'a> {
         object.parse(text).is_ok().then_some(object)
     }
 
+    #[inline]
     pub fn has_any(&self, names: &[&str]) -> bool {
         self.names.iter().any(|name| names.contains(&&**name))
     }
@@ -135,7 +136,7 @@ pub fn value(written: &str) -> Value<'_> {
 }
 
 fn unquote(quoted: &str) -> Cow<'_, str> {
-    if !quoted.as_bytes().contains(&b'\\') {
+    if memchr::memchr(b'\\', quoted.as_bytes()).is_none() {
         return quoted[1..quoted.len() - 1].into();
     }
     serde_json::Deserializer::from_str(quoted).deserialize_bytes(Lossy).unwrap_or_default().into()
@@ -152,6 +153,9 @@ impl Visitor<'_> for Lossy {
     }
 
     fn visit_bytes<E>(self, bytes: &[u8]) -> Result<String, E> {
+        if let Ok(text) = str::from_utf8(bytes) {
+            return Ok(text.into());
+        }
         let mut text = String::with_capacity(bytes.len());
         for chunk in bytes.utf8_chunks() {
             text.push_str(chunk.valid());

@@ -41,9 +41,8 @@ pub fn lexicon(files: &[PathBuf]) -> Result<Lexicon> {
 
 fn entries(text: &str, list_score: Option<f32>) -> Result<Vec<(String, f32)>> {
     // An emoticon may start with a semicolon too, but then a tab and its score follow.
-    let is_comment = |line: &str| {
-        line.starts_with(';') && !line.split('\t').nth(1).is_some_and(|score| score.parse::<f32>().is_ok())
-    };
+    let is_comment =
+        |line: &str| line.starts_with(';') && line.split('\t').nth(1).is_none_or(|score| score.parse::<f32>().is_err());
     let rows = (1..)
         .zip(lines(text))
         .filter(|(_, line)| !line.trim_matches([',', ';', '\t', ' ']).is_empty() && !is_comment(line));

@@ -45,6 +45,7 @@ impl DateOrder {
 }
 
 /// RFC 3339, in UTC where the spelling has a zone. What is not understood stays as it is.
+#[inline]
 pub fn standard(written: Cow<str>, order: Option<DateOrder>) -> Cow<str> {
     if written.is_empty() || written.len() == 20 && written.ends_with('Z') {
         return written;
@@ -71,6 +72,13 @@ pub fn moment(text: &str) -> Option<Timestamp> {
 fn local(text: &str, order: Option<DateOrder>) -> Option<DateTime> {
     if let Ok(iso) = text.parse() {
         return Some(iso);
+    }
+    // A spreadsheet counts days from the end of 1899; these are the years 1982 to 2064.
+    if let Ok(days @ 30_000.0..60_000.0) = text.parse::<f64>() {
+        return jiff::civil::date(1899, 12, 30)
+            .at(0, 0, 0, 0)
+            .checked_add(jiff::SignedDuration::from_secs((days * 86_400.0).round() as i64))
+            .ok();
     }
     let clock_start = text.find(':').and_then(|colon| text[..colon].rfind(' ')).unwrap_or(text.len());
     let (day, clock) = (text[..clock_start].trim_end_matches([',', ' ']), text[clock_start..].trim());
@@ -109,9 +117,14 @@ mod tests {
         for written in zoned {
             assert_eq!(standard(written.into(), None), "2024-03-04T17:08:00Z", "{written}");
         }
-        for written in
-            ["04.03.2024 17:08", "3/4/24 5:08 PM", "2024/03/04 17:08:00", "March 4, 2024 17:08", "4 Mar 2024, 17:08"]
-        {
+        for written in [
+            "04.03.2024 17:08",
+            "3/4/24 5:08 PM",
+            "2024/03/04 17:08:00",
+            "March 4, 2024 17:08",
+            "4 Mar 2024, 17:08",
+            "45355.7138888889",
+        ] {
             assert_eq!(standard(written.into(), Some(DateOrder::Mdy)), "2024-03-04T17:08:00", "{written}");
         }
     }

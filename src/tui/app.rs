@@ -200,6 +200,10 @@ impl App {
                 self.notice =
                     Some(Notice::Remark("These posts are labelled blind, so no guess or other label is shown".into()));
             }
+            (Command::Audit, ..) if self.session.counts().queued() == 0 => {
+                self.notice =
+                    Some(Notice::Remark("Every post has a person's label, so there is nothing to audit".into()));
+            }
             (Command::Audit, ..) => self.prompt = Some(Prompt::Audit),
             (Command::NextTab, tab, _) => self.show(tabs[(tab as usize + 1) % 3])?,
             (Command::PreviousTab, tab, _) => self.show(tabs[(tab as usize + 2) % 3])?,

@@ -36,6 +36,7 @@ fn ways_of_saving_a_table_give_the_same_posts() {
         clean.replace('\n', "\r\n").into_bytes(),
         clean.replace('\n', "\r").into_bytes(),
         format!("\u{feff}Mentions report,,\n,,\n{}\n,,\n", clean.replace("id,text", " ID , Text")).into_bytes(),
+        "id, text, label\n1.0, \"Très bon, merci\", positive\n2.0, He said \"no\", negative\n".into(),
         format!("sep=;\n{semicolons}").into_bytes(),
         encoding_rs::WINDOWS_1252.encode(semicolons).0.into_owned(),
         utf16.collect(),
@@ -72,6 +73,12 @@ fn json_ids_stay_exact_and_half_an_emoji_is_mended() {
         Folder::with("a.jsonl", file).exported("id text tags"),
         ["1764639539254050905|cut \u{fffd}|null", "b|x|[1,2]"]
     );
+}
+
+#[test]
+fn pythons_nan_is_a_missing_value() {
+    let file = r#"{"id": NaN, "text": "\"NaN\" is NaN", "label": NaN}"#;
+    assert_eq!(Folder::with("a.jsonl", file).exported("text source"), ["\"NaN\" is NaN|model"]);
 }
 
 #[test]

@@ -90,7 +90,9 @@ fn each_screen_at_80x24_tiny_and_empty() {
         let mut full = Pane::new(if name == "audit" { "id,text\n1,Which way to the gate?\n" } else { POSTS }, "");
         let mut empty = Pane::new("id,text,label\n1,Done,neutral\n", "");
         full.press(keys);
-        empty.press(if name == "browse" {
+        empty.press(if name == "audit" {
+            "A"
+        } else if name == "browse" {
             "/nothing\r"
         } else if name == "similar" {
             "\td"

@@ -52,6 +52,8 @@ impl Report {
     }
 }
 
+type Spell = fn(f64) -> String;
+
 fn percent(share: f64) -> String {
     format!("{:.1}%", 100.0 * share)
 }
@@ -61,7 +63,7 @@ fn points(net: f64) -> String {
 }
 
 /// As in `58.1% to 66.0%`; empty where the figure is exact, or no interval is claimed.
-fn interval(estimate: &Estimate, spell: fn(f64) -> String) -> String {
+fn interval(estimate: &Estimate, spell: Spell) -> String {
     estimate
         .low
         .zip(estimate.high)
@@ -70,14 +72,14 @@ fn interval(estimate: &Estimate, spell: fn(f64) -> String) -> String {
 }
 
 /// Each class's name and share, and then the net polarity, each with how to spell it.
-fn figures<'a>(report: &'a report::Report, shares: &report::Shares) -> Vec<(&'a str, Estimate, fn(f64) -> String)> {
+fn figures<'a>(report: &'a report::Report, shares: &report::Shares) -> Vec<(&'a str, Estimate, Spell)> {
     let of_class = report
         .labels
         .names()
         .iter()
         .zip(&shares.of_class)
-        .map(|(name, &share)| (name.as_str(), share, percent as fn(f64) -> String));
-    of_class.chain(shares.net_polarity.map(|net| ("net polarity", net, points as fn(f64) -> String))).collect()
+        .map(|(name, &share)| (name.as_str(), share, percent as Spell));
+    of_class.chain(shares.net_polarity.map(|net| ("net polarity", net, points as Spell))).collect()
 }
 
 /// What the shares rest on.

@@ -13,6 +13,8 @@ use crate::formats::{LONGEST_POST, Value};
 #[derive(Clone, Copy, Debug)]
 pub struct Dialect {
     pub separator: u8,
+    /// Whether a space follows each separator, as in `id, text`.
+    pub is_spaced: bool,
     /// For tab-separated files that show no sign of quoting: their number of columns. A quote is
     /// then an ordinary character, unless it encloses what could not be written without it.
     pub unquoted_width: Option<usize>,
@@ -55,7 +57,9 @@ impl Dialect {
             }
             match rest.as_bytes() {
                 [] | [b'\r'] if !ended => return Cut::Unfinished,
-                [separator, ..] if *separator == self.separator => rest = &rest[1..],
+                [separator, ..] if *separator == self.separator => {
+                    rest = rest[1..].strip_prefix(' ').filter(|_| self.is_spaced).unwrap_or(&rest[1..])
+                }
                 _ => return Cut::Row(split_line(rest).1),
             }
         }

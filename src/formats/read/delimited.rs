@@ -26,13 +26,18 @@ pub struct Header {
 pub fn find_header(head: &str, options: &ReadOptions, must_be_table: bool) -> Result<Option<Header>> {
     let mut best = None;
     for separator in SEPARATORS {
-        let (dialect, mut rest, mut row) = (Dialect { separator, unquoted_width: None }, head, Vec::new());
+        let (dialect, mut rest, mut row) =
+            (Dialect { separator, is_spaced: false, unquoted_width: None }, head, Vec::new());
         for place in 0..HEADER_ROWS {
             let (Cut::Row(after) | Cut::Broken(after)) = dialect.values(rest, &mut row) else { break };
             rest = after;
             if let Some((rank, columns)) = Columns::as_header(&row, place, options, must_be_table)
                 && best.as_ref().is_none_or(|(best, _)| rank > *best)
             {
+                let dialect = Dialect {
+                    is_spaced: row.len() > 1 && row[1..].iter().all(|cell| cell.as_str().starts_with(' ')),
+                    ..dialect
+                };
                 best = Some((rank, Header { dialect, columns, body_length: rest.len() }));
             }
         }

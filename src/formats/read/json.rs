@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
 
-use super::json_values::{Cutter, DEEPEST, measure};
+use super::json_values::{Cutter, DEEPEST, blank_out_nan, measure};
 use super::shapes::{self, Context, Flat};
 use super::x_archive::{self, Account};
 use super::{Layout, Reader, Rows};
@@ -101,15 +101,15 @@ pub fn open(
 
 impl Json {
     fn next_records(&mut self) -> Result<Option<Records>> {
-        let Some(cutter) = &mut self.cutter else {
-            return Ok(self.stream.next_chunk(whole_lines)?.map(|chunk| Records(chunk, None)));
-        };
-        let mut places = Vec::new();
-        let chunk = self.stream.next_chunk(|text, ended| {
-            places = cutter.cut(text, ended);
-            places.last().map_or(0, |last| last.end)
+        let mut places = None;
+        let chunk = self.stream.next_chunk(|text, ended| match &mut self.cutter {
+            Some(cutter) => places.insert(cutter.cut(text, ended)).last().map_or(0, |last| last.end),
+            None => whole_lines(text, ended),
         })?;
-        Ok(chunk.map(|chunk| Records(chunk, Some(places))))
+        Ok(chunk.map(|mut chunk| {
+            blank_out_nan(&mut chunk.text);
+            Records(chunk, places)
+        }))
     }
 }
 

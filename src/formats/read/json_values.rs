@@ -37,15 +37,9 @@ pub fn measure(text: &str) -> (Option<usize>, usize) {
     let (bytes, mut at, mut depth, mut deepest) = (text.as_bytes(), 0, 0usize, 0);
     while let Some(&byte) = bytes.get(at) {
         match byte {
-            b'"' => loop {
-                let Some(skip) = bytes.get(at + 1..).and_then(|rest| memchr::memchr2(b'"', b'\\', rest)) else {
-                    return (None, deepest);
-                };
-                at += 1 + skip;
-                if bytes[at] == b'"' {
-                    break;
-                }
-                at += 1;
+            b'"' => match closing_quote(bytes, at) {
+                Some(end) => at = end,
+                None => break,
             },
             b',' | b']' | b'\n' if depth == 0 => return (Some(at), deepest),
             b'{' | b'[' => (depth, deepest) = (depth + 1, deepest.max(depth + 1)),
@@ -56,4 +50,36 @@ pub fn measure(text: &str) -> (Option<usize>, usize) {
         at += 1;
     }
     (None, deepest)
+}
+
+fn closing_quote(bytes: &[u8], mut at: usize) -> Option<usize> {
+    loop {
+        at += 1 + memchr::memchr2(b'"', b'\\', bytes.get(at + 1..)?)?;
+        if bytes[at] == b'"' {
+            return Some(at);
+        }
+        at += 1;
+    }
+}
+
+/// Python writes a missing value as `NaN`, which is not JSON. Each becomes an empty string of the same length.
+pub fn blank_out_nan(text: &mut String) {
+    if memchr::memmem::find(text.as_bytes(), b"NaN").is_none() {
+        return;
+    }
+    let mut bytes = std::mem::take(text).into_bytes();
+    // No string goes on past its line, so a broken one spoils no other.
+    for line in bytes.split_mut(|&byte| byte == b'\n') {
+        let mut at = 0;
+        while at < line.len() {
+            if line[at] == b'"' {
+                at = closing_quote(line, at).unwrap_or(line.len());
+            } else if line[at..].starts_with(b"NaN") {
+                line[at..][..3].copy_from_slice(b"\"\" ");
+                at += 2;
+            }
+            at += 1;
+        }
+    }
+    *text = String::from_utf8(bytes).expect("only ASCII has changed");
 }

@@ -16,7 +16,7 @@ pub struct Lines {
 }
 
 pub fn record(line: &str) -> Record<'_> {
-    Record { post: Post::from_text(decode_entities(line.into())), ..Record::default() }
+    Record { post: Post::from_text(decode_entities(line.trim().into())), ..Record::default() }
 }
 
 impl Lines {

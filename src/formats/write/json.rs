@@ -40,9 +40,7 @@ impl<Lines: Writer> Writer for Array<Lines> {
 pub fn members(sheet: &Sheet, row: &Row, out: &mut Vec<u8>, name: impl Fn(Column) -> Option<&'static str>) {
     for &column in &sheet.columns {
         let Some(name) = name(column) else { continue };
-        out.push(b'"');
-        out.extend_from_slice(name.as_bytes());
-        out.extend_from_slice(b"\":");
+        key(name, out);
         match sheet.cell(row, column) {
             Cell::Text("") => out.extend_from_slice(b"null"),
             Cell::Text(text) => json::write(out, text),
@@ -52,8 +50,8 @@ pub fn members(sheet: &Sheet, row: &Row, out: &mut Vec<u8>, name: impl Fn(Column
             Cell::Scores(scores) => {
                 out.push(b'{');
                 for (name, score) in sheet.labels.names().iter().zip(scores) {
-                    json::write(out, name);
-                    out.push(b':');
+                    // A label's name needs no escaping.
+                    key(name, out);
                     json::write(out, score);
                     out.push(b',');
                 }
@@ -66,6 +64,13 @@ pub fn members(sheet: &Sheet, row: &Row, out: &mut Vec<u8>, name: impl Fn(Column
         json::write_member(out, name, &value);
         out.push(b',');
     }
+}
+
+#[inline]
+fn key(name: &str, out: &mut Vec<u8>) {
+    out.push(b'"');
+    out.extend_from_slice(name.as_bytes());
+    out.extend_from_slice(b"\":");
 }
 
 /// Writes the members of a task for a labelling program. Such programs keep

@@ -19,7 +19,7 @@ const ROW_GROUP_BYTES: usize = 32 << 20;
 pub struct Parquet<'a>(pub &'a Sheet);
 
 impl Parquet<'_> {
-    /// In the order of [`Sheet::flat_names`]. `datasets` ignores a class label that is not 64 bits wide.
+    /// In the order of [`Sheet::flat_names`]. `datasets` ignores a class label unless it is 64 bits wide and optional.
     fn types(&self) -> impl Iterator<Item = Physical> {
         let types = self.0.columns.iter().flat_map(|column| match column {
             Column::Label => vec![Physical::INT64],
@@ -42,7 +42,7 @@ impl Writer for Parquet<'_> {
         let field = |(name, physical): &(String, Physical)| {
             let logical = (*physical == Physical::BYTE_ARRAY).then_some(LogicalType::String);
             Type::primitive_type_builder(name, *physical)
-                .with_repetition(Repetition::REQUIRED)
+                .with_repetition(Repetition::OPTIONAL)
                 .with_logical_type(logical)
                 .build()
                 .map(Arc::new)
@@ -62,6 +62,7 @@ impl Writer for Parquet<'_> {
                 continue;
             }
             let (cells, mut group) = (Vec::from_iter(typed::cells(&bytes)), file.next_row_group()?);
+            let present = vec![1; cells.len() / columns.len()];
             for (at, (_, physical)) in columns.iter().enumerate() {
                 let Some(mut column) = group.next_column()? else { break };
                 let (mut texts, mut flags, mut numbers) = (Vec::new(), Vec::new(), Vec::new());
@@ -79,14 +80,14 @@ impl Writer for Parquet<'_> {
                 match physical {
                     Physical::INT64 => column.typed::<Int64Type>().write_batch(
                         &Vec::from_iter(texts.into_iter().map(class)),
-                        None,
+                        Some(&present),
                         None,
                     ),
-                    Physical::BOOLEAN => column.typed::<BoolType>().write_batch(&flags, None, None),
-                    Physical::DOUBLE => column.typed::<DoubleType>().write_batch(&numbers, None, None),
+                    Physical::BOOLEAN => column.typed::<BoolType>().write_batch(&flags, Some(&present), None),
+                    Physical::DOUBLE => column.typed::<DoubleType>().write_batch(&numbers, Some(&present), None),
                     _ => column.typed::<ByteArrayType>().write_batch(
                         &Vec::from_iter(texts.into_iter().map(ByteArray::from)),
-                        None,
+                        Some(&present),
                         None,
                     ),
                 }?;

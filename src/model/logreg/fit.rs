@@ -93,7 +93,7 @@ impl Problem<'_> {
             Feature::Count => 0.1,
             Feature::Cluster => 0.12,
             Feature::Entity => 0.6,
-            Feature::EntityWord => 0.3,
+            Feature::EntityWord => 0.5,
             _ if self.steps < Steps::Delta => 0.5,
             _ if entropy(&counts, column) > cut => 0.0,
             // The power keeps rare words, whose ratios are extreme, from being learned by heart.

@@ -7,6 +7,7 @@ use std::fmt::Write;
 use foldhash::HashMap;
 
 use super::LONGEST_RUN;
+use crate::table::add_up;
 use crate::text::{Kind, normalise, tokens};
 
 const PASSES: usize = 10;
@@ -147,10 +148,10 @@ impl Exchange {
         }
         let total = around[0].iter().sum::<u32>() + with_itself;
         let shift = |exchange: &mut Self, class: usize, sign: i32| {
-            for other in 0..exchange.size {
-                if around[0][other] + around[1][other] > 0 {
-                    exchange.count(class, other, sign * around[0][other] as i32);
-                    exchange.count(other, class, sign * around[1][other] as i32);
+            for (other, (&after, &before)) in around[0].iter().zip(&around[1]).enumerate() {
+                if after + before > 0 {
+                    exchange.count(class, other, sign * after as i32);
+                    exchange.count(other, class, sign * before as i32);
                 }
             }
             exchange.count(class, class, sign * with_itself as i32);
@@ -210,9 +211,8 @@ fn merge_into_tree(exchange: &Exchange) -> Vec<String> {
         gains
             .iter_mut()
             .for_each(|(a, b, gain)| *gain -= through(&pairs, *a, *b, kept) + through(&pairs, *a, *b, gone));
-        for k in 0..size {
-            pairs[kept][k] += std::mem::take(&mut pairs[gone][k]);
-        }
+        let gone_row = std::mem::replace(&mut pairs[gone], vec![0.0; size]);
+        add_up(&mut pairs[kept], &gone_row);
         pairs.iter_mut().for_each(|row| row[kept] += std::mem::take(&mut row[gone]));
         totals[kept] += totals[gone];
         for (a, b, value) in &mut gains {

@@ -41,7 +41,10 @@ pub fn progress(app: &App, frame: &mut Frame, area: Rect) {
             let mut text = format!("{} decided · {} left", thousands(decided), count(counts.close_calls, "close call"));
             let basis = if counts.is_audited() { "audited" } else { "model's guess" };
             text.extend(
-                counts.expected_accuracy().map(|share| format!(" · about {:.0}% right ({basis})", 100.0 * share)),
+                counts
+                    .expected_accuracy()
+                    .filter(|_| counts.queued() > 0)
+                    .map(|share| format!(" · about {:.0}% right ({basis})", 100.0 * share)),
             );
             (decided, decided + counts.close_calls, text)
         }
@@ -84,7 +87,7 @@ pub fn notice(app: &App, frame: &mut Frame, area: Rect) {
         }
         _ => String::new(),
     };
-    let room = usize::from(area.width).saturating_sub(if area.width < 70 { 2 } else { 32 });
+    let room = usize::from(area.width).saturating_sub(if area.width < 70 { 2 } else { 34 });
     let line = match &app.notice {
         Some(Notice::Failure(cause)) => Line::from(format!(" {} ", one_line(cause, 200))).bold().reversed(),
         Some(Notice::Remark(remark)) => Line::from(format!(" {}", one_line(remark, 300))),
@@ -97,7 +100,7 @@ pub fn notice(app: &App, frame: &mut Frame, area: Rect) {
         None => Line::default(),
     };
     if line.width() + background.len() < area.width.into() {
-        frame.render_widget(Line::styled(background, Theme::FAINT).right_aligned(), area);
+        frame.render_widget(Line::from(Span::styled(background, Theme::FAINT)).right_aligned(), area);
     }
     frame.render_widget(line, area);
 }

@@ -35,7 +35,7 @@ fn summary(app: &App) -> (&'static str, String) {
         (Source::Duplicate, "covered by a duplicate"),
         (Source::Model, "labelled by the model"),
     ];
-    let mut text = format!("All {} have a label:\n", count(counts.posts, "post"));
+    let mut text = String::from("Every post has a label:\n");
     for (source, how) in sources.into_iter().filter(|&(source, _)| counts.of(source) > 0) {
         text += &format!("{:>12} {how}\n", thousands(counts.of(source)));
     }

@@ -67,7 +67,7 @@ fn margins(app: &App, frame: &mut Frame, area: Rect) {
             .data(heights.iter().enumerate().map(|(at, &height)| SparklineBar::from(height).style(style(at)))),
         chart,
     );
-    frame.render_widget(Line::styled(widest.to_string(), Theme::FAINT).right_aligned(), axis);
+    frame.render_widget(Line::from(Span::styled(widest.to_string(), Theme::FAINT)).right_aligned(), axis);
     let start = if column(threshold) > 0 { format!("{:<1$}", 0, column(threshold)) } else { String::new() };
     frame.render_widget(
         Line::from(vec![Span::styled(start, Theme::FAINT), Span::styled("▲", Style::new().bold().not_dim())]),

@@ -57,8 +57,8 @@ const NO_POST: Skip = Skip::left_out("not a post");
 pub fn flatten<'a>(object: &mut Object<'a>, context: &Context, each: &mut dyn FnMut(Result<Flat<'a, '_>, Skip>)) {
     let is_nested = |value: &Value| matches!(value, Value::Json(written) if written.starts_with(['{', '[']));
     let is_plain = !object.values.iter().any(is_nested) && !object.has_any(&["answer", "id_str", "event_type"]);
-    if !is_plain && !object.has_any(&["close_call"]) || object.has_any(&["label"]) && !object.items("label").is_empty()
-    {
+    // Of our own exports only doccano's has a shape, whatever their other columns are called.
+    if !is_plain && (!object.has_any(&["close_call"]) || !object.items("label").is_empty()) {
         if let Some((shape, posts)) = SHAPES.iter().find_map(|shape| Some((shape, (shape.read)(object, context)?))) {
             for post in posts {
                 match post {
