@@ -45,7 +45,8 @@ def check(folder: Path) -> None:
     interface = LabelInterface((folder / "tasks.config.xml").read_text())
     interface.validate()
     for task in json.loads((folder / "tasks.json").read_text()):
-        assert interface.validate_task(task)
+        # `validate_task` itself crashes on any task that has annotations, so each part is checked alone.
+        assert interface.validate_task({"data": task["data"]})
         assert all(interface.validate_prediction(prediction) for prediction in task["predictions"])
         assert all(interface.validate_annotation(annotation) for annotation in task["annotations"])
     print("fastText, datasets, pandas, openpyxl and Label Studio read what closecall wrote.")

@@ -93,7 +93,8 @@ fn topics_are_named_and_ranked_and_text_stays_text_in_the_page() {
     let topics = report["topics"]["negative"].as_array().unwrap();
     assert_eq!(pick(topics, "posts"), ["20", "5"]);
     assert!(topics[1]["name"].as_str().unwrap().contains("wifi") && number(&topics[1]["growth"]) > 1.5);
-    assert_eq!((&report["timeline"]["unit"], number(&report["shares"]["negative"]["high"])), (&"day".into(), 0.06));
+    assert_eq!(report["timeline"]["unit"], "day");
+    assert!((number(&report["shares"]["negative"]["high"]) - 25.0 / 400.0).abs() < 1e-9);
 
     folder.ok("report -o page.html");
     let page = folder.read("page.html");
