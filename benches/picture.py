@@ -30,7 +30,7 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         pane = Pane(Path(folder), "demo")
         pane.seconds_until("0 decided")
-        for decided, key in enumerate("121", 1):
+        for decided, key in enumerate("\r\r\r", 1):
             pane.seconds_until(f"{decided} decided", key)
             while pane.read(0.5):
                 pass

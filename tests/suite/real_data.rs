@@ -111,11 +111,8 @@ fn the_original_files_import_as_published() {
     let counts =
         ["14,640 read, 14,485 added, 155 already there, 0 skipped", "18 posts repeated with conflicting labels"];
     folder.ok(&format!("import {}", data("airline/original.csv"))).says(&counts);
-    let topics = folder.json("report")["topics"]["negative"].to_string();
-    assert!(
-        ["hold", "cancel", "delay", "bag"].iter().all(|subject| topics.contains(&format!("\"name\":\"{subject}"))),
-        "{topics}"
-    );
+    let names = crate::common::pick(folder.json("report")["topics"]["negative"].as_array().unwrap(), "name").join("; ");
+    assert!(["hold", "cancel", "delay", "bag"].iter().all(|subject| names.contains(subject)), "{names}");
 
     let import = format!("import {}", data("brand_emotion/original.csv"));
     folder.fails(&import, &["--label-map", "I can't tell=?"]);
