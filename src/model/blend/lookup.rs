@@ -70,7 +70,7 @@ impl Lookup {
 impl From<Filled> for Lookup {
     fn from(Filled { width, slots }: Filled) -> Self {
         let filled = slots.chunks_exact(width + 1);
-        let capacity = 5 * filled.len() / 2 + 1;
+        let capacity = 3 * filled.len() + 1;
         let mut lookup = Lookup { width, capacity, slots: memory::table(capacity * (width + 1), 0.0) };
         for slot in filled {
             let at = lookup.find(slot[0].to_bits());

@@ -23,7 +23,7 @@ impl<'a> Summer<'a> {
         Summer {
             model,
             speller: Speller::default(),
-            tokens: Memo::new(1 << 19),
+            tokens: Memo::new(1 << 18),
             spelled: Vec::new(),
             context: Vec::new(),
             sum: zeros(model.bias.len()),
@@ -43,35 +43,25 @@ impl<'a> Summer<'a> {
     }
 }
 
-/// Long numbers and codes would only push words out of the memo.
-#[inline]
-fn seldom_repeats(token: &Token) -> bool {
-    spelling(token).as_bytes().last_chunk::<3>().is_some_and(|end| end.iter().all(u8::is_ascii_digit))
-}
-
 /// Keys are asked for as they come and added up later, so that their waits for memory overlap.
 impl Sink for Summer<'_> {
     #[inline]
     fn expect(&mut self, token: &Token) {
-        if !seldom_repeats(token) {
-            self.tokens.expect(spelling(token));
-        }
+        self.tokens.expect(spelling(token));
     }
 
     #[inline]
     fn token(&mut self, token: Token) -> Word {
         let weights = &self.model.weights;
-        let mut work_out = || {
+        let (word, sum) = self.tokens.get(spelling(&token), || {
             let word = self.speller.spell(token, |key, value| {
                 weights.expect(key);
                 self.spelled.push((key, value));
             });
-            let mut sum = zeros(self.model.bias.len());
+            let mut sum = zeros(self.sum.len());
             self.spelled.drain(..).for_each(|(key, value)| weights.add_into(&mut sum, key, value));
             (word, sum)
-        };
-        let (word, sum) =
-            if seldom_repeats(&token) { &work_out() } else { self.tokens.get(spelling(&token), work_out) };
+        });
         add_scaled(&mut self.sum, sum, 1.0);
         *word
     }
