@@ -122,7 +122,7 @@ class Bench:
         self.report("  train", CLOSECALL, "--db", db, "train", "--margin", "2", runs=1)
         return db
 
-    def review(self, db: str, keys: int) -> None:
+    def review(self, db: str, keys: int) -> Pane:
         start = time.perf_counter()
         pane = Pane(self.folder, "--db", db, "review")
         pane.seconds_until("200 decided")
@@ -134,6 +134,9 @@ class Bench:
         middle, p99 = (1000 * waits[int(share * keys)] for share in (0.5, 0.99))
         print(f"  pane opens in {1000 * opening:.0f} ms; key to next post {middle:.1f} ms, p99 {p99:.1f} ms")
         print(f"  pane's peak {pane.peak_megabytes():.0f} MB")
+        return pane
+
+    def browse(self, pane: Pane) -> None:
         index = pane.seconds_until("1 of", "\t")
         search = max(pane.seconds_until(f'"{"coffee"[:n]}"', "/" * (n == 1) + "coffee"[n - 1]) for n in range(1, 7))
         print(
@@ -147,14 +150,14 @@ class Bench:
             for line in ("status", "label 7 neutral", "undo"):
                 self.report(f"  {line}", CLOSECALL, "--db", db, *line.split(), runs=5)
             closecall(self.folder, "--db", db, "train")
-            self.review(db, keys=300)
+            self.browse(self.review(db, keys=300))
 
     def ten_million(self) -> None:
         for count in (MILLION, 10 * MILLION):
             (self.folder / f"{count}.db").unlink(missing_ok=True)
             db = self.project(count)
             self.report("  export", CLOSECALL, "--db", db, "export", runs=1)
-            self.review(db, keys=50)
+            self.review(db, keys=50).quit()
 
 
 if __name__ == "__main__":
