@@ -78,6 +78,10 @@ impl Weights {
 
 /// Minimises the log loss plus half the squared weights. To trust a column more, scale it up.
 pub fn solve(rows: &Rows, targets: &[Target], columns: usize, classes: usize) -> Weights {
+    solve_to(TOLERANCE, rows, targets, columns, classes)
+}
+
+fn solve_to(tolerance: f32, rows: &Rows, targets: &[Target], columns: usize, classes: usize) -> Weights {
     let mut weights = Weights { classes, panels: vec![vec![[0.0; 4]; columns]; classes.div_ceil(4)] };
     let norms: Vec<f32> = rows.iter().map(|row| row.iter().map(|cell| cell.1 * cell.1).sum()).collect();
     let mut duals = vec![super::zeros(classes); targets.len()];
@@ -96,7 +100,7 @@ pub fn solve(rows: &Rows, targets: &[Target], columns: usize, classes: usize) ->
             moved += step[target.class].abs() / target.importance;
             steps.push(step);
         }
-        if moved <= TOLERANCE * targets.len() as f32 {
+        if moved <= tolerance * targets.len() as f32 {
             break;
         }
     }
@@ -153,15 +157,13 @@ mod tests {
             rows.push(chosen.into_iter().map(|column| (column, random.f32() * 2.0)));
             targets.push(Target { class: random.usize(..classes), offset: zeros(classes), importance: 1.0 });
         }
-        let weights = solve(&rows, &targets, columns, classes);
+        let weights = solve_to(1e-4, &rows, &targets, columns, classes);
         let mut gradients = Vec::from_iter((0..columns).map(|column| weights.column(column)));
         for (row, target) in rows.iter().zip(&targets) {
             let mut error = softmax(weights.score(row, &target.offset));
             error[target.class] -= 1.0;
             row.iter().for_each(|&(column, value)| add_scaled(&mut gradients[column as usize], &error, value));
         }
-        // A column has about six rows, each of which may be off by the tolerance.
-        let mean_slope = gradients.iter().flatten().map(|slope| slope.abs()).sum::<f32>() / (columns * classes) as f32;
-        assert!(mean_slope < 3.0 * TOLERANCE, "{gradients:?}");
+        assert!(gradients.iter().flatten().all(|slope| slope.abs() < 0.1), "{gradients:?}");
     }
 }
