@@ -10,11 +10,12 @@ use closecall::formats::{Input, ReadOptions};
 use closecall::label::Labels;
 use closecall::measure::shares::{Answer, Population, wilson};
 use closecall::model::{Example, Options};
+use closecall::numbers::add_up;
 use closecall::parallel::map_all;
 use closecall::review::merge::scan;
-use closecall::review::simulate::{Order, Replay, sample};
-use closecall::review::{labelled, train};
-use closecall::table::add_up;
+use closecall::review::train;
+use closecall::trial::labelled;
+use closecall::trial::simulate::{Order, Replay, sample};
 use indicatif::ProgressBar;
 
 const SETS: [&str; 4] = ["airline/all.tsv", "brand_emotion/all.tsv", "financial/train.tsv", "replab2013/test.tsv"];

@@ -8,9 +8,9 @@ use std::time::Instant;
 
 use anyhow::{Context, Result};
 use closecall::formats::{Input, ReadOptions};
+use closecall::import::{ImportOptions, import};
 use closecall::label::Label;
 use closecall::review::decide::Desk;
-use closecall::review::import::{ImportOptions, import};
 use closecall::review::{order, survey, train};
 use closecall::store::{Action, Project, Reason};
 

@@ -2,6 +2,7 @@
 
 use anyhow::{Result, anyhow};
 use serde::{Deserialize, Serialize};
+use strum::{EnumMessage, IntoStaticStr, VariantArray};
 
 /// One for each of the keys 1 to 9.
 pub const MOST_LABELS: usize = 9;
@@ -104,7 +105,8 @@ impl Labels {
 }
 
 /// Where a merged label came from; the first that exists wins.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumMessage, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
 pub enum Source {
     Human,
     Imported,
@@ -113,18 +115,11 @@ pub enum Source {
 }
 
 impl Source {
-    pub const ALL: [Source; 4] = [Source::Human, Source::Imported, Source::Duplicate, Source::Model];
-
     pub fn is_a_persons(self) -> bool {
         matches!(self, Source::Human | Source::Imported)
     }
 
     pub fn name(self) -> &'static str {
-        match self {
-            Source::Human => "human",
-            Source::Imported => "imported",
-            Source::Duplicate => "duplicate",
-            Source::Model => "model",
-        }
+        self.into()
     }
 }

@@ -35,6 +35,8 @@ pub mod encoder;
 #[doc(hidden)]
 pub mod formats;
 #[doc(hidden)]
+pub mod import;
+#[doc(hidden)]
 pub mod label;
 #[doc(hidden)]
 pub mod measure;
@@ -44,9 +46,13 @@ pub mod model;
 #[doc(hidden)]
 pub mod net;
 #[doc(hidden)]
+pub mod numbers;
+#[doc(hidden)]
 pub mod parallel;
 #[doc(hidden)]
 pub mod post;
+#[doc(hidden)]
+pub mod report;
 #[doc(hidden)]
 pub mod review;
 #[doc(hidden)]
@@ -55,5 +61,7 @@ pub mod store;
 pub mod table;
 #[doc(hidden)]
 pub mod text;
+#[doc(hidden)]
+pub mod trial;
 #[doc(hidden)]
 pub mod tui;

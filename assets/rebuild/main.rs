@@ -15,9 +15,9 @@ use closecall::formats::{Input, ReadOptions, Record};
 use closecall::label::Labels;
 use closecall::model::blend::{meanings, starter};
 use closecall::net::hub;
-use closecall::review::labelled;
 use closecall::text::clusters::Corpus;
 use closecall::text::tagger;
+use closecall::trial::labelled;
 use indicatif::ProgressBar;
 
 const TRAIN_SPLITS: [&str; 3] = ["tweeteval_sentiment/train.tsv", "umsab_spanish/train.tsv", "replab2013/train.tsv"];

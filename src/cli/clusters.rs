@@ -3,9 +3,8 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use clap::{Args, value_parser};
 
-use super::Global;
 use super::output::{Output, protected};
-use super::terminal;
+use super::{Global, terminal};
 use crate::text::clusters::Corpus;
 
 #[derive(Args)]

@@ -5,15 +5,17 @@ use anyhow::{Context, Result, ensure};
 use clap::{ArgGroup, Args};
 use serde_json::json;
 
-use super::figures;
 use super::reading::Reading;
 use super::status::Summary;
 use super::terminal::{self, note, say};
 use super::train::Training as TrainingFlags;
+use super::{encoding, figures};
+use crate::encoder;
 use crate::model::blend::starter;
-use crate::model::{Example, ModelName, Options, Steps, Thresholds, Training};
-use crate::parallel::map_all;
-use crate::review::evaluate::{Evaluation, keep_labels, split};
+use crate::model::{Example, ModelName, Options};
+use crate::trial::evaluate::{System, Trial};
+use crate::trial::evaluation::Evaluation;
+use crate::trial::papers;
 
 #[derive(Args)]
 #[command(group(ArgGroup::new("source").required(true).args(["train", "gold"])))]
@@ -57,112 +59,57 @@ pub struct Evaluate {
     reading: Reading,
 }
 
-/// One system to judge.
-#[derive(Clone)]
-struct Variant {
-    name: &'static str,
-    options: Options,
-    with_review: bool,
-    with_titles: bool,
-}
-
-struct Data {
-    train: Vec<Example>,
-    test: Option<Vec<Example>>,
-    background: Vec<crate::post::Post<'static>>,
-}
-
 impl Evaluate {
     pub fn run(self) -> Result<()> {
-        let labels = self.reading.labels();
         if let (Some(gold), Some(run)) = (&self.gold, &self.run) {
             let (gold, answers) = (self.reading.answers(gold)?, self.reading.answers(run)?);
-            return self.print(
-                &Evaluation::of_run(&gold, &answers, &labels).with_context(|| run.display().to_string())?,
-                None,
-            );
+            let evaluation = Evaluation::of_run(&gold, &answers, &self.reading.labels());
+            return self.print(&evaluation.with_context(|| run.display().to_string())?, None);
         }
-        let default_model = if self.ablation { ModelName::Logreg } else { ModelName::Blend };
-        let mut options = self.training.over(Options { model: default_model, ..Options::default() })?;
-        let mut data = Data {
-            train: self.reading.examples(self.train.as_deref().context("--train is missing")?)?,
-            test: self.test.as_deref().map(|file| self.reading.examples(file)).transpose()?,
-            background: self
-                .background
-                .as_deref()
-                .map(|file| self.reading.posts(file))
-                .transpose()?
-                .unwrap_or_default(),
-        };
-        let seen = starter::seen_share(data.test.as_ref().unwrap_or(&data.train).iter().map(|example| &example.post));
-        if options.model == ModelName::Blend && options.starter && seen > starter::SEEN_SHARE {
-            note(format_args!(
-                "The starter is left out: it was trained on about {:.0}% of the test posts.",
-                100.0 * seen.min(1.0)
-            ));
-            options.starter = false;
-            if options.encoder.as_deref() == Some(crate::encoder::DEFAULT) {
-                note(
-                    "The encoder was tuned on them too, which still flatters it; --encoder=FOLDER runs a model untuned.",
-                );
-            }
-        }
-
-        let labelled = data.train.iter_mut().chain(data.test.iter_mut().flatten()).map(|example| &mut example.post);
-        super::encoding::attach(&options, labelled.chain(&mut data.background))?;
-
-        let whole = Variant { name: "", options, with_review: self.with_review, with_titles: true };
-        if !self.ablation {
-            return self.print(&self.judge(&data, std::slice::from_ref(&whole))?[0], Some(&whole.options));
-        }
-        let has_titles = data.train.iter().any(|example| !example.post.title.is_empty());
-        let variants = paper_table(&whole, has_titles)?;
-        let is_measured =
-            |variant: &Variant| has_titles || !variant.with_titles || variant.options.model == ModelName::Cc;
-        let evaluations =
-            self.judge(&data, &Vec::from_iter(variants.iter().filter(|variant| is_measured(variant)).cloned()))?;
-        let mut measured = evaluations.iter();
-        let rows = Vec::from_iter(
-            variants.iter().map(|variant| (variant.name, if is_measured(variant) { measured.next() } else { None })),
+        let model = if self.ablation { ModelName::Logreg } else { ModelName::Blend };
+        let mut options = self.training.over(Options { model, ..Options::default() })?;
+        let has_unlabelled = self.background.is_some() || self.train_size.is_some();
+        ensure!(
+            has_unlabelled || !options.self_train,
+            "--self-train needs unlabelled posts: give --background or --train-size"
         );
-        match self.format {
-            Summary::Text => say(figures::comparison(&rows)),
-            Summary::Json => say(
-                json!({"ablation": Vec::from_iter(rows.iter().map(|(step, figures)| json!({"step": step, "figures": figures})))}),
-            ),
+        let mut trial = self.trial()?;
+        leave_out_starter_if_seen(&mut options, trial.test.as_ref().unwrap_or(&trial.train));
+        let labelled = trial.train.iter_mut().chain(trial.test.iter_mut().flatten()).map(|example| &mut example.post);
+        encoding::attach(&options, labelled.chain(&mut trial.background))?;
+
+        let whole = System { options, with_review: self.with_review, with_titles: true };
+        if self.ablation {
+            return self.print_table(&trial, &whole);
         }
+        let evaluations = terminal::while_spinning("Evaluating", || trial.judge([&whole].into_iter()))?;
+        self.print(&evaluations[0], Some(&whole.options))
     }
 
-    /// Each variant's mean over the splits.
-    fn judge(&self, data: &Data, variants: &[Variant]) -> Result<Vec<Evaluation>> {
-        let seeds = u64::from(self.seed)..u64::from(self.seed).saturating_add(self.splits.get());
-        let judge = |(variant, seed): (&Variant, u64)| {
-            let (mut examples, mut test) = match &data.test {
-                Some(test) => (data.train.clone(), test.clone()),
-                None => split(data.train.clone(), seed),
-            };
-            if !variant.with_titles {
-                examples.iter_mut().chain(&mut test).for_each(|example| example.post.title = "".into());
-            }
-            let mut training = Training {
-                labels: self.reading.labels(),
-                examples,
-                irrelevant: Vec::new(),
-                queued: Vec::new(),
-                background: data.background.clone(),
-            };
-            if let Some(size) = self.train_size {
-                keep_labels(&mut training, size, seed);
-            }
-            ensure!(
-                !variant.options.self_train || !training.background.is_empty() || self.train_size.is_some(),
-                "--self-train needs unlabelled posts: give --background or --train-size"
-            );
-            Ok(Evaluation::of_model(&training, &test, &variant.options, variant.with_review))
-        };
-        let jobs = variants.iter().flat_map(|variant| seeds.clone().map(move |seed| (variant, seed)));
-        let runs = terminal::while_spinning("Evaluating", || map_all(jobs, judge))?;
-        Ok(runs.chunks(self.splits.get() as usize).map(Evaluation::mean).collect())
+    fn trial(&self) -> Result<Trial> {
+        let background = self.background.as_deref().map(|file| self.reading.posts(file));
+        Ok(Trial {
+            labels: self.reading.labels(),
+            train: self.reading.examples(self.train.as_deref().context("--train is missing")?)?,
+            test: self.test.as_deref().map(|file| self.reading.examples(file)).transpose()?,
+            background: background.transpose()?.unwrap_or_default(),
+            train_size: self.train_size,
+            seeds: self.seed.into()..u64::from(self.seed).saturating_add(self.splits.get()),
+        })
+    }
+
+    fn print_table(&self, trial: &Trial, whole: &System) -> Result<()> {
+        let table = papers::table(whole, trial.train.iter().any(|example| !example.post.title.is_empty()))?;
+        let systems = table.iter().flat_map(|(_, system)| system);
+        let evaluations = terminal::while_spinning("Evaluating", || trial.judge(systems))?;
+        let mut measured = evaluations.iter();
+        let rows =
+            Vec::from_iter(table.iter().map(|(name, system)| (*name, system.as_ref().and_then(|_| measured.next()))));
+        if self.format == Summary::Text {
+            return say(figures::comparison(&rows));
+        }
+        let steps = rows.iter().map(|(step, figures)| json!({"step": step, "figures": figures}));
+        say(json!({"ablation": Vec::from_iter(steps)}))
     }
 
     fn print(&self, evaluation: &Evaluation, options: Option<&Options>) -> Result<()> {
@@ -174,41 +121,20 @@ impl Evaluate {
         figures["labels"] = json!(labels);
         if let Some(options) = options {
             figures["model"] = json!(options.model);
-            figures["starter"] = json!(options.starter && options.model == ModelName::Blend);
+            figures["starter"] = json!(options.uses_starter());
         }
         say(figures)
     }
 }
 
-/// The rows of the paper that the model is from.
-fn paper_table(whole: &Variant, has_titles: bool) -> Result<Vec<Variant>> {
-    let step = |name, steps, with_titles| Variant {
-        name,
-        options: Options { steps, ..whole.options.clone() },
-        with_titles,
-        ..*whole
-    };
-    let run = |name, thresholds, with_review| Variant {
-        name,
-        options: Options { thresholds, ..whole.options.clone() },
-        with_review,
-        ..*whole
-    };
-    Ok(match whole.options.model {
-        ModelName::Logreg => vec![
-            step("binary words and clusters", Steps::Baseline, false),
-            step("+ features", Steps::Features, false),
-            step("+ Delta tf.idf", Steps::Delta, false),
-            step("+ vocabulary reduction", Steps::Vocabulary, false),
-            step("+ page title", Steps::Vocabulary, true),
-            step("+ entity (our addition)", Steps::Entity, has_titles),
-        ],
-        ModelName::Cc => vec![
-            run("basic", Thresholds::None, false),
-            run("threshold 1: proportions", Thresholds::Proportions, false),
-            run("threshold 2: cv", Thresholds::Cv, false),
-            run("human input", Thresholds::None, true),
-        ],
-        ModelName::Blend => anyhow::bail!("--ablation is for the papers' models: use --model logreg or --model cc"),
-    })
+fn leave_out_starter_if_seen(options: &mut Options, test: &[Example]) {
+    if options.uses_starter()
+        && let Some(share) = starter::has_seen(test)
+    {
+        options.starter = false;
+        note(format_args!("The starter is left out: it was trained on about {:.0}% of the test posts.", 100.0 * share));
+        if options.encoder.as_deref() == Some(encoder::DEFAULT) {
+            note("The encoder was tuned on them too, which still flatters it; --encoder=FOLDER runs a model untuned.");
+        }
+    }
 }

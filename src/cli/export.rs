@@ -1,15 +1,17 @@
-use crate::review::filter::Filter;
 use anyhow::Result;
 use clap::Args;
 use indicatif::ProgressBar;
+use strum::VariantArray;
 
 use super::Global;
+use super::choice::choice;
 use super::output::{Destination, protected};
 use super::terminal::{self, note};
 use crate::formats::write::{Column, Row, Sheet};
 use crate::label::Source;
 use crate::parallel::cores;
 use crate::post::Prediction;
+use crate::review::filter::Filter;
 use crate::review::merge::{Merged, scan};
 use crate::review::{exchange, train};
 use crate::store::Project;
@@ -18,7 +20,7 @@ use crate::text::display::{count, thousands};
 #[derive(Args)]
 pub struct Export {
     /// Only posts whose labels have these sources
-    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = choice::<Source>())]
     source: Vec<Source>,
     /// Only posts with these merged labels
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
@@ -54,7 +56,7 @@ impl Export {
 
         let progress = if self.destination.is_terminal() { ProgressBar::hidden() } else { terminal::bar("Exporting") };
         progress.set_length(project.last_post()? as u64);
-        let mut by_source = [0; Source::ALL.len()];
+        let mut by_source = [0; Source::VARIANTS.len()];
         let notes = project.notes()?;
         self.destination.write(
             sheet(&project, classifier.knows_relevance(), !notes.is_empty())?,
@@ -87,7 +89,7 @@ impl Export {
         if by_source == [0; 4] {
             note("No post passes these filters.");
         } else if let Some(file) = self.destination.file() {
-            let parts = Source::ALL.iter().zip(by_source).filter(|&(_, posts)| posts > 0);
+            let parts = Source::VARIANTS.iter().zip(by_source).filter(|&(_, posts)| posts > 0);
             let parts = Vec::from_iter(parts.map(|(source, posts)| format!("{} {}", thousands(posts), source.name())));
             let posts = count(by_source.iter().sum(), "post");
             note(format_args!("Wrote {posts} to {}. Labels by source: {}.", file.display(), parts.join(", ")));

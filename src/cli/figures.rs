@@ -4,8 +4,8 @@ use std::fmt::Write;
 
 use crate::label::Labels;
 use crate::measure::Metrics;
-use crate::review::evaluate::Evaluation;
 use crate::text::display::{one_line, thousands};
+use crate::trial::evaluation::Evaluation;
 
 const HEADINGS: [&str; 8] = ["accuracy", "recall", "F1", "polar F1", "R", "S", "F(R,S)", "Pearson"];
 const LEGEND: &str = "Recall and F1 are means over the labels. R is Reliability, and S Sensitivity.";

@@ -8,7 +8,7 @@ use super::Global;
 use super::reading::Reading;
 use super::terminal::{self, note, say};
 use crate::formats::{Input, ReadOptions};
-use crate::review::import::{ImportOptions, Tally, import};
+use crate::import::{ImportOptions, Tally, import};
 use crate::store::{Project, StoredPost};
 use crate::text::display::{count, one_line, thousands};
 

@@ -8,9 +8,10 @@ use super::Global;
 use super::reading::Reading;
 use super::terminal::{note, say};
 use crate::formats::{Input, ReadOptions};
-use crate::review::decide::{Desk, find};
+use crate::review::decide::Desk;
+use crate::review::lookup::find;
 use crate::review::team::Opinions;
-use crate::review::{exchange, train};
+use crate::review::{answers, exchange, train};
 use crate::store::{Action, Project, Reason, Verdict};
 use crate::text::display::{count, thousands};
 
@@ -76,7 +77,7 @@ impl Label {
         let input = Input::open(file, &options, &ProgressBar::hidden())?;
         let (new, known) = match exchange::is_log(&input.layout()) {
             true => exchange::merge(project, input)?,
-            false => desk.label_from(project, input, &self.reading.label_map(), self.reason())?,
+            false => answers::record(project, desk, input, &self.reading.label_map(), self.reason())?,
         };
         say(format_args!("Recorded {}; {} already there.", count(new, "decision"), thousands(known)))
     }

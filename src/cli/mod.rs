@@ -1,5 +1,6 @@
 //! Turns arguments into calls, and results into text. No SQL and no learning.
 
+mod choice;
 mod classify;
 mod clusters;
 mod encoding;

@@ -4,10 +4,12 @@ use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use atomic_write_file::AtomicWriteFile;
 use clap::Args;
 
+use super::choice::choice;
 use super::terminal::note;
-use crate::formats::write::{Column, Format, Sheet, WholeFile, Writer, label_studio};
+use crate::formats::write::{Column, Format, Sheet, Writer, label_studio, whole_file};
 use crate::store::Project;
 use crate::text::display::defuse;
 
@@ -18,7 +20,7 @@ pub struct Destination {
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     /// [default: by the file's extension; else text in a terminal, and csv in a pipe]
-    #[arg(long)]
+    #[arg(long, value_parser = choice::<Format>())]
     format: Option<Format>,
     /// In CSV and TSV, leave text that a spreadsheet would run as a formula as it is
     #[arg(long)]
@@ -101,7 +103,7 @@ pub fn protected(project: &Project) -> Result<Vec<PathBuf>> {
 }
 
 pub enum Output {
-    File(WholeFile),
+    File(AtomicWriteFile),
     Pipe,
     Terminal,
 }
@@ -116,7 +118,7 @@ impl Output {
             let refusal = "is a project or a file that posts were read from; write to another name";
             ensure!(!is_protected && !Project::is_at(&target), "{} {refusal}", path.display());
         }
-        Ok(Output::File(WholeFile::create(path)?))
+        Ok(Output::File(whole_file(path)?))
     }
 
     /// Writes all that there is to write.
@@ -127,7 +129,7 @@ impl Output {
 
     fn finish(mut self) -> Result<()> {
         self.flush()?;
-        if let Output::File(file) = self { file.finish() } else { Ok(()) }
+        if let Output::File(file) = self { file.commit().context("cannot write the output") } else { Ok(()) }
     }
 }
 

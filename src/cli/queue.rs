@@ -10,7 +10,7 @@ use crate::formats::Extra;
 use crate::formats::write::{Column, Row, Sheet};
 use crate::model::Classifier;
 use crate::review::order::Tier;
-use crate::review::team::Opinions;
+use crate::review::team::{self, Opinions};
 use crate::review::{audit, survey, suspects, train};
 use crate::store::{Project, Seq};
 
@@ -45,8 +45,8 @@ pub struct Queue {
     destination: Destination,
 }
 
-/// A post to list, with how many it covers and its value in a list's own column.
-type Listed = (Seq, usize, String);
+/// A post to list, and how many it covers.
+type Listed = (Seq, usize);
 
 impl Queue {
     pub fn run(self, global: &Global) -> Result<()> {
@@ -55,12 +55,8 @@ impl Queue {
         if self.suspects {
             return self.list_suspects(&mut project, limit);
         }
-        let (mut listed, classifier) = terminal::while_spinning("Retraining", || {
-            anyhow::Ok((
-                self.listed(&mut project, &global.reviewer(), limit)?,
-                train::current(&mut project)?.classifier,
-            ))
-        })?;
+        let (mut listed, classifier) =
+            terminal::while_spinning("Retraining", || self.listed(&mut project, &global.reviewer(), limit))?;
         if listed.is_empty() && limit > 0 {
             let is_close_calls = !(self.all || self.skipped || self.second_opinion || self.disagreements);
             note(if is_close_calls {
@@ -73,28 +69,20 @@ impl Queue {
         self.write(&project, &classifier, &listed)
     }
 
-    fn listed(&self, project: &mut Project, reviewer: &str, limit: usize) -> Result<Vec<Listed>> {
-        let alone = |posts: Vec<Seq>| Ok(posts.into_iter().map(|post| (post, 1, String::new())).collect());
-        if let Some(size) = self.audit {
-            return alone(audit::resume_or_draw(project, size.get(), self.seed)?);
-        } else if self.second_opinion || self.disagreements || self.skipped {
-            let standing = project.standing()?;
-            let opinions = Opinions::new(&standing);
-            let with_opinions = |post| {
-                let said = opinions
-                    .on(post)
-                    .into_iter()
-                    .map(|(reviewer, label)| format!("{reviewer}: {}", project.labels().name(label)));
-                (post, 1, Vec::from_iter(said).join(", "))
-            };
-            return match (self.second_opinion, self.skipped) {
-                (true, _) => alone(opinions.awaiting(reviewer)),
-                (_, true) => alone(crate::review::team::skipped(&standing)),
-                _ => Ok(opinions.disagreements().into_iter().map(with_opinions).collect()),
-            };
-        }
-        let candidates = survey::queue(project, if self.all { Tier::Spare } else { Tier::SkippedCloseCall }, limit)?;
-        Ok(candidates.iter().map(|candidate| (candidate.seq, candidate.covers as usize, String::new())).collect())
+    fn listed(&self, project: &mut Project, reviewer: &str, limit: usize) -> Result<(Vec<Listed>, Classifier)> {
+        let posts = match self {
+            Queue { audit: Some(size), .. } => audit::resume_or_draw(project, size.get(), self.seed)?,
+            Queue { skipped: true, .. } => team::skipped(project)?,
+            Queue { second_opinion: true, .. } => Opinions::new(&project.standing()?).awaiting(reviewer),
+            Queue { disagreements: true, .. } => Opinions::new(&project.standing()?).disagreements(),
+            _ => {
+                let last = if self.all { Tier::Spare } else { Tier::SkippedCloseCall };
+                let (candidates, classifier) = survey::queue(project, last, limit)?;
+                let listed = candidates.iter().map(|candidate| (candidate.seq, candidate.covers as usize));
+                return Ok((listed.collect(), classifier));
+            }
+        };
+        Ok((posts.into_iter().map(|post| (post, 1)).collect(), train::current(project)?.classifier))
     }
 
     fn write(&self, project: &Project, classifier: &Classifier, listed: &[Listed]) -> Result<()> {
@@ -111,11 +99,12 @@ impl Queue {
         self.destination.write(sheet, &protected(project)?, |writer, put| {
             listed.chunks(1000).try_for_each(|listed| {
                 let mut page = Vec::new();
-                for (seq, covers, opinions) in listed {
-                    let Some(stored) = project.post(*seq)? else { continue };
-                    let (prediction, extra) = (predict(&stored.post), Extra::of("opinions", opinions));
+                for &(seq, covers) in listed {
+                    let Some(stored) = project.post(seq)? else { continue };
+                    let extra = if self.disagreements { opinions(project, seq)? } else { Extra::default() };
+                    let prediction = predict(&stored.post);
                     let row = Row::predicted(&stored.post, &prediction, classifier.is_close(&prediction), &extra);
-                    writer.spell(&Row { covers: *covers, ..row }, &mut page);
+                    writer.spell(&Row { covers, ..row }, &mut page);
                 }
                 put(page)
             })
@@ -145,4 +134,10 @@ impl Queue {
             put(page)
         })
     }
+}
+
+fn opinions(project: &Project, post: Seq) -> Result<Extra> {
+    let opinions = Opinions::new(&project.standing_on(post)?).on(post);
+    let said = opinions.into_iter().map(|(reviewer, label)| format!("{reviewer}: {}", project.labels().name(label)));
+    Ok(Extra::of("opinions", &Vec::from_iter(said).join(", ")))
 }

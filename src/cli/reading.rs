@@ -1,18 +1,18 @@
 //! The flags of every command that reads posts.
 
-use clap::Args;
-
 use std::path::Path;
 
+use anyhow::{Result, bail, ensure};
+use clap::Args;
+
+use super::choice::choice;
 use super::terminal::{self, note};
 use crate::formats::labels::LabelMap;
-use crate::formats::{DateOrder, ReadOptions, Role, Skip};
-use crate::formats::{Input, Record};
+use crate::formats::{DateOrder, Input, ReadOptions, Record, Role, Skip};
 use crate::label::Labels;
 use crate::model::Example;
 use crate::post::Post;
-use crate::review::labelled;
-use anyhow::{Result, bail, ensure};
+use crate::trial::labelled;
 
 #[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Reading files")]
@@ -48,7 +48,7 @@ pub struct Reading {
     #[arg(long, value_name = "MAP", allow_hyphen_values = true)]
     label_map: Option<LabelMap>,
     /// Whether 03/04/2024 has the day or the month first, where the file does not show it
-    #[arg(long, value_name = "ORDER")]
+    #[arg(long, value_name = "ORDER", value_parser = choice::<DateOrder>())]
     date_order: Option<DateOrder>,
     /// Fail on a broken row, instead of skipping and listing it
     #[arg(long)]

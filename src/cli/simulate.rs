@@ -3,9 +3,10 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use clap::{Args, ValueEnum};
+use clap::Args;
 use serde_json::json;
 
+use super::choice::choice;
 use super::output::Output;
 use super::reading::Reading;
 use super::status::Summary;
@@ -14,8 +15,8 @@ use super::train::Training;
 use crate::model::blend::starter;
 use crate::model::{ModelName, Options};
 use crate::parallel::map_all;
-use crate::review::simulate::{Curve, Order, Replay, TARGETS, sample};
 use crate::text::display::{count, thousands};
+use crate::trial::simulate::{Curve, Order, Replay, TARGETS, sample};
 use crate::tui::chart;
 
 #[derive(Args)]
@@ -23,10 +24,10 @@ pub struct Simulate {
     /// Posts with labels, which play the reviewer
     file: PathBuf,
     /// Compare these models [default: that of --model]
-    #[arg(long, value_delimiter = ',', value_name = "LIST")]
+    #[arg(long, value_delimiter = ',', value_name = "LIST", value_parser = choice::<ModelName>())]
     models: Vec<ModelName>,
     /// Compare these orders of review
-    #[arg(long, alias = "order", value_delimiter = ',', value_name = "LIST", default_value = "pane,random")]
+    #[arg(long, alias = "order", value_delimiter = ',', value_name = "LIST", default_value = "pane,random", value_parser = choice::<Order>())]
     orders: Vec<Order>,
     /// The queue is a fixed sample of at most this many posts
     #[arg(long, value_name = "N", default_value = "4000")]
@@ -48,7 +49,7 @@ pub struct Simulate {
 
 struct Run {
     model: &'static str,
-    order: String,
+    order: &'static str,
     curve: Curve,
 }
 
@@ -59,7 +60,7 @@ impl Simulate {
         super::encoding::attach(&options, gold.iter_mut().map(|example| &mut example.post))?;
         let curves_file =
             self.output.as_ref().map(|path| Output::open(Some(path), std::slice::from_ref(&self.file))).transpose()?;
-        if options.starter && starter::seen_share(gold.iter().map(|example| &example.post)) > starter::SEEN_SHARE {
+        if options.starter && starter::has_seen(&gold).is_some() {
             note("The starter was trained on some of these posts, which flatters blend; --no-starter leaves it out.");
         }
 
@@ -73,8 +74,7 @@ impl Simulate {
             let curve = replay
                 .run(self.batch.get(), TARGETS[2], usize::MAX, |_, _, _| progress.inc(self.batch.get() as u64))?;
             progress.inc(gold.len().saturating_sub(curve.0.len() * self.batch.get()) as u64);
-            let order = order.to_possible_value().map_or(String::new(), |value| value.get_name().into());
-            Ok(Run { model: model.as_str(), order, curve })
+            Ok(Run { model: model.into(), order: order.into(), curve })
         };
         let runs = map_all(plans.into_iter(), replay)?;
         drop(progress);

@@ -1,11 +1,13 @@
 use anyhow::Result;
 use clap::{Args, ValueEnum};
 use serde_json::{Map, Value, json};
+use strum::VariantArray;
 
 use super::Global;
 use super::terminal::{self, say};
 use crate::label::{Labels, Source};
-use crate::review::survey::{self, Counts, Survey};
+use crate::review::counts::Counts;
+use crate::review::survey::{self, Survey};
 use crate::review::team::Agreement;
 use crate::text::display::{count, thousands};
 
@@ -54,7 +56,7 @@ impl Status {
 }
 
 fn by_source(counts: &Counts) -> impl Iterator<Item = (&str, usize)> {
-    Source::ALL.into_iter().map(|source| (source.name(), counts.of(source)))
+    Source::VARIANTS.iter().map(|&source| (source.name(), counts.of(source)))
 }
 
 fn by_label<'a>(counts: &Counts, labels: &'a Labels) -> impl Iterator<Item = (&'a str, usize)> {

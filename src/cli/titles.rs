@@ -5,8 +5,8 @@ use clap::{Args, value_parser};
 
 use super::Global;
 use super::terminal::{self, note, say};
+use crate::import::titles::{fetch, links_to_fetch};
 use crate::net::titles::Fetcher;
-use crate::review::titles::{fetch, links_to_fetch};
 use crate::text::display::{count, thousands};
 
 #[derive(Args)]

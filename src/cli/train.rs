@@ -3,13 +3,14 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 
+use super::choice::choice;
 use super::output::{Output, protected};
 use super::status::model_line;
 use super::terminal::{self, say};
 use super::{Global, encoding};
 use crate::formats::resources;
 use crate::model::{ModelName, Options, Terms, Thresholds};
-use crate::review::{survey, train};
+use crate::review::survey;
 use crate::store::Project;
 use crate::text::display::{count, thousands};
 
@@ -27,7 +28,7 @@ pub struct Train {
 #[command(next_help_heading = "Training")]
 pub struct Training {
     /// [default: blend]
-    #[arg(long)]
+    #[arg(long, value_parser = choice::<ModelName>())]
     model: Option<ModelName>,
     /// A queued post whose top two scores differ by less is a close call [default: 0.5]
     #[arg(long, value_parser = margin)]
@@ -55,10 +56,10 @@ pub struct Training {
     #[arg(long)]
     no_starter: bool,
     /// cc: which words are terms [default: nouns-adjectives]
-    #[arg(long)]
+    #[arg(long, value_parser = choice::<Terms>())]
     terms: Option<Terms>,
     /// cc: how to shift the labels' sums [default: none]
-    #[arg(long)]
+    #[arg(long, value_parser = choice::<Thresholds>())]
     thresholds: Option<Thresholds>,
     /// logreg: Brown clusters in the paths format, or `default`
     #[arg(long, value_name = "FILE")]
@@ -119,9 +120,9 @@ impl Train {
         let output = self.output.as_deref().map(|file| Output::open(Some(file), &protected(&project)?)).transpose()?;
         self.training.remember(&mut project)?;
         encoding::complete(&mut project);
-        let survey = terminal::while_spinning("Training", || survey::current(&mut project))?;
+        let (survey, trained) = terminal::while_spinning("Training", || survey::with_model(&mut project))?;
         if let Some(output) = output {
-            output.fill(&train::current(&mut project)?.classifier.to_bytes()?)?;
+            output.fill(&trained.classifier.to_bytes()?)?;
         }
         let (close_calls, posts) = (count(survey.counts.close_calls, "close call"), thousands(survey.counts.posts));
         say(format_args!("Model: {}. {close_calls} among {posts} posts.", model_line(&survey)))

@@ -8,8 +8,8 @@ use serde::Deserialize;
 
 use super::linear::{Linear, Scratch};
 use super::weights::{Matrix, Weights};
+use crate::numbers::add_scaled;
 use crate::parallel::map_all;
-use crate::table::add_scaled;
 
 #[derive(Deserialize)]
 pub struct Config {

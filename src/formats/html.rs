@@ -1,5 +1,7 @@
 //! Text from HTML.
 
+use std::borrow::Cow;
+
 use html5gum::{DefaultEmitter, Token, Tokenizer};
 
 pub fn title(page: &str) -> String {
@@ -25,4 +27,9 @@ pub fn text(html: &str) -> String {
         }
     }
     text
+}
+
+/// Decodes `&amp;` and its kin, but not the `&copy=1` of a link.
+pub fn decode_entities(text: Cow<str>) -> Cow<str> {
+    if memchr::memchr(b'&', text.as_bytes()).is_some() { htmlize::unescape_attribute(text) } else { text }
 }

@@ -1,5 +1,6 @@
 //! Labels as people type them.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::str::FromStr;
 
@@ -14,6 +15,11 @@ const NO_LABEL: [&str; 7] = ["", "na", "n/a", "#n/a", "nan", "null", "-"];
 const NONE: &str = "none";
 /// More distinct values than this are not labels at all.
 const MOST_VALUES: usize = 20;
+
+/// The label that all of `labels` are; none if they differ.
+pub fn only<'a>(mut labels: impl Iterator<Item = Cow<'a, str>>) -> Cow<'a, str> {
+    labels.next().filter(|first| labels.all(|other| other.eq_ignore_ascii_case(first))).unwrap_or_default()
+}
 
 /// What the user says a file's values mean, as in `0=negative,4=positive,unsure=none`.
 #[derive(Clone, Debug, Default)]

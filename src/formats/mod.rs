@@ -2,6 +2,7 @@
 
 mod columns;
 pub mod html;
+mod id;
 mod inert;
 mod json;
 pub mod labels;

@@ -2,13 +2,14 @@
 
 use std::borrow::Cow;
 
-use clap::ValueEnum;
 use jiff::Timestamp;
 use jiff::civil::{Date, DateTime, Time};
 use jiff::fmt::strtime::BrokenDownTime;
+use strum::{EnumMessage, IntoStaticStr, VariantArray};
 
 /// Which comes first in a date such as 03/04/2024.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumMessage, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case")]
 pub enum DateOrder {
     Dmy,
     Mdy,

@@ -5,6 +5,8 @@
 
 use serde::Serialize;
 
+use crate::numbers::dot;
+
 /// For 95% intervals.
 const Z: f64 = 1.959_964;
 /// Added to the sum of squared residuals: an audit that met no surprise has not shown that there are none.
@@ -44,10 +46,6 @@ pub struct Population {
     pub predicted: Vec<f64>,
     /// A uniform sample of the queue, if it has been audited.
     pub audit: Option<Vec<Answer>>,
-}
-
-fn dot(first: &[f64], second: &[f64]) -> f64 {
-    first.iter().zip(second).map(|(first, second)| first * second).sum()
 }
 
 impl Population {

@@ -16,8 +16,8 @@ pub use logreg::Steps;
 pub use options::{ModelName, Options, Terms, Thresholds};
 
 use crate::label::Labels;
+use crate::numbers::add_scaled;
 use crate::post::{Post, Scores};
-use crate::table::add_scaled;
 use crate::text::{Kind, Token};
 
 /// In cross-validation, post `n` is held out in fold `n % FOLDS`.

@@ -1,14 +1,17 @@
 //! How to train. A project remembers these.
 
-use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
+use strum::{EnumMessage, IntoStaticStr, VariantArray};
 
 use super::Steps;
 use crate::text::clusters::Clusters;
 use crate::text::lexicon::Lexicon;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, EnumMessage, IntoStaticStr, VariantArray,
+)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum ModelName {
     /// Terms weighted by their correlation coefficients, with calibrated scores; works with no labels
     #[default]
@@ -21,16 +24,15 @@ pub enum ModelName {
 
 impl ModelName {
     pub fn as_str(self) -> &'static str {
-        match self {
-            ModelName::Blend => "blend",
-            ModelName::Cc => "cc",
-            ModelName::Logreg => "logreg",
-        }
+        self.into()
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, EnumMessage, IntoStaticStr, VariantArray,
+)]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub enum Terms {
     /// As in the paper; outside English, every word but the stop words
     #[default]
@@ -39,8 +41,11 @@ pub enum Terms {
     All,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, EnumMessage, IntoStaticStr, VariantArray,
+)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Thresholds {
     /// The largest sum wins
     #[default]
@@ -107,6 +112,10 @@ impl Options {
         ];
         let encoder = self.encoder_in_use().map(|name| format!("encoder {name}"));
         encoder.into_iter().chain(flags.iter().filter(|flag| flag.0).map(|flag| flag.1.into())).collect()
+    }
+
+    pub fn uses_starter(&self) -> bool {
+        self.starter && self.model == ModelName::Blend
     }
 
     pub fn encoder_in_use(&self) -> Option<&str> {

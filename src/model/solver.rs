@@ -145,7 +145,7 @@ fn best_step(scores: Scores, target: &Target, dual: &[f32], norm: f32) -> Scores
 mod tests {
     use super::*;
     use crate::model::zeros;
-    use crate::table::add_scaled;
+    use crate::numbers::add_scaled;
 
     #[test]
     fn at_the_solution_each_weight_equals_its_summed_residuals() {

@@ -1,14 +1,16 @@
 //! Finds an encoder in a folder or in the Hugging Face cache, and downloads it there when asked.
 
+use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
-use std::{env, fs, io};
+use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 use indicatif::ProgressBar;
+use ureq::Agent;
 
 use crate::encoder::FILES;
-use crate::formats::write::WholeFile;
+use crate::formats::write::whole_file;
 
 /// Where Hugging Face's own libraries keep what they fetch.
 pub fn home() -> Result<PathBuf> {
@@ -37,53 +39,52 @@ pub fn find(name: &str) -> Option<PathBuf> {
 
 /// Each file gets its name only once it is whole, so a cut download never counts as a model.
 pub fn download(name: &str, progress: &ProgressBar) -> Result<PathBuf> {
-    let is_name = |part: &str| {
-        !part.starts_with('.')
-            && !part.is_empty()
-            && part.chars().all(|sign| sign.is_ascii_alphanumeric() || "-_.".contains(sign))
-    };
     ensure!(name.split('/').all(is_name), "{name} is neither a folder nor the name of a model on the Hugging Face Hub");
     let endpoint = env::var("HF_ENDPOINT").unwrap_or_else(|_| "https://huggingface.co".into());
-    let [patience, whole_file] = [30, 3600].map(|seconds| Some(Duration::from_secs(seconds)));
+    let [patience, long_patience] = [30, 3600].map(|seconds| Some(Duration::from_secs(seconds)));
     let config = super::config()
         .timeout_resolve(patience)
         .timeout_connect(patience)
         .timeout_recv_response(patience)
-        .timeout_recv_body(whole_file);
+        .timeout_recv_body(long_patience);
     let (agent, repository) = (config.build().new_agent(), repository(name)?);
 
     let mut revision = None;
     for file in FILES {
-        let mut fetch = || {
-            let response =
-                agent.get(format!("{}/{name}/resolve/main/{file}", endpoint.trim_end_matches('/'))).call()?;
-            let commit = response
-                .headers()
-                .get("x-repo-commit")
-                .and_then(|commit| commit.to_str().ok())
-                .filter(|commit| is_name(commit));
-            let snapshot =
-                repository.join("snapshots").join(revision.get_or_insert_with(|| commit.unwrap_or("main").to_owned()));
-            fs::create_dir_all(&snapshot)?;
-            progress.reset();
-            progress.set_length(response.body().content_length().unwrap_or(0));
-            let mut target = WholeFile::create(&snapshot.join(file))?;
-            let mut bytes = Vec::new();
-            io::copy(&mut progress.wrap_read(response.into_body().into_reader()), &mut bytes)?;
-            // A server that states no length can stop early without an error.
-            let is_whole = if file.ends_with(".json") {
-                serde_json::from_slice::<serde::de::IgnoredAny>(&bytes).is_ok()
-            } else {
-                safetensors::SafeTensors::deserialize(&bytes).is_ok()
-            };
-            ensure!(is_whole, "it arrived cut short or damaged");
-            io::Write::write_all(&mut target, &bytes)?;
-            target.finish()
-        };
+        let address = format!("{}/{name}/resolve/main/{file}", endpoint.trim_end_matches('/'));
         let way_out = "check the name and the network, or give a folder with --encoder=FOLDER";
-        fetch().with_context(|| format!("cannot download {file} of {name} ({way_out})"))?;
+        let (commit, bytes) = fetch(&agent, &address, progress)
+            .with_context(|| format!("cannot download {file} of {name} ({way_out})"))?;
+        let snapshot = repository.join("snapshots").join(revision.get_or_insert(commit));
+        fs::create_dir_all(&snapshot).with_context(|| format!("cannot write {}", snapshot.display()))?;
+        let mut target = whole_file(&snapshot.join(file))?;
+        target.write_all(&bytes)?;
+        target.commit()?;
     }
     fs::create_dir_all(repository.join("refs"))?;
     fs::write(repository.join("refs/main"), revision.unwrap_or_default())?;
     find(name).context("the download has gone from the cache")
+}
+
+fn is_name(part: &str) -> bool {
+    !part.starts_with('.')
+        && !part.is_empty()
+        && part.chars().all(|sign| sign.is_ascii_alphanumeric() || "-_.".contains(sign))
+}
+
+/// The commit that a file is from, and its bytes.
+fn fetch(agent: &Agent, address: &str, progress: &ProgressBar) -> Result<(String, Vec<u8>)> {
+    let response = agent.get(address).call()?;
+    let commit = response.headers().get("x-repo-commit").and_then(|commit| commit.to_str().ok());
+    let (commit, mut bytes) = (commit.filter(|commit| is_name(commit)).unwrap_or("main").to_owned(), Vec::new());
+    progress.reset();
+    progress.set_length(response.body().content_length().unwrap_or(0));
+    progress.wrap_read(response.into_body().into_reader()).read_to_end(&mut bytes)?;
+    // A server that states no length can stop early without an error.
+    let is_whole = match address.ends_with(".json") {
+        true => serde_json::from_slice::<serde::de::IgnoredAny>(&bytes).is_ok(),
+        false => safetensors::SafeTensors::deserialize(&bytes).is_ok(),
+    };
+    ensure!(is_whole, "it arrived cut short or damaged");
+    Ok((commit, bytes))
 }

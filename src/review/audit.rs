@@ -7,9 +7,9 @@ use super::merge::{Merged, scan};
 use super::train;
 use crate::label::Label;
 use crate::measure::shares::{Estimate, wilson};
+use crate::numbers::add_up;
 use crate::parallel::cores;
 use crate::store::{Audit, Drawn, Project, Seq};
-use crate::table::add_up;
 
 /// With fewer answers an audit says too little to correct the model's own estimate.
 const FEWEST_ANSWERS: usize = 30;

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 
 use anyhow::{Context, Result};
 
-use super::decide::find;
+use super::lookup::find;
 use crate::formats::{Extra, Input, Layout, Record, Value, unguard};
 use crate::post::Post;
 use crate::store::{Action, Decision, Guess, Project, Reason};

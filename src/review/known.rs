@@ -15,46 +15,47 @@ pub struct Known {
     groups: HashMap<Group, Label>,
 }
 
+/// Shows `each` every labelled post once: those with imported labels, then people's decisions, oldest first.
+pub fn each_labelled(project: &mut Project, mut each: impl FnMut(StoredPost, Label, Source)) -> Result<()> {
+    let mut standing = project.standing()?;
+    standing.sort_by_key(|verdict| verdict.post);
+    let rulings = standing.chunk_by(|a, b| a.post == b.post).filter_map(|verdicts| ruling(verdicts.iter()));
+    let mut rulings = Vec::from_iter(rulings);
+    for page in project.pages_with_imported_labels() {
+        for stored in page? {
+            let is_decided = rulings.binary_search_by_key(&stored.seq, |verdict| verdict.post).is_ok();
+            if let Some(label) = stored.imported_label.filter(|_| !is_decided) {
+                each(stored, label, Source::Imported);
+            }
+        }
+    }
+    rulings.sort_by_key(|verdict| verdict.step);
+    for verdict in rulings {
+        if let Some((stored, label)) = project.post(verdict.post)?.zip(verdict.action.label()) {
+            each(stored, label, Source::Human);
+        }
+    }
+    Ok(())
+}
+
 impl Known {
-    /// Shows `each` every labelled post once: those with imported labels, then people's decisions, oldest first.
-    pub fn load(project: &mut Project, mut each: impl FnMut(StoredPost, Label)) -> Result<Known> {
-        let (mut known, mut grouper) = (Known::default(), Grouper::default());
-        let mut standing = project.standing()?;
-        standing.sort_by_key(|verdict| verdict.post);
-        let mut decided = Vec::new();
-        for verdicts in standing.chunk_by(|a, b| a.post == b.post) {
-            match ruling(verdicts.iter()).and_then(|verdict| Some((verdict, verdict.action.label()?))) {
-                Some((verdict, label)) => {
-                    known.human.insert(verdict.post, label);
-                    decided.push((verdict.step, verdict.post));
-                }
-                None => known.skips.extend(verdicts.last().map(|skip| (skip.post, skip.step))),
-            }
-        }
-
+    pub fn load(project: &mut Project) -> Result<Known> {
+        let skips = project.skips()?.into_iter().map(|skip| (skip.post, skip.step)).collect();
+        let (mut known, mut grouper) = (Known { skips, ..Known::default() }, Grouper::default());
         let mut votes: HashMap<(Group, Label), usize> = HashMap::default();
-        for page in project.pages_with_imported_labels() {
-            for stored in page?.into_iter().filter(|stored| !known.human.contains_key(&stored.seq)) {
-                let Some(label) = stored.imported_label else { continue };
-                if let Some(group) = grouper.group(&stored.post.entity, &stored.post.text) {
-                    let cast = *votes.entry((group, label)).and_modify(|votes| *votes += 1).or_insert(1);
-                    let leader = known.groups.entry(group).or_insert(label);
-                    if cast > votes[&(group, *leader)] {
-                        *leader = label;
-                    }
+        each_labelled(project, |stored, label, source| {
+            let group = grouper.group(&stored.post.entity, &stored.post.text);
+            if source == Source::Human {
+                known.human.insert(stored.seq, label);
+                known.groups.extend(group.map(|group| (group, label)));
+            } else if let Some(group) = group {
+                let cast = *votes.entry((group, label)).and_modify(|votes| *votes += 1).or_insert(1);
+                let leader = known.groups.entry(group).or_insert(label);
+                if cast > votes[&(group, *leader)] {
+                    *leader = label;
                 }
-                each(stored, label);
             }
-        }
-
-        decided.sort_unstable();
-        let mut decided_groups = HashMap::default();
-        for (_, seq) in decided {
-            let (Some(stored), label) = (project.post(seq)?, known.human[&seq]) else { continue };
-            decided_groups.extend(grouper.group(&stored.post.entity, &stored.post.text).map(|group| (group, label)));
-            each(stored, label);
-        }
-        known.groups.extend(decided_groups);
+        })?;
         Ok(known)
     }
 
@@ -65,10 +66,6 @@ impl Known {
         let imported = || stored.imported_label.map(|label| (label, Source::Imported));
         let duplicate = || self.groups.get(&group?).map(|&label| (label, Source::Duplicate));
         human.or_else(imported).or_else(duplicate)
-    }
-
-    pub fn has_groups(&self) -> bool {
-        !self.groups.is_empty()
     }
 
     /// Grows with the time of the post's latest skip; 0 if it has none.

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use foldhash::HashMap;
 
-use super::known::Known;
+use super::known::each_labelled;
 use crate::label::Label;
 use crate::model::correlation::Counts;
 use crate::store::{Project, StoredPost};
@@ -14,7 +14,7 @@ pub fn nearest(project: &mut Project, post: &StoredPost, count: usize) -> Result
     let mut bags = Bags::default();
     let own = bags.of(&post.post.text);
     let (mut posts_with, mut all, mut sharing) = (HashMap::<u32, f32>::default(), 1.0f32, Vec::new());
-    Known::load(project, |stored, label| {
+    each_labelled(project, |stored, label, _| {
         let bag = bags.of(&stored.post.text);
         all += 1.0;
         bag.iter().for_each(|&word| *posts_with.entry(word).or_default() += 1.0);
@@ -35,7 +35,9 @@ pub fn nearest(project: &mut Project, post: &StoredPost, count: usize) -> Result
 /// For each class, the words with the largest correlation coefficients among people's labels.
 pub fn strongest_terms(project: &mut Project, count: usize) -> Result<Vec<Vec<(String, f32)>>> {
     let (mut bags, mut posts, classes) = (Bags::default(), Vec::new(), project.labels().classes());
-    Known::load(project, |stored, label| posts.extend(label.class().map(|class| (class, bags.of(&stored.post.text)))))?;
+    each_labelled(project, |stored, label, _| {
+        posts.extend(label.class().map(|class| (class, bags.of(&stored.post.text))))
+    })?;
     let mut counts = Counts::new(classes, bags.len());
     posts.into_iter().for_each(|(class, bag)| counts.add_post(class, bag));
     let repeated = (0..bags.len()).filter(|&word| counts.with_term(word).iter().sum::<u32>() > 1);

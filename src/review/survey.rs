@@ -4,16 +4,17 @@ use anyhow::Result;
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
-use super::audit::{Findings, Measured};
+use super::audit::Findings;
+use super::counts::Counts;
 use super::merge::{Merged, scan};
 use super::order::{self, Candidate, Tier};
 use super::team::{Agreement, Opinions};
-use super::train;
+use super::train::{self, Trained};
 use crate::label::{Label, Source};
 use crate::model::{Classifier, ModelName};
 use crate::parallel::cores;
 use crate::store::{Project, Seq, State};
-use crate::text::duplicate::{Group, Grouper};
+use crate::text::duplicate::Group;
 
 /// Raise the number when the fields of [`Survey`] change.
 const KEPT_AS: &str = "survey 1";
@@ -21,45 +22,6 @@ const KEPT_AS: &str = "survey 1";
 pub const HEAD: usize = 2000;
 /// So that one large group cannot fill the head.
 const MOST_COVERED: u32 = 20;
-/// The model's errors shrink about as this power of its labels, with the starter worth some of them.
-const LEARNING: f64 = -0.2;
-const STARTER_WORTH: f64 = 100.0;
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Counts {
-    pub posts: usize,
-    /// In the order of [`Source::ALL`].
-    pub by_source: [usize; 4],
-    /// Of merged labels: each class, then irrelevant.
-    pub by_label: Vec<usize>,
-    pub close_calls: usize,
-    /// Queued posts that have been skipped.
-    pub skipped: usize,
-    /// How many merged labels are probably wrong: by the model's own estimate, scaled to fit an audit if there is one.
-    pub expected_errors: Option<f64>,
-    pub audit: Option<Measured>,
-    pub target: f64,
-    /// About how many more reviews would reach the target.
-    pub reviews_to_target: Option<usize>,
-}
-
-impl Counts {
-    pub fn of(&self, source: Source) -> usize {
-        self.by_source[source as usize]
-    }
-
-    pub fn queued(&self) -> usize {
-        self.of(Source::Model) + self.of(Source::Duplicate)
-    }
-
-    pub fn expected_accuracy(&self) -> Option<f64> {
-        self.expected_errors.filter(|_| self.posts > 0).map(|errors| (1.0 - errors / self.posts as f64).clamp(0.0, 1.0))
-    }
-
-    pub fn is_audited(&self) -> bool {
-        self.audit.is_some_and(|audit| audit.error_rate().is_some())
-    }
-}
 
 /// What a list needs to know of a post without reading it.
 #[derive(Clone, Copy, Debug)]
@@ -101,14 +63,23 @@ pub struct Survey {
 
 /// The project's survey, made again first if anything has changed.
 pub fn current(project: &mut Project) -> Result<Survey> {
-    let state = project.state()?;
-    if let Some(Ok(survey)) = project.kept(KEPT_AS, Some(state))?.map(|bytes| postcard::from_bytes(&bytes)) {
-        return Ok(Survey { state, ..survey });
-    }
+    kept(project, project.state()?)?.map_or_else(|| Ok(with_model(project)?.0), Ok)
+}
+
+/// The same, and the model that it is of.
+pub fn with_model(project: &mut Project) -> Result<(Survey, Trained)> {
     let trained = train::current(project)?;
+    if let Some(survey) = kept(project, trained.state)? {
+        return Ok((survey, trained));
+    }
     let survey = take(project, &trained.classifier, HEAD, cores())?;
     project.keep(KEPT_AS, trained.state, &postcard::to_stdvec(&survey)?)?;
-    Ok(survey)
+    Ok((survey, trained))
+}
+
+fn kept(project: &Project, state: State) -> Result<Option<Survey>> {
+    let survey = project.kept(KEPT_AS, Some(state))?.and_then(|bytes| postcard::from_bytes(&bytes).ok());
+    Ok(survey.map(|survey| Survey { state, ..survey }))
 }
 
 /// Surveys the project as it is now, and ranks the first `length` candidates.
@@ -117,10 +88,8 @@ pub fn take(project: &mut Project, classifier: &Classifier, length: usize, threa
         let mut tally = Tally::default();
         tally.counts.by_label.resize(classifier.labels.classes() + 1, 0);
         let digest = |page: Vec<Merged>| {
-            let mut grouper = Grouper::default();
             Ok(Vec::from_iter(
-                page.iter()
-                    .map(|merged| (Glance::of(merged), Candidate::of(merged, classifier), merged.group(&mut grouper))),
+                page.iter().map(|merged| (Glance::of(merged), Candidate::of(merged, classifier), merged.group)),
             ))
         };
         scan(project, classifier, threads, digest, |page| {
@@ -131,7 +100,7 @@ pub fn take(project: &mut Project, classifier: &Classifier, length: usize, threa
         let options = project.options()?;
         (counts.posts, counts.target) = (glances.len(), options.target);
         counts.audit = Findings::best(project)?.map(|findings| findings.measured(project.labels()));
-        forecast(&mut counts, &ranking, classifier.gives_probabilities());
+        counts.forecast(&ranking, classifier.gives_probabilities());
 
         let complete = ranking.len() <= length;
         if !complete {
@@ -189,35 +158,12 @@ impl Tally {
     }
 }
 
-/// Fills in the expected errors, and the reviews that would bring them down to the target.
-fn forecast(counts: &mut Counts, ranking: &[Candidate], has_probabilities: bool) {
-    let audit = counts.audit;
-    let mut errors: Vec<f64> = match audit.and_then(|audit| audit.error_rate()) {
-        _ if has_probabilities => {
-            let scale = audit.and_then(|audit| audit.errors_per_expected()).unwrap_or(1.0);
-            ranking.iter().map(|candidate| (scale * f64::from(candidate.gain())).min(candidate.covers.into())).collect()
-        }
-        Some(rate) => ranking.iter().map(|candidate| rate * f64::from(candidate.covers)).collect(),
-        None if ranking.is_empty() => Vec::new(),
-        None => return,
-    };
-    errors.sort_unstable_by(|a, b| b.total_cmp(a));
-    let all = *counts.expected_errors.insert(errors.iter().sum());
-    let labelled = (counts.posts - counts.queued()) as f64 + STARTER_WORTH;
-    let learned = |reviews: u32| (1.0 + f64::from(reviews) / labelled).powf(LEARNING);
-    let allowed = (1.0 - counts.target) * counts.posts as f64;
-    let still_wrong = errors.iter().scan(all, |left, mended| Some(std::mem::replace(left, *left - mended)));
-    counts.reviews_to_target =
-        Some((0..).zip(still_wrong).take_while(|&(reviews, left)| left * learned(reviews) > allowed).count());
-}
-
-/// The first `limit` candidates in the order of review, up to and with the tier `last`.
-pub fn queue(project: &mut Project, last: Tier, limit: usize) -> Result<Vec<Candidate>> {
-    let mut survey = current(project)?;
+/// The first `limit` candidates in the order of review, up to and with the tier `last`, and their model.
+pub fn queue(project: &mut Project, last: Tier, limit: usize) -> Result<(Vec<Candidate>, Classifier)> {
+    let (mut survey, Trained { classifier, .. }) = with_model(project)?;
     let has_enough = survey.complete || limit <= HEAD || survey.ranking.iter().any(|candidate| candidate.tier > last);
     if !has_enough {
-        let trained = train::current(project)?;
-        survey = take(project, &trained.classifier, limit, cores())?;
+        survey = take(project, &classifier, limit, cores())?;
     }
-    Ok(survey.ranking.into_iter().take_while(|candidate| candidate.tier <= last).take(limit).collect())
+    Ok((survey.ranking.into_iter().take_while(|candidate| candidate.tier <= last).take(limit).collect(), classifier))
 }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::known::Known;
+use super::known::each_labelled;
 use super::train::MOST_EXAMPLES;
 use crate::label::Label;
 use crate::model::{Classifier, Example, ModelName, Options, Training};
@@ -24,7 +24,7 @@ pub struct Suspect {
 pub fn find(project: &mut Project) -> Result<Vec<Suspect>> {
     let (mut labelled, mut grouper) = (Vec::new(), Grouper::default());
     project.read(|project| {
-        Known::load(project, |stored, label| {
+        each_labelled(project, |stored, label, _| {
             let fold = grouper.unit(&stored.post, stored.seq) % FOLDS;
             labelled.extend(label.class().map(|class| (fold, stored, class)));
         })

@@ -2,11 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use anyhow::Result;
+use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
 use crate::label::Label;
 use crate::measure::agreement::{alpha, kappa};
-use crate::store::{Reason, Seq, Verdict};
+use crate::store::{Project, Reason, Seq, Verdict};
+use crate::text::stable_hash;
 
 /// Each reviewer's latest label on each post.
 pub struct Opinions<'a>(BTreeMap<Seq, OnPost<'a>>);
@@ -74,7 +77,7 @@ impl<'a> Opinions<'a> {
     pub fn awaiting(&self, reviewer: &str) -> Vec<Seq> {
         let is_awaiting = |post: &OnPost| !post.labels.is_empty() && !post.labels.contains_key(reviewer);
         let mut posts = Vec::from_iter(self.0.iter().filter(|(_, post)| is_awaiting(post)).map(|(seq, _)| *seq));
-        posts.sort_by_cached_key(|seq| crate::text::stable_hash(seq.to_le_bytes()));
+        posts.sort_by_cached_key(|seq| stable_hash(seq.to_le_bytes()));
         posts
     }
 
@@ -107,9 +110,7 @@ impl<'a> Opinions<'a> {
 }
 
 /// The posts that have been skipped and not labelled, the earliest skip first.
-pub fn skipped(standing: &[Verdict]) -> Vec<Seq> {
-    let mut done = foldhash::HashSet::from_iter(
-        standing.iter().filter(|verdict| verdict.action.label().is_some()).map(|verdict| verdict.post),
-    );
-    standing.iter().map(|verdict| verdict.post).filter(|&post| done.insert(post)).collect()
+pub fn skipped(project: &Project) -> Result<Vec<Seq>> {
+    let mut met = HashSet::default();
+    Ok(project.skips()?.into_iter().map(|skip| skip.post).filter(|&post| met.insert(post)).collect())
 }

@@ -3,8 +3,10 @@
 use std::collections::VecDeque;
 
 use anyhow::Result;
+use foldhash::HashSet;
 
-use super::known::Known;
+use super::known::each_labelled;
+use crate::label::Source;
 use crate::model::{Classifier, Example, Options, Training};
 use crate::store::{Project, State};
 
@@ -20,9 +22,10 @@ pub struct Trained {
     pub state: State,
 }
 
-pub fn gather(project: &mut Project) -> Result<(Training, Options)> {
-    let mut labelled = VecDeque::new();
-    let known = Known::load(project, |stored, label| {
+fn gather(project: &mut Project) -> Result<(Training, Options)> {
+    let (mut labelled, mut decided) = (VecDeque::new(), HashSet::default());
+    each_labelled(project, |stored, label, source| {
+        decided.extend((source == Source::Human).then_some(stored.seq));
         labelled.push_back((stored.post, label));
         if labelled.len() > MOST_EXAMPLES {
             labelled.pop_front();
@@ -37,7 +40,7 @@ pub fn gather(project: &mut Project) -> Result<(Training, Options)> {
     }
     let options = project.options()?;
     let unlabelled = |size, background| {
-        let posts = project.sample(size, background)?.into_iter().filter(|stored| known.label(stored, None).is_none());
+        let posts = project.sample(size, background)?.into_iter().filter(|stored| !decided.contains(&stored.seq));
         anyhow::Ok(posts.map(|stored| stored.post).collect())
     };
     let training = Training {

@@ -8,7 +8,8 @@ use std::sync::LazyLock;
 use super::clusters::{Clusters, LONGEST_RUN, prefix};
 use super::memo::Memo;
 use super::{normalise, stable_hash, tokens};
-use crate::table::{Key, Packed, Table, add_scaled};
+use crate::numbers::add_scaled;
+use crate::table::{Key, Packed, Table};
 
 const TAGS: &[u8; 25] = b"NOS^ZLMVAR!DP&TXY#@~UE$,G";
 const PASSES: usize = 12;

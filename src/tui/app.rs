@@ -212,8 +212,10 @@ impl App {
                 self.prompt = Some(Prompt::Search(self.browser.search.as_str().into()));
             }
             (Command::Note, _, Some(card)) => {
-                self.prompt =
-                    Some(Prompt::Note(card.stored.seq, if card.is_blind() { "".into() } else { card.note.into() }))
+                self.prompt = Some(Prompt::Note(
+                    card.stored.seq,
+                    if card.reason.is_blind() { "".into() } else { card.note.into() },
+                ))
             }
             (Command::Similar, _, Some(card)) => {
                 self.overlay = Some(Overlay::Similar(self.session.nearest(&card.stored, SIMILAR_POSTS)?))

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use anyhow::Result;
+use strum::VariantArray;
 
 use super::keys::Command;
 use crate::label::Source;
@@ -78,7 +79,9 @@ impl Browser {
         let margins: [Range<f32>; 3] = [0.0..threshold / 5.0, 0.0..threshold, threshold..f32::INFINITY];
         match command {
             Command::FilterLabel => filter.labels = Vec::from_iter(next(filter.labels.pop(), session.labels().all())),
-            Command::FilterSource => filter.sources = Vec::from_iter(next(filter.sources.pop(), Source::ALL)),
+            Command::FilterSource => {
+                filter.sources = Vec::from_iter(next(filter.sources.pop(), Source::VARIANTS.iter().copied()))
+            }
             Command::FilterEntity => {
                 filter.entities = Vec::from_iter(next(filter.entities.pop(), names(|index| &index.entities)))
             }

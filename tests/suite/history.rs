@@ -1,10 +1,10 @@
 //! The store against a simple reference, and a released project that every version must open.
 
 use closecall::formats::{Input, ReadOptions};
+use closecall::import::{ImportOptions, import};
 use closecall::label::{Label, Source};
 use closecall::model::{Classifier, ModelName, Options, Training};
 use closecall::review::decide::Desk;
-use closecall::review::import::{ImportOptions, import};
 use closecall::review::merge::scan;
 use closecall::store::{Action, Project, Reason};
 use proptest::prelude::*;

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use plotters::prelude::*;
 
-use crate::review::report::Timeline;
+use crate::report::Timeline;
 use crate::text::display::thousands;
 
 /// Okabe and Ito's colours, which colour-blind readers can tell apart.

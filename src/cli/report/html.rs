@@ -5,7 +5,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::charts::{css_colour, over_time};
 use super::{basis, figures, interval, provenance, topic_classes, topic_size};
-use crate::review::report::{Report, Shares};
+use crate::report::{Report, Shares};
 use crate::text::display::{count, defuse, thousands};
 
 pub fn write(report: &Report, project: &str) -> Result<String> {

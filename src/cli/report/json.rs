@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use crate::cli::status;
-use crate::review::report::{Report, Shares};
+use crate::report::{Report, Shares};
 
 pub fn write(report: &Report) -> Value {
     fn by_label(report: &Report, values: &[impl Serialize]) -> Map<String, Value> {

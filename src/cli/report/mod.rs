@@ -13,7 +13,7 @@ use super::output::{Output, protected};
 use super::status::{accuracy_line, audit_line, model_line, sources_line};
 use super::terminal::{self, note};
 use crate::measure::shares::Estimate;
-use crate::review::report;
+use crate::report;
 use crate::text::display::{count, defuse};
 
 #[derive(Args)]

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::{basis, figures, interval, provenance, topic_classes, topic_size};
-use crate::review::report::Report;
+use crate::report::Report;
 use crate::text::display::{count, one_line, padded, thousands};
 
 const WIDTH: usize = 79;

@@ -7,11 +7,9 @@ use anyhow::Result;
 use super::cells::{Cut, Dialect};
 use super::twarc_csv::TwarcCsv;
 use super::{Layout, Reader, Rows};
-use crate::formats::Skip;
-use crate::formats::columns::Columns;
-use crate::formats::columns::HEADER_ROWS;
+use crate::formats::columns::{Columns, HEADER_ROWS};
 use crate::formats::stream::{Stream, line_breaks, whole_lines};
-use crate::formats::{ReadOptions, Value};
+use crate::formats::{ReadOptions, Skip, Value};
 
 const SEPARATORS: [u8; 4] = *b",\t;|";
 

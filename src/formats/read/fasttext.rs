@@ -1,6 +1,7 @@
 //! fastText's training files: any word with the prefix is a label.
 
-use crate::formats::columns::{decode_entities, only};
+use crate::formats::html::decode_entities;
+use crate::formats::labels::only;
 use crate::formats::stream::lines;
 use crate::formats::{FASTTEXT_PREFIX, Record};
 use crate::post::Post;

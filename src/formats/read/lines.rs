@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::{Layout, Reader, Rows};
-use crate::formats::columns::decode_entities;
+use crate::formats::html::decode_entities;
 use crate::formats::stream::{Stream, whole_lines};
 use crate::formats::{ReadOptions, Record, Value};
 use crate::post::Post;

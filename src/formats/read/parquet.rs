@@ -9,7 +9,7 @@ use parquet::record::Field;
 use super::archive::check_size;
 use super::{Reader, grid};
 use crate::formats::columns::Columns;
-use crate::formats::{ReadOptions, Value};
+use crate::formats::{ReadOptions, Value, id};
 
 /// A row group's pages are unpacked in memory.
 const LARGEST_ROW_GROUP: u64 = 16 << 30;
@@ -55,9 +55,8 @@ fn text(field: Field) -> String {
         Field::Str(text) => text,
         Field::Bytes(bytes) => String::from_utf8_lossy(bytes.data()).into(),
         Field::Double(number) if number.is_nan() => String::new(),
-        // Past 2^53 a double has rounded an id, which should look it.
-        Field::Double(number) if number.abs() >= 9e15 => format!("{number:E}").replace('E', "E+"),
-        Field::Double(number) => number.to_string(),
+        // A double is exact to 2^53.
+        Field::Double(number) => id::of_number(number, 9e15),
         Field::TimestampMillis(count) => time(jiff::Timestamp::from_millisecond(count)),
         Field::TimestampMicros(count) => time(jiff::Timestamp::from_microsecond(count)),
         other => other.to_string(),

@@ -13,7 +13,7 @@ use super::archive::{Archive, Members};
 use super::json::{self, Framing};
 use super::json_values::Cutter;
 use super::open::Source;
-use crate::formats::columns::decode_entities;
+use crate::formats::html::decode_entities;
 use crate::formats::json::Object;
 use crate::formats::stream::Stream;
 use crate::formats::{ReadOptions, time};

@@ -10,7 +10,7 @@ use super::Reader;
 use super::archive::check_size;
 use super::grid::{self, Row};
 use crate::formats::columns::{Columns, HEADER_ROWS};
-use crate::formats::{ReadOptions, Value};
+use crate::formats::{ReadOptions, Value, id};
 
 /// Its shared strings are held in memory. A full sheet of posts unpacks to well under this.
 const MOST_UNPACKED: u64 = 2 << 30;
@@ -85,9 +85,8 @@ fn text(cell: &DataRef) -> String {
         DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => text.clone(),
         DataRef::SharedString(text) => (*text).into(),
         DataRef::Int(number) => text(&DataRef::Float(*number as f64)),
-        // A number cell keeps 15 digits, so a longer id in one is ruined, and should look it.
-        DataRef::Float(number) if number.abs() >= 1e15 => format!("{number:E}").replace('E', "E+"),
-        DataRef::Float(number) => number.to_string(),
+        // A number cell keeps 15 digits.
+        DataRef::Float(number) => id::of_number(*number, 1e15),
         DataRef::Bool(flag) => flag.to_string(),
         DataRef::DateTime(time) => {
             let (year, month, day, hour, minute, second, _) = time.to_ymd_hms_milli();

@@ -18,10 +18,10 @@ use std::io::Write;
 use std::path::Path;
 
 use anyhow::Result;
-use clap::ValueEnum;
-pub use file::WholeFile;
+pub use file::whole_file;
 use sheet::Cell;
 pub use sheet::{Column, Row, Sheet};
+use strum::{EnumMessage, EnumString, IntoStaticStr, VariantArray};
 
 type Pages<'a> = &'a mut dyn Iterator<Item = Vec<u8>>;
 type Out<'a> = &'a mut (dyn Write + Send);
@@ -39,7 +39,8 @@ pub trait Writer: Sync {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumMessage, EnumString, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Format {
     Csv,
     Tsv,
@@ -69,7 +70,7 @@ impl Format {
             "ndjson" => Some(Format::Jsonl),
             "txt" | "ft" => Some(Format::Fasttext),
             "dat" => Some(Format::Replab),
-            name => Format::from_str(name, false).ok(),
+            name => name.parse().ok(),
         }
     }
 

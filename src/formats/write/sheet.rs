@@ -1,5 +1,7 @@
 //! The rows and columns that every writer spells.
 
+use strum::IntoStaticStr;
+
 use crate::formats::columns::EXPORT_ONLY;
 use crate::formats::{Extra, Value};
 use crate::label::{Label, Labels, Source};
@@ -32,7 +34,8 @@ impl<'a> Row<'a> {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
 pub enum Column {
     Id,
     Entity,
@@ -68,23 +71,7 @@ impl Column {
     pub const OPTIONAL: [Column; 4] = [Column::Author, Column::Time, Column::Lang, Column::Title];
 
     pub fn name(self) -> &'static str {
-        match self {
-            Column::Id => "id",
-            Column::Entity => "entity",
-            Column::Text => "text",
-            Column::Label => "label",
-            Column::Source => "source",
-            Column::CloseCall => "close_call",
-            Column::Margin => "margin",
-            Column::Scores => "scores",
-            Column::Covers => "covers",
-            Column::Relevance => "relevance",
-            Column::Note => "note",
-            Column::Author => "author",
-            Column::Time => "time",
-            Column::Lang => "lang",
-            Column::Title => "title",
-        }
+        self.into()
     }
 }
 

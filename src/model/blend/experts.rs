@@ -7,12 +7,12 @@ use std::sync::LazyLock;
 
 use super::features::Speller;
 use super::matrix::Matrix;
-use super::starter;
-use super::{Linear, meanings};
+use super::{Linear, meanings, starter};
 use crate::encoder;
 use crate::model::{Training, zeros};
+use crate::numbers::{add_scaled, dot};
 use crate::post::{Post, Scores};
-use crate::table::{Table, add_scaled};
+use crate::table::Table;
 use crate::text::lexicon::Lexicon;
 use crate::text::tokens;
 
@@ -121,11 +121,7 @@ impl View {
             View::Vector => posts.iter().zip(opinions).for_each(|(post, opinion)| opinion.extend(&post.vector)),
             View::Heads(heads) => {
                 for (post, opinion) in posts.iter().zip(opinions) {
-                    opinion.extend(
-                        heads.iter().map(|head| {
-                            head.iter().zip(&post.vector).map(|(weight, value)| weight * value).sum::<f32>()
-                        }),
-                    );
+                    opinion.extend(heads.iter().map(|head| dot(head, &post.vector)));
                 }
             }
         }

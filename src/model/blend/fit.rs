@@ -10,8 +10,9 @@ use super::tuning::Tuning;
 use crate::model::correlation::Counts;
 use crate::model::solver::{Rows, Target, Weights, solve};
 use crate::model::{Example, Training, softmax};
+use crate::numbers::add_scaled;
 use crate::post::{Post, Scores};
-use crate::table::{Key, Table, add_scaled};
+use crate::table::{Key, Table};
 use crate::text::duplicate::Grouper;
 
 /// How many steps the bias takes towards the queue's class shares; later ones overshoot.

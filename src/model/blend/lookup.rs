@@ -4,7 +4,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::memory;
-use crate::table::{Key, Table, add_scaled};
+use crate::numbers::add_scaled;
+use crate::table::{Key, Table};
 
 /// A feature whose weights differ by less hardly moves a score, and most rare ones do.
 const NEGLIGIBLE: f32 = 0.04;

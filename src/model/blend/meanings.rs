@@ -10,8 +10,9 @@ use foldhash::HashMap;
 
 use super::features::Speller;
 use crate::encoder::Encoder;
+use crate::numbers::{add_scaled, dot};
 use crate::parallel::cores;
-use crate::table::{Packed, Table, add_scaled};
+use crate::table::{Packed, Table};
 use crate::text::{Kind, normalise, tokens};
 
 const DIRECTIONS: usize = 40;
@@ -60,10 +61,6 @@ pub fn build<'a>(texts: impl Iterator<Item = &'a str>, encoder: &Encoder) -> Res
         row.iter_mut().zip(&directions).for_each(|(value, direction)| *value = weight * dot(vector, direction));
     }
     Ok(postcard::to_stdvec(&Packed::new(DIRECTIONS, table.rows()))?)
-}
-
-fn dot(first: &[f32], second: &[f32]) -> f32 {
-    first.iter().zip(second).map(|(first, second)| first * second).sum()
 }
 
 fn centre(vectors: &mut [Vec<f32>], importance: &[f32]) {

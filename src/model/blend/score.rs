@@ -3,8 +3,9 @@
 use super::Linear;
 use super::features::{self, Sink, Speller, Word, entity_key, spelling};
 use crate::model::{Term, zeros};
+use crate::numbers::add_scaled;
 use crate::post::{Post, Scores};
-use crate::table::{Key, Table, add_scaled};
+use crate::table::{Key, Table};
 use crate::text::Token;
 use crate::text::memo::Memo;
 

@@ -17,7 +17,7 @@ use crate::text::anonymous;
 use crate::text::duplicate::Grouper;
 
 /// Past this share of known posts, a set counts as one that the starter has seen.
-pub const SEEN_SHARE: f32 = 0.05;
+const SEEN_SHARE: f32 = 0.05;
 
 /// A feature that fewer training posts have adds little, and might tell something of them.
 const FEWEST_POSTS: f32 = 3.0;
@@ -48,9 +48,10 @@ pub(super) fn parts() -> &'static [Part] {
     &PARTS
 }
 
-/// The share of `posts` that the starter was trained on.
-pub fn seen_share<'a>(posts: impl ExactSizeIterator<Item = &'a Post<'a>> + Clone) -> f32 {
-    parts().iter().map(|part| part.seen_share(posts.clone())).sum()
+/// The share of `examples` that the starter was trained on, unless that is too small to matter.
+pub fn has_seen(examples: &[Example]) -> Option<f32> {
+    let share: f32 = parts().iter().map(|part| part.seen_share(examples.iter().map(|example| &example.post))).sum();
+    (share > SEEN_SHARE).then_some(share.min(1.0))
 }
 
 impl Part {

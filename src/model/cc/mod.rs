@@ -8,8 +8,9 @@ use serde::{Deserialize, Serialize};
 use self::terms::TermReader;
 use super::correlation::Counts;
 use super::{FOLDS, Model, Options, Scorer, Term, Terms, Thresholds, Training, zeros};
+use crate::numbers::add_scaled;
 use crate::post::{Post, Scores};
-use crate::table::{Table, Vocabulary, add_scaled};
+use crate::table::{Table, Vocabulary};
 
 #[derive(Serialize, Deserialize)]
 pub struct Cc {

@@ -49,9 +49,4 @@ impl Card {
     pub fn classifier(&self) -> &Classifier {
         &self.trained.classifier
     }
-
-    /// Whether the reviewer must see nothing that the model or other people have said.
-    pub fn is_blind(&self) -> bool {
-        matches!(self.reason, Reason::Audit | Reason::SecondOpinion)
-    }
 }

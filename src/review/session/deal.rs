@@ -66,7 +66,7 @@ impl Session {
     /// Deals again if a decision on `post` has settled the one on screen.
     pub(super) fn move_on_from(&mut self, post: Seq) -> Result<()> {
         let is_open = |card: &Card| {
-            card.stored.seq != post && (card.is_blind() || !self.set_aside.contains_key(&unit(&card.stored)))
+            card.stored.seq != post && (card.reason.is_blind() || !self.set_aside.contains_key(&unit(&card.stored)))
         };
         if self.card.as_ref().is_some_and(is_open) { Ok(()) } else { self.deal() }
     }

@@ -16,10 +16,11 @@ pub use overview::List;
 
 use self::overview::Overview;
 use self::retrainer::{News, Retrainer};
+use super::counts::Counts;
 use super::decide::Desk;
 use super::order::Candidate;
-use super::survey::{self, Counts, Survey};
-use super::train::{self, Trained};
+use super::survey::{self, Survey};
+use super::train::Trained;
 use crate::label::{Labels, Source};
 use crate::store::{Action, CLAIM_SECONDS, Project, Reason, Seq, State, StoredPost, Verdict};
 use crate::text::duplicate::{Group, Grouper};
@@ -68,8 +69,8 @@ pub struct Session {
 
 impl Session {
     pub fn open(mut project: Project, reviewer: &str, mode: Mode) -> Result<Session> {
-        let survey = survey::current(&mut project)?;
-        let trained = Arc::new(train::current(&mut project)?);
+        let (survey, trained) = survey::with_model(&mut project)?;
+        let trained = Arc::new(trained);
         let retrainer = Retrainer::start(&project);
         retrainer.survey(trained.clone());
         if let Some(encoder) = project.encoder() {
@@ -157,11 +158,8 @@ impl Session {
         let undone = Desk { reviewer: &self.reviewer, classifier: &self.trained.classifier }.undo(&mut self.project)?;
         self.follow()?;
         if let [verdict] = &undone[..] {
-            let is_blind = matches!(verdict.reason, Reason::Audit | Reason::SecondOpinion);
-            let card = self.open_card(
-                verdict.post,
-                if is_blind || verdict.reason == Reason::Settlement { verdict.reason } else { Reason::CloseCall },
-            )?;
+            let keeps_reason = verdict.reason.is_blind() || verdict.reason == Reason::Settlement;
+            let card = self.open_card(verdict.post, if keeps_reason { verdict.reason } else { Reason::CloseCall })?;
             let is_unlabelled = verdict.action != Action::Skip && self.project.human_label(verdict.post)?.is_none();
             self.count(&card, -isize::from(is_unlabelled));
             self.project.claim(self.pane, Some(unit(&card.stored)))?;

@@ -88,7 +88,7 @@ impl Session {
             List::Noted => {
                 Some(Vec::from_iter(std::collections::BTreeSet::from_iter(self.project.notes()?.into_keys())))
             }
-            List::Skipped => Some(team::skipped(&self.project.standing()?)),
+            List::Skipped => Some(team::skipped(&self.project)?),
         };
         Ok(listed.map(|posts| posts.into_iter().filter(|post| matching.binary_search(post).is_ok()).collect()))
     }

@@ -7,7 +7,7 @@ use std::fmt::Write;
 use foldhash::HashMap;
 
 use super::LONGEST_RUN;
-use crate::table::add_up;
+use crate::numbers::add_up;
 use crate::text::{Kind, normalise, tokens};
 
 const PASSES: usize = 10;

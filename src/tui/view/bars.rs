@@ -137,7 +137,9 @@ pub fn hints(app: &App, frame: &mut Frame, area: Rect) {
                 area,
             );
         }
-        (_, Tab::Review, Some(card)) if card.is_blind() => &[Label(0), Irrelevant, Skip, Undo, Guidelines, Help, Quit],
+        (_, Tab::Review, Some(card)) if card.reason.is_blind() => {
+            &[Label(0), Irrelevant, Skip, Undo, Guidelines, Help, Quit]
+        }
         (_, Tab::Review, Some(_)) => &[Label(0), Accept, Irrelevant, Skip, Undo, Search, Help, Quit],
         (_, Tab::Review, None) => &[GoOn, Audit, Undo, Search, Help, Quit],
         (_, Tab::Browse, _) if app.browser.open.is_some() => {

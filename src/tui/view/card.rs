@@ -21,7 +21,7 @@ const WIDEST_TEXT: usize = 110;
 
 pub fn draw(app: &mut App, card: &Card, frame: &mut Frame, area: Rect) {
     let classes = card.prediction.scores.len() + usize::from(card.prediction.relevance.is_some());
-    let rows = if area.height >= 16 && !card.is_blind() { classes.max(MOST_TERMS) } else { classes } as u16 + 2;
+    let rows = if area.height >= 16 && !card.reason.is_blind() { classes.max(MOST_TERMS) } else { classes } as u16 + 2;
     let lower = if area.height >= rows + 3 { rows } else { 0 };
     // In a tall window the scores stay near the post.
     let [post, lower, _] = Layout::vertical([
@@ -30,10 +30,10 @@ pub fn draw(app: &mut App, card: &Card, frame: &mut Frame, area: Rect) {
         Constraint::Fill(1),
     ])
     .areas(area);
-    let why_width = if area.width >= 70 && !card.is_blind() { area.width * 11 / 20 } else { 0 };
+    let why_width = if area.width >= 70 && !card.reason.is_blind() { area.width * 11 / 20 } else { 0 };
     let [scores, why] = Layout::horizontal([Constraint::Fill(1), Constraint::Length(why_width)]).areas(lower);
     draw_post(app, card, frame, post);
-    if card.is_blind() {
+    if card.reason.is_blind() {
         let choice = |(class, name)| {
             Line::from(vec![
                 Span::styled(format!("{} ", class + 1), Theme::STRONG),
@@ -64,7 +64,7 @@ fn draw_post(app: &mut App, card: &Card, frame: &mut Frame, area: Rect) {
     let deciding = card
         .terms
         .iter()
-        .take(if card.is_blind() { 0 } else { MOST_TERMS })
+        .take(if card.reason.is_blind() { 0 } else { MOST_TERMS })
         .filter(|term| term.strongest().1 >= strongest / 4.0);
     let marks = Vec::from_iter(deciding.flat_map(|term| {
         let style = app.theme.class(term.strongest().0).bold().underlined();
@@ -82,7 +82,7 @@ fn draw_post(app: &mut App, card: &Card, frame: &mut Frame, area: Rect) {
     let opinions = Vec::from_iter(opinions.map(|(who, label)| format!("{who}: {}", labels.name(label)))).join(", ");
     let asides = [("↳ ", &*post.title, true), ("Note: ", &card.note, false), ("Labelled by ", &opinions, false)];
     for (mark, text, _) in
-        asides.into_iter().filter(|(_, text, is_of_post)| !text.is_empty() && (*is_of_post || !card.is_blind()))
+        asides.into_iter().filter(|(_, text, is_of_post)| !text.is_empty() && (*is_of_post || !card.reason.is_blind()))
     {
         let aside = format!("\n{mark}{text}");
         lines.extend(wrap(&aside, &[(0..aside.len(), Style::new().italic())], width));

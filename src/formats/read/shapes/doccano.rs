@@ -1,9 +1,9 @@
 //! doccano's examples: a list of labels, and a row number as `id`.
 
 use super::{Context, Found};
-use crate::formats::Value;
-use crate::formats::columns::{id_of_numbered_row, only};
 use crate::formats::json::Object;
+use crate::formats::labels::only;
+use crate::formats::{Value, id};
 
 pub fn read<'a>(record: &Object<'a>, _: &Context) -> Option<Vec<Found<'a>>> {
     let is_list = matches!(record.get("label"), Some(Value::Json(written)) if written.starts_with('['));
@@ -16,7 +16,7 @@ pub fn read<'a>(record: &Object<'a>, _: &Context) -> Option<Vec<Found<'a>>> {
     if matches!(record.get("id"), Some(Value::Json(number)) if number.len() < 10) {
         fields.remove("id");
         if !record.has_any(&["tweet_id"]) {
-            fields.set("id", Value::Text(id_of_numbered_row(&record.text("id"), &record.text("text")).into()));
+            fields.set("id", Value::Text(id::of_numbered_row(&record.text("id"), &record.text("text")).into()));
         }
     }
     Some(vec![Ok(fields)])

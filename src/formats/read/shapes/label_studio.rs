@@ -1,8 +1,8 @@
 //! Label Studio's tasks. Its flat JSON-MIN and CSV exports need no shape.
 
 use super::{Context, Found, task};
-use crate::formats::columns::only;
 use crate::formats::json::Object;
+use crate::formats::labels::only;
 
 pub fn read<'a>(record: &Object<'a>, _: &Context) -> Option<Vec<Found<'a>>> {
     let fields = record.object("data").filter(|_| record.has_any(&["annotations", "completions", "predictions"]))?;

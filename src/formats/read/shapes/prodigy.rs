@@ -1,8 +1,8 @@
 //! Prodigy's tasks.
 
 use super::{Context, Found, task};
-use crate::formats::columns::only;
 use crate::formats::json::Object;
+use crate::formats::labels::only;
 
 pub fn read<'a>(record: &Object<'a>, _: &Context) -> Option<Vec<Found<'a>>> {
     let is_answered = ["accept", "reject", "ignore"].contains(&&*record.text("answer"));

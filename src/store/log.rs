@@ -1,120 +1,11 @@
 //! The decision log, which only grows.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use jiff::Timestamp;
 use rusqlite::{OptionalExtension, Params, Row, params};
 
-use super::{Project, Seq};
+use super::{Action, Decision, Guess, Project, Reason, Seq, Verdict, ruling};
 use crate::label::Label;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Action {
-    Label(Label),
-    Skip,
-    Undo,
-}
-
-impl Action {
-    pub fn name(self) -> &'static str {
-        match self {
-            Action::Label(_) => "label",
-            Action::Skip => "skip",
-            Action::Undo => "undo",
-        }
-    }
-
-    pub fn label(self) -> Option<Label> {
-        if let Action::Label(label) = self { Some(label) } else { None }
-    }
-
-    pub fn from_parts(name: &str, label: Option<Label>) -> Result<Action> {
-        let action = label
-            .map(Action::Label)
-            .into_iter()
-            .chain([Action::Skip, Action::Undo])
-            .find(|action| action.name() == name);
-        action.with_context(|| format!("the action {name:?} is not skip, undo, or label with a label"))
-    }
-}
-
-/// Why a post was shown.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reason {
-    CloseCall,
-    Audit,
-    Browse,
-    Bulk,
-    Script,
-    /// Labelled blind after someone else. It counts for agreement, and changes no merged label.
-    SecondOpinion,
-    /// Chosen in view of a disagreement, which that ends.
-    Settlement,
-}
-
-impl Reason {
-    const NAMES: [(Reason, &str); 7] = [
-        (Reason::CloseCall, "close call"),
-        (Reason::Audit, "audit"),
-        (Reason::Browse, "browse"),
-        (Reason::Bulk, "bulk"),
-        (Reason::Script, "script"),
-        (Reason::SecondOpinion, "second opinion"),
-        (Reason::Settlement, "settlement"),
-    ];
-
-    pub fn name(self) -> &'static str {
-        Reason::NAMES[self as usize].1
-    }
-
-    pub fn from_name(name: &str) -> Result<Reason> {
-        Reason::NAMES
-            .iter()
-            .find(|known| known.1 == name)
-            .map(|known| known.0)
-            .with_context(|| format!("unknown reason {name:?}"))
-    }
-}
-
-/// A row of the log. Its step and post name it on any machine.
-#[derive(Clone, Debug)]
-pub struct Decision {
-    pub step: i64,
-    pub post: Seq,
-    pub action: Action,
-    /// The step whose row for this post it takes back: for an undo a label or skip, and for a redo an undo.
-    pub reverses: Option<i64>,
-    pub reviewer: String,
-    pub at: Timestamp,
-    pub reason: Reason,
-    pub guess: Guess,
-}
-
-/// What the model said at the moment of a decision.
-#[derive(Clone, Debug)]
-pub struct Guess {
-    pub model: String,
-    pub label: String,
-    pub margin: f64,
-    /// A JSON array, in the order of the labels.
-    pub scores: String,
-}
-
-/// A decision without its trimmings.
-#[derive(Clone, Debug)]
-pub struct Verdict {
-    pub step: i64,
-    pub post: Seq,
-    pub action: Action,
-    pub reviewer: String,
-    pub reason: Reason,
-}
-
-/// A post's label, from its standing verdicts, oldest first: the latest that is no second opinion.
-pub fn ruling<'a>(verdicts: impl Iterator<Item = &'a Verdict>) -> Option<&'a Verdict> {
-    verdicts
-        .filter(|verdict| verdict.action.label().is_some())
-        .max_by_key(|verdict| verdict.reason != Reason::SecondOpinion)
-}
 
 const VERDICT: &str = "step, post, action, label, reviewer, reason";
 
@@ -181,6 +72,12 @@ impl Project {
     /// The labels and skips that have not been undone, oldest first.
     pub fn standing(&self) -> Result<Vec<Verdict>> {
         self.verdicts("standing_decisions", [])
+    }
+
+    /// The standing skips of posts that nobody has labelled, oldest first.
+    pub fn skips(&self) -> Result<Vec<Verdict>> {
+        let unlabelled = "NOT EXISTS (SELECT 1 FROM standing_decisions WHERE post = skip.post AND action = 'label')";
+        self.verdicts(&format!("standing_decisions AS skip WHERE action = 'skip' AND {unlabelled}"), [])
     }
 
     pub fn standing_on(&self, post: Seq) -> Result<Vec<Verdict>> {

@@ -1,21 +1,23 @@
 //! Replays the review loop in a throw-away project, with known labels as the reviewer.
 
 use anyhow::Result;
-use clap::ValueEnum;
+use strum::{EnumMessage, IntoStaticStr, VariantArray};
 
-use super::decide::Desk;
-use super::order::{Candidate, Tier};
-use super::survey::{self, Counts, Glance};
-use super::train;
 use crate::encoder::cache_key;
 use crate::formats::Extra;
 use crate::label::{Label, Labels};
 use crate::model::{Classifier, Example, Options};
+use crate::review::counts::Counts;
+use crate::review::decide::Desk;
+use crate::review::order::{Candidate, Tier};
+use crate::review::survey::{self, Glance};
+use crate::review::train;
 use crate::store::{Action, NewPost, Project, Reason};
 
 pub const TARGETS: [f64; 3] = [0.85, 0.90, 0.95];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumMessage, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Order {
     /// The pane's own: close calls first, by the errors that they are expected to mend
     Pane,

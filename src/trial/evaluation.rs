@@ -1,4 +1,4 @@
-//! Judges a model on labelled posts that it was not fitted to.
+//! How well a system's labels agree with the right ones.
 
 use std::collections::BTreeMap;
 
@@ -10,8 +10,6 @@ use crate::label::Labels;
 use crate::measure::Metrics;
 use crate::model::{Classifier, Example, Options, Training};
 use crate::text::language::Detector;
-
-const TRAINING_SHARE: f64 = 0.7;
 
 #[derive(Serialize)]
 pub struct Evaluation {
@@ -25,22 +23,6 @@ pub struct Evaluation {
     pub errors_caught: Option<f64>,
     pub by_language: BTreeMap<String, Metrics>,
     pub by_entity: BTreeMap<String, Metrics>,
-}
-
-/// A seeded 70/30 split.
-pub fn split(mut examples: Vec<Example>, seed: u64) -> (Vec<Example>, Vec<Example>) {
-    fastrand::Rng::with_seed(seed).shuffle(&mut examples);
-    let test = examples.split_off((examples.len() as f64 * TRAINING_SHARE) as usize);
-    (examples, test)
-}
-
-/// Keeps a seeded choice of `size` labels. The other posts become background.
-pub fn keep_labels(training: &mut Training, size: usize, seed: u64) {
-    fastrand::Rng::with_seed(seed).shuffle(&mut training.examples);
-    let rest = training.examples.split_off(size.min(training.examples.len()));
-    if training.background.is_empty() {
-        training.background = rest.into_iter().map(|example| example.post).collect();
-    }
 }
 
 impl Evaluation {

@@ -11,15 +11,15 @@ pub use topics::Topic;
 
 use self::timeline::Clock;
 use self::topics::Sample;
-use super::audit::Findings;
-use super::merge::{Merged, scan};
-use super::survey::{self, Survey};
-use super::train;
 use crate::label::Labels;
 use crate::measure::shares::{Answer, Estimate, Population};
+use crate::numbers::add_up;
 use crate::parallel::cores;
+use crate::review::audit::Findings;
+use crate::review::merge::{Merged, scan};
+use crate::review::survey::{self, Survey};
+use crate::review::train::Trained;
 use crate::store::Project;
-use crate::table::add_up;
 
 pub struct Report {
     pub labels: Labels,
@@ -54,7 +54,7 @@ impl Shares {
 
 impl Report {
     pub fn new(project: &mut Project) -> Result<Report> {
-        let (survey, classifier) = (survey::current(project)?, train::current(project)?.classifier);
+        let (survey, Trained { classifier, .. }) = survey::with_model(project)?;
         let labels = project.labels().clone();
         // With every post labelled the shares are exact, and need no audit.
         let findings = Findings::best(project)?.filter(|_| survey.counts.queued() > 0);

@@ -1,26 +1,15 @@
 //! Rows of numbers, found by a hashed key.
 
+mod packed;
+
 use foldhash::HashMap;
+pub use packed::Packed;
 use serde::{Deserialize, Serialize};
 
+use crate::numbers::add_scaled;
 use crate::post::Scores;
 
 pub type Key = u32;
-
-#[inline]
-pub fn add_scaled(sum: &mut [f32], values: &[f32], scale: f32) {
-    match (sum, values) {
-        // The usual three classes, without the set-up of a loop.
-        ([a, b, c], [x, y, z]) => (*a, *b, *c) = (*a + x * scale, *b + y * scale, *c + z * scale),
-        (sum, values) => sum.iter_mut().zip(values).for_each(|(sum, value)| *sum += value * scale),
-    }
-}
-
-/// Adds `values` to `sum`, which grows to fit them.
-pub fn add_up(sum: &mut Vec<f64>, values: &[f64]) {
-    sum.resize(sum.len().max(values.len()), 0.0);
-    sum.iter_mut().zip(values).for_each(|(sum, value)| *sum += value);
-}
 
 /// Numbers keys 0, 1, 2… in the order in which they are first met.
 #[derive(Clone, Debug, Default)]
@@ -114,40 +103,5 @@ impl From<Flat> for Table {
     fn from(Flat { width, keys, values }: Flat) -> Self {
         let places = keys.iter().copied().zip(0..).collect();
         Table { width, vocabulary: Vocabulary { keys, places }, values }
-    }
-}
-
-/// A table at a byte for each number, to ship.
-#[derive(Serialize, Deserialize)]
-pub struct Packed {
-    width: usize,
-    /// The gaps between sorted keys, which take fewer bytes than the keys.
-    gaps: Vec<u32>,
-    /// Signed square roots, so that the many small numbers keep their precision.
-    roots: Vec<i8>,
-    unit: f32,
-}
-
-impl Packed {
-    pub fn new<'a>(width: usize, rows: impl Iterator<Item = (Key, &'a [f32])>) -> Self {
-        let mut rows = Vec::from_iter(rows);
-        rows.sort_by_key(|row| row.0);
-        let values = || rows.iter().flat_map(|row| row.1.iter());
-        let unit = values().fold(f32::MIN_POSITIVE, |most, value| most.max(value.abs())) / (127.0 * 127.0);
-        Packed {
-            width,
-            gaps: rows.iter().scan(0, |last, row| Some(row.0 - std::mem::replace(last, row.0))).collect(),
-            roots: values().map(|value| (value / unit).abs().sqrt().copysign(*value).round() as i8).collect(),
-            unit,
-        }
-    }
-
-    pub fn unpack(&self) -> Table {
-        let add_up = |key: &mut Key, gap: &u32| {
-            *key += gap;
-            Some(*key)
-        };
-        let values = self.roots.iter().map(|&root| f32::from(root) * f32::from(root).abs() * self.unit).collect();
-        Flat { width: self.width, keys: self.gaps.iter().scan(0, add_up).collect(), values }.into()
     }
 }

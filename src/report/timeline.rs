@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use jiff::civil::DateTime;
 use jiff::{Span, ToSpan};
 
-use crate::table::add_up;
+use crate::numbers::add_up;
 
 /// The finest unit that gives no more periods than this is used.
 const MOST_PERIODS: usize = 60;

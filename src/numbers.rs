@@ -1,0 +1,24 @@
+//! Arithmetic on lists of numbers.
+
+use std::iter::Sum;
+use std::ops::Mul;
+
+#[inline]
+pub fn add_scaled(sum: &mut [f32], values: &[f32], scale: f32) {
+    match (sum, values) {
+        // The usual three classes, without the set-up of a loop.
+        ([a, b, c], [x, y, z]) => (*a, *b, *c) = (*a + x * scale, *b + y * scale, *c + z * scale),
+        (sum, values) => sum.iter_mut().zip(values).for_each(|(sum, value)| *sum += value * scale),
+    }
+}
+
+/// Adds `values` to `sum`, which grows to fit them.
+pub fn add_up(sum: &mut Vec<f64>, values: &[f64]) {
+    sum.resize(sum.len().max(values.len()), 0.0);
+    sum.iter_mut().zip(values).for_each(|(sum, value)| *sum += value);
+}
+
+#[inline]
+pub fn dot<Number: Copy + Mul<Output = Number> + Sum>(first: &[Number], second: &[Number]) -> Number {
+    first.iter().zip(second).map(|(&first, &second)| first * second).sum()
+}

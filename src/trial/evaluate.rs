@@ -1,0 +1,59 @@
+//! Judges systems on labelled posts that they were not fitted to.
+
+use std::ops::Range;
+
+use anyhow::Result;
+
+use super::evaluation::Evaluation;
+use crate::label::Labels;
+use crate::model::{Example, Options, Training};
+use crate::parallel::map_all;
+use crate::post::Post;
+
+const TRAINING_SHARE: f64 = 0.7;
+
+pub struct System {
+    pub options: Options,
+    /// Close calls are answered from gold.
+    pub with_review: bool,
+    pub with_titles: bool,
+}
+
+pub struct Trial {
+    pub labels: Labels,
+    pub train: Vec<Example>,
+    /// With none, each seed holds out its own part of `train`.
+    pub test: Option<Vec<Example>>,
+    pub background: Vec<Post<'static>>,
+    /// Keeps a seeded choice of this many labels. With no other background, the rest are that.
+    pub train_size: Option<usize>,
+    pub seeds: Range<u64>,
+}
+
+impl Trial {
+    /// Each system's mean over the seeds.
+    pub fn judge<'a>(&self, systems: impl Iterator<Item = &'a System> + Send) -> Result<Vec<Evaluation>> {
+        let jobs = systems.flat_map(|system| self.seeds.clone().map(move |seed| (system, seed)));
+        let runs = map_all(jobs, |(system, seed)| Ok(self.run(system, seed)))?;
+        Ok(runs.chunks(self.seeds.clone().count()).map(Evaluation::mean).collect())
+    }
+
+    fn run(&self, system: &System, seed: u64) -> Evaluation {
+        let split_off = |examples: &mut Vec<Example>, kept: usize| {
+            fastrand::Rng::with_seed(seed).shuffle(examples);
+            examples.split_off(kept.min(examples.len()))
+        };
+        let (mut examples, mut background) = (self.train.clone(), self.background.clone());
+        let kept = (examples.len() as f64 * TRAINING_SHARE) as usize;
+        let mut test = self.test.clone().unwrap_or_else(|| split_off(&mut examples, kept));
+        if !system.with_titles {
+            examples.iter_mut().chain(&mut test).for_each(|example| example.post.title = "".into());
+        }
+        if let Some(size) = self.train_size {
+            let rest = split_off(&mut examples, size).into_iter().map(|example| example.post);
+            background.extend(rest.filter(|_| self.background.is_empty()));
+        }
+        let training = Training { labels: self.labels.clone(), examples, background, ..Training::default() };
+        Evaluation::of_model(&training, &test, &system.options, system.with_review)
+    }
+}
