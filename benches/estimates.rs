@@ -47,9 +47,9 @@ fn expected_accuracy(gold: &[Example]) -> Result<String> {
         }
     })?;
     let mean = |of: fn(f64) -> f64| gaps.iter().copied().map(of).sum::<f64>() / gaps.len() as f64;
-    let (off, bias, needed) = (mean(f64::abs), mean(|gap| gap), curve.reviews_to(0.9).unwrap_or(f64::NAN));
+    let (off, bias, needed) = (mean(f64::abs), mean(|gap| gap), curve.reviews_to(0.9).unwrap_or(0));
     Ok(format!(
-        "  expected accuracy: off by {off:.1} points, {bias:+.1} on average; reviews to 90%: {needed:.0}, foretold {}\n",
+        "  expected accuracy: off by {off:.1} points, {bias:+.1} on average; reviews to 90%: {needed}, foretold {}\n",
         forecast.unwrap_or(0)
     ))
 }

@@ -25,7 +25,7 @@ fn main() -> Result<()> {
         }
         let mut project = Project::open_or_create(&folder.path().join(posts.to_string()))?;
         let input = Input::from_reader("posts.txt", std::io::Cursor::new(file), &ReadOptions::default())?;
-        import(&mut project, input, "", &ImportOptions::default(), |_, _| Ok(()))?;
+        import(&mut project, input, ImportOptions::default(), |_, _| Ok(()))?;
         let (mut head, classifier) = (survey::current(&mut project)?.ranking, train::current(&mut project)?.classifier);
         let answers = head
             .iter()

@@ -10,7 +10,7 @@ use super::reading::Reading;
 use super::terminal::{self, note};
 use super::{Global, encoding};
 use crate::formats::write::{Column, Format, Row, Sheet};
-use crate::formats::{Batch, Extra, Input, ReadOptions, Record, Skip};
+use crate::formats::{Batch, Empty, Extra, Input, ReadOptions, Record, Skip};
 use crate::model::Classifier;
 use crate::parallel::{cores, map_in_order};
 use crate::post::Post;
@@ -35,12 +35,19 @@ impl Classify {
     pub fn run(self, global: &Global) -> Result<()> {
         let (classifier, mut protected) = self.classifier(global)?;
         protected.push(self.file.clone());
-        if self.file == Path::new("-") && std::io::stdin().is_terminal() {
+        self.reading.check_labels(&classifier.labels)?;
+        let is_piped = self.file == Path::new("-");
+        if is_piped && std::io::stdin().is_terminal() {
             note("Type one post a line; Ctrl-D ends.");
         }
         let shows_progress = self.file.is_file() && !self.destination.is_terminal();
         let progress = if shows_progress { terminal::reading(&self.file) } else { ProgressBar::hidden() };
-        let input = Input::open(&self.file, &ReadOptions { ignore_labels: true, ..self.reading.options() }, &progress)?;
+        let input =
+            match Input::open(&self.file, &ReadOptions { ignore_labels: true, ..self.reading.options() }, &progress) {
+                // One of many parallel filters may be given nothing.
+                Err(error) if is_piped && error.is::<Empty>() => return Ok(()),
+                input => input?,
+            };
         let name = input.name.clone();
 
         // Other programs' formats are no use without the text, and ours are faster without it.

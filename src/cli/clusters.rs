@@ -3,8 +3,9 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use clap::{Args, value_parser};
 
+use super::Global;
 use super::output::{Output, protected};
-use super::{Global, terminal};
+use super::terminal::{self, note};
 use crate::text::clusters::Corpus;
 
 #[derive(Args)]
@@ -37,6 +38,10 @@ impl Clusters {
         });
         drop(progress);
         ensure!(!paths.is_empty(), "no word is met {} times: import more posts, or lower --min-count", self.min_count);
-        output.fill(paths.as_bytes())
+        output.fill(paths.as_bytes())?;
+        self.output.inspect(|file| {
+            note(format_args!("To use them: closecall train --model logreg --clusters {}", file.display()))
+        });
+        Ok(())
     }
 }

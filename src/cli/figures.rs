@@ -43,14 +43,14 @@ fn review_line(evaluation: &Evaluation) -> Option<String> {
     Some(format!("Review took {routed:.1}% of the posts, and caught {caught:.1}% of the errors.\n"))
 }
 
+fn splits_line(evaluation: &Evaluation, whose: &str) -> Option<String> {
+    let accuracies = || evaluation.accuracies.iter().copied();
+    let (least, most, splits) = (accuracies().reduce(f64::min)?, accuracies().reduce(f64::max)?, accuracies().len());
+    (splits > 1).then(|| format!("Means of {splits} splits, with their posts added up. {whose} accuracy ranged from {least:.3} to {most:.3}.\n"))
+}
+
 pub fn evaluation(evaluation: &Evaluation, labels: &Labels) -> String {
-    let mut text = String::new();
-    for (title, groups) in [("Entity", &evaluation.by_entity), ("Language", &evaluation.by_language)] {
-        if groups.len() > 1 {
-            text += &table(title, 15, groups.iter().map(|(name, metrics)| (name.as_str(), Some(metrics))));
-        }
-    }
-    text += &table("", 15, [("Overall", Some(&evaluation.overall))]);
+    let mut text = table("", 15, [("Overall", Some(&evaluation.overall))]);
     text += "Gold \\ predicted";
     text.extend(labels.names().iter().map(|name| format!("{name:>11}")));
     for (name, row) in labels.names().iter().zip(&evaluation.overall.confusion.0) {
@@ -60,7 +60,14 @@ pub fn evaluation(evaluation: &Evaluation, labels: &Labels) -> String {
             String::from_iter(row.iter().map(|&posts| format!("{:>11}", thousands(posts))))
         );
     }
-    text + "\n\n" + &review_line(evaluation).unwrap_or_default() + LEGEND
+    text += "\n\n";
+    for (title, groups) in [("Language", &evaluation.by_language), ("Entity", &evaluation.by_entity)] {
+        if groups.len() > 1 {
+            text += &table(title, 15, groups.iter().map(|(name, metrics)| (name.as_str(), Some(metrics))));
+        }
+    }
+    text.extend(review_line(evaluation).into_iter().chain(splits_line(evaluation, "The")));
+    text + LEGEND
 }
 
 /// Several systems side by side, overall and in each of the main languages.
@@ -80,5 +87,6 @@ pub fn comparison(rows: &[(&str, Option<&Evaluation>)]) -> String {
         }
     }
     text.extend(rows.iter().filter_map(|row| review_line(row.1?)));
+    text.extend(rows.last().and_then(|row| splits_line(row.1?, "The last row's")));
     text + LEGEND
 }

@@ -7,14 +7,14 @@ use clap::Args;
 use super::Global;
 use super::reading::Reading;
 use super::terminal::{self, note, say};
-use crate::formats::{Input, ReadOptions};
-use crate::import::{ImportOptions, Tally, import};
+use crate::formats::{Input, Layout, ReadOptions, Role};
+use crate::import::{ImportOptions, Tally, import, lasting_path, recall};
 use crate::store::{Project, StoredPost};
 use crate::text::display::{count, one_line, thousands};
 
 #[derive(Args)]
 pub struct Import {
-    /// Tables, JSON, text, X archives or other programs' exports, in any of the formats in the manual; - is standard input
+    /// CSV, TSV, xlsx, Parquet, JSON, text, X archives, or exports of Label Studio, Prodigy or doccano; - is standard input
     #[arg(required_unless_present = "undo", value_name = "FILE")]
     files: Vec<PathBuf>,
     /// Show the format, the columns taken and the first posts, and store nothing
@@ -48,8 +48,9 @@ impl Import {
             let mut project = if global.path().exists() { global.open()? } else { Project::scratch()? };
             return project.rehearse(|project| self.files.iter().try_for_each(|file| self.preview(project, file)));
         }
-        let project = self.importing.run(global, &self.files, self.background)?;
-        if project.encoder().is_none() && !self.background {
+        let is_new = !global.path().exists();
+        self.importing.run(global, &self.files, self.background)?;
+        if is_new && !self.background {
             note(
                 "Tip: `closecall train --encoder` saves about a quarter of the reviews, for a 133 MB download and a minute for each 10,000 posts.",
             );
@@ -75,29 +76,20 @@ impl Import {
     }
 }
 
-/// Under which name the project remembers a file.
-fn lasting_path(file: &Path) -> String {
-    file.canonicalize().or_else(|_| std::path::absolute(file)).unwrap_or_default().to_string_lossy().into()
-}
-
 fn take_back(project: &mut Project, files: &[PathBuf]) -> Result<()> {
-    let paths = if files.is_empty() { vec![None] } else { files.iter().map(|file| Some(lasting_path(file))).collect() };
-    let take_back = |project: &mut Project, path: &Option<String>| {
-        project.take_back_import(path.as_deref())?.with_context(|| {
-            format!("no import of {} has added posts to this project", path.as_deref().unwrap_or("any file"))
-        })
+    let paths = match files {
+        [] => vec![project.imports()?.pop().context("nothing has been imported")?.path],
+        _ => files.iter().map(|file| lasting_path(file)).collect(),
     };
-    for taken in
-        project.write(|project| paths.iter().map(|path| take_back(project, path)).collect::<Result<Vec<_>>>())?
-    {
+    let taken =
+        project.write(|project| paths.iter().map(|path| project.take_back_import(path)).collect::<Result<Vec<_>>>())?;
+    paths.iter().zip(taken).try_for_each(|(path, taken)| {
         say(format_args!(
-            "{}: {} removed, {} kept for their decisions",
-            taken.path,
+            "{path}: {} removed, {} kept for their decisions or notes",
             count(taken.removed, "post"),
             thousands(taken.kept)
-        ))?;
-    }
-    Ok(())
+        ))
+    })
 }
 
 impl Importing {
@@ -117,19 +109,34 @@ impl Importing {
     fn add(&self, project: &mut Project, file: &Path, background: bool) -> Result<String> {
         self.reading.labels.iter().try_for_each(|labels| project.set_labels(labels))?;
         let progress = terminal::reading(file);
-        let options =
-            ReadOptions { ignore_labels: self.ignore_labels || background, keep_extra: true, ..self.reading.options() };
-        let input = Input::open(file, &options, &progress)?;
-        let (name, layout) = (input.name.clone(), input.layout());
-        let taken = Vec::from_iter(layout.taken.iter().map(|(role, column)| format!("{} = {column}", role.name())));
-        let columns = if taken.is_empty() { String::new() } else { format!("; {}", taken.join(", ")) };
-        progress.suspend(|| note(format_args!("{name}: {}{columns}", layout.format)));
+        let ignore_labels = self.ignore_labels || background;
+        let mut reading = ReadOptions { ignore_labels, keep_extra: true, ..self.reading.options() };
+        let earlier = if background { Default::default() } else { recall(project, file, &mut reading)? };
+        let input = Input::open(file, &reading, &progress)?;
+        let name = input.name.clone();
+        progress.suspend(|| note(format_args!("{name}: {}", in_words(&input.layout()))));
 
-        let options = ImportOptions { label_map: self.reading.label_map(), background };
+        let (path, label_map) = (lasting_path(file), self.reading.label_map());
+        let options = ImportOptions { path, label_map, background, ignore_labels, earlier };
         let on_skip = |line, why: &_| progress.suspend(|| self.reading.skip(&name, line, why));
-        let tally = import(project, input, &lasting_path(file), &options, on_skip)?;
+        let tally = import(project, input, options, on_skip)?;
         Ok(summary(&name, &tally))
     }
+}
+
+/// The format, the columns taken, and those that a report would miss.
+fn in_words(Layout { format, taken, names }: &Layout) -> String {
+    if taken.is_empty() {
+        return format.clone();
+    }
+    let found = Vec::from_iter(taken.iter().map(|(role, column)| format!("{} = {column}", role.name()))).join(", ");
+    let missing =
+        [Role::Id, Role::Entity, Role::Time].into_iter().filter(|role| taken.iter().all(|taken| taken.0 != *role));
+    let flags = Vec::from_iter(missing.map(|role| format!("--{}-column", role.name())));
+    if flags.is_empty() || names.len() == taken.len() {
+        return format!("{format}; {found}");
+    }
+    format!("{format}; {found}\n  Not found by name, and can be given now or later: {}", flags.join(", "))
 }
 
 fn summary(name: &str, tally: &Tally) -> String {
@@ -137,11 +144,13 @@ fn summary(name: &str, tally: &Tally) -> String {
     let mut text =
         format!("{name}: {read} read, {added} added, {there} already there, {skipped} skipped{}", tally.why_skipped());
     let remarks = [
+        (tally.mended, "read again with these flags, keeping any decisions"),
         (tally.labelled, "with a label, to train on"),
-        (tally.derived_ids, "with a derived id, for want of an exact and unique one"),
+        (tally.guesses, "with a label whose source is the model or a duplicate, which was not taken"),
+        (tally.derived_ids, "with no exact and unique id, and so given one"),
         (tally.conflicting, "repeated with conflicting labels, and so queued"),
         (tally.differing, "already there with another label or none: `closecall label --from FILE` records the file's"),
-        (tally.unclear_dates, "with a date that is kept as written: --date-order says whether day or month is first"),
+        (tally.unclear_dates, "with a date that reads two ways: import again with --date-order dmy or mdy"),
     ];
     for (posts, remark) in remarks.into_iter().filter(|&(posts, _)| posts > 0) {
         let _ = write!(text, "\n  {} {remark}", count(posts, "post"));

@@ -1,33 +1,38 @@
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use clap::Args;
 use indicatif::ProgressBar;
 
-use super::Global;
 use super::reading::Reading;
 use super::terminal::{note, say};
-use crate::formats::{Input, ReadOptions};
+use super::{Global, usage};
+use crate::formats::{Input, ReadOptions, is_decision_log};
+use crate::review::answers::{Answers, Tally};
 use crate::review::decide::Desk;
 use crate::review::lookup::find;
 use crate::review::team::Opinions;
-use crate::review::{answers, exchange, train};
-use crate::store::{Action, Project, Reason, Verdict};
+use crate::review::{exchange, train};
+use crate::store::{Action, Project, Reason};
 use crate::text::display::{count, thousands};
 
 #[derive(Args)]
+#[command(mut_group("Reading", |group| group.conflicts_with("id")))]
 pub struct Label {
     /// The post's id
-    #[arg(required_unless_present = "from", requires = "label")]
+    #[arg(required_unless_present = "from")]
     id: Option<String>,
     /// One of the project's labels, or irrelevant
     label: Option<String>,
     /// The post's entity, where several share the id
     #[arg(long, value_name = "NAME", default_value = "", hide_default_value = true)]
     entity: String,
-    /// Record, all or nothing, a file's labels that differ from the project's, or a log from `export --decisions`
+    /// Record, all or nothing, the labels that a person has given or changed in a file, or a log from `export --decisions`
     #[arg(long, value_name = "FILE", conflicts_with_all = ["id", "entity"])]
     from: Option<PathBuf>,
+    /// You have checked every row of the file, so record those that still have the model's guess too
+    #[arg(long, conflicts_with = "id")]
+    accept_guesses: bool,
     /// These labels end reviewers' disagreements
     #[arg(long)]
     settle: bool,
@@ -40,17 +45,17 @@ pub struct Label {
 
 impl Label {
     pub fn run(self, global: &Global) -> Result<()> {
+        if self.from.is_none() && self.label.is_none() {
+            return Err(usage("give an id and its label or, for a file of them, `closecall label --from FILE`"));
+        }
         let mut project = global.open()?;
         let desk = Desk { reviewer: &global.reviewer(), classifier: &train::last_used(&mut project)? };
         let disagreements = if let Some(file) = &self.from {
             self.record_file(&mut project, desk, file)?;
             Opinions::new(&project.standing()?).disagreements()
         } else {
-            let (id, label) = (
-                self.id.as_deref().unwrap_or_default(),
-                project.labels().parse(self.label.as_deref().unwrap_or_default())?,
-            );
-            let post = find(&project, id, &self.entity)?.seq;
+            let [id, label] = [&self.id, &self.label].map(|word| word.as_deref().unwrap_or_default());
+            let (label, post) = (project.labels().parse(label)?, find(&project, id, &self.entity)?.seq);
             desk.record(&mut project, self.reason(), [(post, Action::Label(label))])?;
             say(format_args!("Labelled {id} {}.", project.labels().name(label)))?;
             Opinions::new(&project.standing_on(post)?).disagreements()
@@ -73,39 +78,36 @@ impl Label {
     }
 
     fn record_file(&self, project: &mut Project, desk: Desk, file: &Path) -> Result<()> {
+        self.reading.check_labels(project.labels())?;
         let options = ReadOptions { text_optional: true, keep_extra: true, ..self.reading.options() };
         let input = Input::open(file, &options, &ProgressBar::hidden())?;
-        let (new, known) = match exchange::is_log(&input.layout()) {
-            true => exchange::merge(project, input)?,
-            false => answers::record(project, desk, input, &self.reading.label_map(), self.reason())?,
+        let tally = if is_decision_log(&input.layout().names) {
+            let (recorded, already_there) = exchange::merge(project, input)?;
+            Tally { recorded, already_there, ..Tally::default() }
+        } else {
+            Answers::read(project, input, &self.reading.label_map())?.record(
+                project,
+                desk,
+                self.reason(),
+                self.accept_guesses,
+            )?
         };
-        say(format_args!("Recorded {}; {} already there.", count(new, "decision"), thousands(known)))
-    }
-}
-
-pub fn undo(global: &Global) -> Result<()> {
-    step(global, "Took back", "decision to take back", |desk, project| desk.undo(project))
-}
-
-pub fn redo(global: &Global) -> Result<()> {
-    step(global, "Restored", "undo to take back", |desk, project| desk.redo(project))
-}
-
-fn step(
-    global: &Global,
-    done: &str,
-    lacking: &str,
-    take: fn(Desk, &mut Project) -> Result<Vec<Verdict>>,
-) -> Result<()> {
-    let mut project = global.open()?;
-    let desk = Desk { reviewer: &global.reviewer(), classifier: &train::last_used(&mut project)? };
-    let verdicts = take(desk, &mut project)?;
-    ensure!(!verdicts.is_empty(), "{} has no {lacking}; --reviewer names someone else", desk.reviewer);
-    match (&verdicts[..], project.post(verdicts[0].post)?) {
-        ([verdict], Some(stored)) => {
-            let what = verdict.action.label().map_or("the skip", |label| project.labels().name(label));
-            say(format_args!("{done} {what} on {}.", stored.post.id))
+        say(format_args!(
+            "Recorded {}; {} already there.",
+            count(tally.recorded, "decision"),
+            thousands(tally.already_there)
+        ))?;
+        let left_out = [
+            (tally.guesses, "with the model's guess unchanged; if you have checked them all, add --accept-guesses"),
+            (
+                tally.unscored,
+                "with the source `model` and no scores to show an edit by; write `human` as the source of those that you changed",
+            ),
+            (tally.outdated, "with a label that has been replaced since; `closecall label ID LABEL` brings one back"),
+        ];
+        for (rows, why) in left_out.into_iter().filter(|&(rows, _)| rows > 0) {
+            note(format_args!("Left out {} {why}.", count(rows, "row")));
         }
-        _ => say(format_args!("{done} {}.", count(verdicts.len(), "decision"))),
+        Ok(())
     }
 }

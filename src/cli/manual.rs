@@ -1,4 +1,6 @@
-//! Completions and the manual page, from the same definitions as the help.
+//! What closecall prints about itself. Completions and the manual page come from the same definitions as the help.
+
+use std::io::{self, Write};
 
 use anyhow::Result;
 use clap::{Command, CommandFactory};
@@ -14,30 +16,35 @@ pub fn completions(shell: Shell) -> Result<()> {
     Output::open(None, &[])?.fill(&script)
 }
 
+pub fn licences() -> Result<()> {
+    Output::open(None, &[])?
+        .fill(concat!(include_str!("../../LICENSE"), "\n", include_str!("../../NOTICE.md")).as_bytes())
+}
+
 /// One page, with a section for each command.
 pub fn page() -> Result<()> {
-    let (mut page, whole) = (Vec::new(), Cli::command().disable_help_subcommand(true));
-    let overview = Man::new(whole.clone());
-    [
+    let whole = Cli::command().disable_help_subcommand(true);
+    let overview = [
         Man::render_title,
         Man::render_name_section,
         Man::render_synopsis_section,
         Man::render_options_section,
         Man::render_extra_section,
-    ]
-    .iter()
-    .try_for_each(|render| render(&overview, &mut page))?;
-    for command in whole.get_subcommands().map(Command::clone) {
-        let (name, mut section) = (command.get_name().to_uppercase(), Vec::new());
-        let man = Man::new(command);
-        man.render_description_section(&mut section)?;
-        man.render_options_section(&mut section)?;
-        let section = String::from_utf8(section)?.replace("\n.SH", "\n.SS").replacen(
-            ".SS DESCRIPTION",
-            &format!(".SH \"CLOSECALL {name}\""),
-            1,
-        );
-        page.extend(section.bytes());
+    ];
+    let mut page = render(whole.clone(), &overview)?.replace(".SH EXTRA", ".SH USE");
+    for command in whole.get_subcommands() {
+        let name = format!("closecall {}", command.get_name());
+        let parts = [Man::render_synopsis_section, Man::render_description_section, Man::render_options_section];
+        let section = render(command.clone().bin_name(&name), &parts)?.replace("\n.SH", "\n.SS");
+        page += &section.replacen(".SS SYNOPSIS", &format!(".SH \"{}\"", name.to_uppercase()), 1);
     }
-    Output::open(None, &[])?.fill(&page)
+    Output::open(None, &[])?.fill(page.as_bytes())
+}
+
+type Part = fn(&Man, &mut dyn Write) -> io::Result<()>;
+
+fn render(command: Command, parts: &[Part]) -> Result<String> {
+    let (man, mut roff) = (Man::new(command), Vec::new());
+    parts.iter().try_for_each(|part| part(&man, &mut roff))?;
+    Ok(String::from_utf8(roff)?)
 }

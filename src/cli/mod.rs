@@ -1,5 +1,6 @@
 //! Turns arguments into calls, and results into text. No SQL and no learning.
 
+mod chart;
 mod choice;
 mod classify;
 mod clusters;
@@ -20,19 +21,27 @@ mod status;
 mod terminal;
 mod titles;
 mod train;
+mod training;
+mod undo;
+mod wording;
 
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Result;
+use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{Args, Parser, Subcommand};
 
-use crate::store::Project;
+use crate::formats::READER_THREAD;
+use crate::store::{self, Project};
+
+const AFTER_HELP: &str = "Start with:\n  closecall review tweets.csv\n  closecall export -o labelled.csv\n\n\
+    The exit status is 0 when done, 1 when failed with the project unchanged, and 2 for wrong usage.";
 
 /// Label tweets with few reviews: a model takes the clear cases, you take the close calls.
 #[derive(Parser)]
-#[command(version, after_help = "Start with:\n  closecall review tweets.csv\n  closecall export -o labelled.csv")]
+#[command(version, after_help = AFTER_HELP)]
 struct Cli {
     #[command(flatten)]
     global: Global,
@@ -73,7 +82,7 @@ enum Command {
     Label(label::Label),
     /// Take back your last decision or bulk decision
     Undo,
-    /// Take back your last undo
+    /// Make again the decision that you last undid
     Redo,
     /// Stream a file through the model, and store nothing
     Classify(classify::Classify),
@@ -89,6 +98,8 @@ enum Command {
     Completions { shell: clap_complete::Shell },
     /// Print the manual page, for `closecall manual | man -l -`
     Manual,
+    /// Print the licence, and the credits for the built-in weights and lexicon
+    Licences,
 }
 
 impl Global {
@@ -113,10 +124,10 @@ impl Global {
 }
 
 pub fn main() -> ExitCode {
-    let Cli { global, command } = Cli::parse();
+    let Cli { global, command } = Cli::try_parse().unwrap_or_else(|error| with_tip(error).exit());
     let print_panic = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
-        if std::thread::current().name() != Some(crate::formats::READER_THREAD) {
+        if std::thread::current().name() != Some(READER_THREAD) {
             print_panic(panic);
         }
     }));
@@ -129,20 +140,22 @@ pub fn main() -> ExitCode {
         Command::Train(command) => command.run(&global),
         Command::Queue(command) => command.run(&global),
         Command::Label(command) => command.run(&global),
-        Command::Undo => label::undo(&global),
+        Command::Undo => undo::undo(&global),
         Command::Classify(command) => command.run(&global),
         Command::Evaluate(command) => command.run(),
         Command::Titles(command) => command.run(&global),
         Command::Clusters(command) => command.run(&global),
-        Command::Redo => label::redo(&global),
+        Command::Redo => undo::redo(&global),
         Command::Report(command) => command.run(&global),
         Command::Completions { shell } => manual::completions(shell),
         Command::Manual => manual::page(),
+        Command::Licences => manual::licences(),
         Command::Simulate(command) => command.run(),
     };
-    match outcome {
-        Err(error) if !is_closed_pipe(&error) => {
-            match crate::store::explain(&error) {
+    match outcome.map_err(anyhow::Error::downcast::<clap::Error>) {
+        Err(Ok(usage)) => usage.exit(),
+        Err(Err(error)) if !is_closed_pipe(&error) => {
+            match store::explain(&error) {
                 Some(cause) => terminal::note(format_args!("error: {}: {cause}", global.path().display())),
                 None => terminal::note(format_args!("error: {error:#}")),
             }
@@ -150,6 +163,20 @@ pub fn main() -> ExitCode {
         }
         _ => ExitCode::SUCCESS,
     }
+}
+
+/// Wrong usage that clap's rules cannot see.
+fn usage(message: &str) -> anyhow::Error {
+    clap::Error::raw(ErrorKind::ArgumentConflict, format!("{message}\n")).into()
+}
+
+/// A file where the command should be is what most people try first.
+fn with_tip(mut error: clap::Error) -> clap::Error {
+    if error.get(ContextKind::InvalidSubcommand).is_some_and(|word| Path::new(&word.to_string()).is_file()) {
+        let tip = "to label a file's posts, run `closecall review FILE`";
+        error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
+    }
+    error
 }
 
 /// Piping into `head` is no error.

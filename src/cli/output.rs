@@ -19,7 +19,7 @@ pub struct Destination {
     /// Write to this file, which appears only once it is whole [default: standard output]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// [default: by the file's extension; else text in a terminal, and csv in a pipe]
+    /// The form of the rows [default: by the file's extension; else text in a terminal, and csv in a pipe]
     #[arg(long, value_parser = choice::<Format>())]
     format: Option<Format>,
     /// In CSV and TSV, leave text that a spreadsheet would run as a formula as it is
@@ -110,7 +110,7 @@ pub enum Output {
 
 impl Output {
     pub fn open(file: Option<&Path>, protected: &[PathBuf]) -> Result<Output> {
-        let Some(path) = file else {
+        let Some(path) = file.filter(|path| *path != Path::new("-")) else {
             return Ok(if io::stdout().is_terminal() { Output::Terminal } else { Output::Pipe });
         };
         if let Ok(target) = path.canonicalize() {

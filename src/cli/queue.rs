@@ -58,11 +58,16 @@ impl Queue {
         let (mut listed, classifier) =
             terminal::while_spinning("Retraining", || self.listed(&mut project, &global.reviewer(), limit))?;
         if listed.is_empty() && limit > 0 {
-            let is_close_calls = !(self.all || self.skipped || self.second_opinion || self.disagreements);
-            note(if is_close_calls {
-                "No close calls are left; --all goes on past the threshold."
-            } else {
-                "There are no such posts."
+            note(match self {
+                Queue { skipped: true, .. }
+                | Queue { second_opinion: true, .. }
+                | Queue { disagreements: true, .. } => "There are no such posts.",
+                _ if survey::current(&mut project)?.counts.queued() > 0 => {
+                    "No close calls are left; --all goes on past the threshold."
+                }
+                _ => {
+                    "Every post has a person's label. To queue a file's posts instead, import it again with --ignore-labels."
+                }
             });
         }
         listed.truncate(limit);
@@ -91,7 +96,8 @@ impl Queue {
         let sheet = match self {
             Queue { disagreements: true, .. } => bare.with_columns(&["opinions"]),
             Queue { audit: None, second_opinion: false, .. } => {
-                Sheet::new(project.labels(), [Id, Entity, Text, Label, CloseCall, Margin, Scores, Covers])
+                let columns = [Id, Entity, Text, Label, CloseCall, Margin, Scores, Covers].into_iter();
+                Sheet::new(project.labels(), columns.chain(classifier.knows_relevance().then_some(Relevance)))
             }
             _ => bare,
         };

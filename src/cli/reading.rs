@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use clap::Args;
 
 use super::choice::choice;
 use super::terminal::{self, note};
 use crate::formats::labels::LabelMap;
-use crate::formats::{DateOrder, Input, ReadOptions, Record, Role, Skip};
+use crate::formats::{DateOrder, Input, Origin, ReadOptions, Record, Role, Skip};
 use crate::label::Labels;
 use crate::model::Example;
 use crate::post::Post;
@@ -41,7 +41,7 @@ pub struct Reading {
     /// The column with the title of the linked page
     #[arg(long, value_name = "NAME")]
     title_column: Option<String>,
-    /// Two to nine labels of your own, for a new project [default: negative,neutral,positive]
+    /// Two to nine labels of your own, between commas; a project keeps those of its first import [default: negative,neutral,positive]
     #[arg(long, value_name = "LIST")]
     pub labels: Option<Labels>,
     /// What the file's labels mean, such as 0=negative,4=positive,unsure=none
@@ -79,6 +79,14 @@ impl Reading {
         self.labels.clone().unwrap_or_default()
     }
 
+    /// For a command whose labels are settled already.
+    pub fn check_labels(&self, settled: &Labels) -> Result<()> {
+        let names = settled.names().join(", ");
+        let way_out = "for others, start a project with `closecall import FILE --labels LIST --db NEW`";
+        ensure!(self.labels.as_ref().is_none_or(|labels| labels == settled), "the labels are {names}; {way_out}");
+        Ok(())
+    }
+
     /// The labelled posts of a file, for a command that needs no project.
     pub fn examples(&self, file: &Path) -> Result<Vec<Example>> {
         labelled::examples(
@@ -89,13 +97,19 @@ impl Reading {
         )
     }
 
-    /// The same for a file that needs only ids and labels, and may have no broken row.
-    pub fn answers(&self, file: &Path) -> Result<Vec<Example>> {
-        let records = Reading { strict: true, ..self.clone() }
-            .records(file, ReadOptions { text_optional: true, ..self.options() })?;
-        if let Some((line, _)) = records.iter().find(|(_, record)| record.post.id.is_empty() || record.label.is_empty())
-        {
-            bail!("{}, line {line}: a row needs an exact id and a label", file.display());
+    /// The same for a file that needs only ids and labels, and may have no broken row. A run's labels may be guesses.
+    pub fn answers(&self, file: &Path, is_run: bool) -> Result<Vec<Example>> {
+        let options = ReadOptions { text_optional: true, ..self.options() };
+        let mut records = Reading { strict: true, ..self.clone() }.records(file, options)?;
+        for (line, record) in &mut records {
+            record.origin = if is_run { Origin::Given } else { record.origin };
+            let place = || format!("{}, line {line}", file.display());
+            ensure!(
+                !record.post.id.is_empty(),
+                "{}: no exact id; use a format with ids, such as RepLab's .dat or CSV",
+                place()
+            );
+            ensure!(!record.persons_label().is_empty(), "{}: no label, or in a gold file only a guess", place());
         }
         labelled::examples(records, &file.display().to_string(), &self.labels(), &self.label_map())
     }

@@ -5,19 +5,20 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use clap::Args;
 
-use super::Global;
 use super::import::Importing;
 use super::terminal::{self, note};
-use super::train::Training;
+use super::training::Training;
+use super::{Global, encoding};
 use crate::formats::{Input, ReadOptions, resources};
 use crate::import::{ImportOptions, import};
 use crate::label::Source;
 use crate::review::session::{Mode, Session};
-use crate::store::Project;
+use crate::store::{Project, Reason};
 use crate::text::display::count;
 use crate::tui::{self, Config};
 
 #[derive(Args)]
+#[command(mut_group("Reading", |group| group.requires("files")), mut_arg("ignore_labels", |flag| flag.requires("files")))]
 pub struct Review {
     /// Files of posts to import first
     #[arg(value_name = "FILE")]
@@ -50,7 +51,7 @@ impl Review {
         guidelines.map(|text| project.set_guidelines(&text)).transpose()?;
         let mode = match self.audit {
             Some(size) => {
-                super::encoding::complete(&mut project);
+                encoding::complete(&mut project);
                 terminal::while_spinning("Drawing", || Mode::audit(&mut project, size.get(), self.seed))?
             }
             None if self.second_opinion => Mode::second_opinion(&project, &global.reviewer())?,
@@ -59,8 +60,15 @@ impl Review {
         let session = open_pane(project, global, mode, config)?;
         let (counts, path) = (session.counts(), global.path().display());
         let db = global.db.as_ref().map_or(String::new(), |_| format!(" --db {path}"));
+        let resumed = match session.mode() {
+            Mode::Blind(Reason::Audit, posts) if session.card().is_some() => {
+                format!(" --audit {}", self.audit.map_or(posts.len(), usize::from))
+            }
+            Mode::Blind(..) if session.card().is_some() => " --second-opinion".into(),
+            _ => String::new(),
+        };
         note(format_args!(
-            "{path} holds {}, and {}.\n  To go on:  closecall review{db}\n  To finish: closecall export{db} -o labelled.csv",
+            "{path} holds {}, and {}.\n  To go on:  closecall review{db}{resumed}\n  To finish: closecall export{db} -o labelled.csv",
             count(counts.of(Source::Human), "decided post"),
             count(counts.close_calls, "close call"),
         ));
@@ -73,7 +81,7 @@ pub fn demo(global: &Global) -> Result<()> {
     let folder = tempfile::tempdir()?;
     let mut project = Project::open_or_create(&folder.path().join("demo.db"))?;
     let posts = Input::from_reader("demo.tsv", &include_bytes!("../../assets/demo.tsv")[..], &ReadOptions::default())?;
-    import(&mut project, posts, "", &ImportOptions::default(), |_, _| Ok(()))?;
+    import(&mut project, posts, ImportOptions::default(), |_, _| Ok(()))?;
     open_pane(project, global, Mode::default(), config)?;
     note("The demo kept nothing. For your own posts: closecall review FILE");
     Ok(())

@@ -1,4 +1,3 @@
-use std::fmt::Write;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
@@ -11,20 +10,20 @@ use super::output::Output;
 use super::reading::Reading;
 use super::status::Summary;
 use super::terminal::{self, note, say};
-use super::train::Training;
+use super::training::Training;
+use super::{chart, encoding};
 use crate::model::blend::starter;
 use crate::model::{ModelName, Options};
 use crate::parallel::map_all;
 use crate::text::display::{count, thousands};
 use crate::trial::simulate::{Curve, Order, Replay, TARGETS, sample};
-use crate::tui::chart;
 
 #[derive(Args)]
 pub struct Simulate {
     /// Posts with labels, which play the reviewer
     file: PathBuf,
     /// Compare these models [default: that of --model]
-    #[arg(long, value_delimiter = ',', value_name = "LIST", value_parser = choice::<ModelName>())]
+    #[arg(long, value_delimiter = ',', value_name = "LIST", conflicts_with = "model", value_parser = choice::<ModelName>())]
     models: Vec<ModelName>,
     /// Compare these orders of review
     #[arg(long, alias = "order", value_delimiter = ',', value_name = "LIST", default_value = "pane,random", value_parser = choice::<Order>())]
@@ -57,22 +56,27 @@ impl Simulate {
     pub fn run(self) -> Result<()> {
         let (labels, options) = (self.reading.labels(), self.training.over(Options::default())?);
         let mut gold = sample(self.reading.examples(&self.file)?, self.sample.get());
-        super::encoding::attach(&options, gold.iter_mut().map(|example| &mut example.post))?;
+        encoding::attach(&options, gold.iter_mut().map(|example| &mut example.post))?;
         let curves_file =
             self.output.as_ref().map(|path| Output::open(Some(path), std::slice::from_ref(&self.file))).transpose()?;
-        if options.starter && starter::has_seen(&gold).is_some() {
+        let models = if self.models.is_empty() { vec![options.model] } else { self.models.clone() };
+        self.training.note_idle_flags(&models);
+        if options.starter && models.contains(&ModelName::Blend) && starter::has_seen(&gold).is_some() {
             note("The starter was trained on some of these posts, which flatters blend; --no-starter leaves it out.");
         }
 
-        let models = if self.models.is_empty() { vec![options.model] } else { self.models.clone() };
+        let mut targets = Vec::from_iter(TARGETS.into_iter().chain([options.target]));
+        targets.sort_by(f64::total_cmp);
+        targets.dedup();
         let plans =
             Vec::from_iter(models.iter().flat_map(|&model| self.orders.iter().map(move |&order| (model, order))));
         let progress = terminal::bar("Simulating");
         progress.set_length((plans.len() * gold.len()) as u64);
         let replay = |(model, order): (ModelName, Order)| {
             let mut replay = Replay::new(&gold, &labels, &Options { model, ..options.clone() }, order)?;
-            let curve = replay
-                .run(self.batch.get(), TARGETS[2], usize::MAX, |_, _, _| progress.inc(self.batch.get() as u64))?;
+            let curve = replay.run(self.batch.get(), targets[targets.len() - 1], usize::MAX, |_, _, _| {
+                progress.inc(self.batch.get() as u64)
+            })?;
             progress.inc(gold.len().saturating_sub(curve.0.len() * self.batch.get()) as u64);
             Ok(Run { model: model.into(), order: order.into(), curve })
         };
@@ -80,7 +84,8 @@ impl Simulate {
         drop(progress);
 
         curves_file.map(|file| file.fill(curves(&runs).as_bytes())).transpose()?;
-        say(if self.format == Summary::Json { as_json(&runs, gold.len()) } else { as_text(&runs, gold.len()) })
+        let spell = if self.format == Summary::Json { as_json } else { as_text };
+        say(spell(&runs, &targets, gold.len()))
     }
 }
 
@@ -92,36 +97,31 @@ fn curves(runs: &[Run]) -> String {
     csv
 }
 
-fn as_json(runs: &[Run], queue: usize) -> String {
+/// 0.9 as `90`, and 0.925 as `92.5`.
+fn percent(target: f64) -> f64 {
+    (1000.0 * target).round() / 10.0
+}
+
+fn as_json(runs: &[Run], targets: &[f64], queue: usize) -> String {
     let run = |Run { model, order, curve }: &Run| {
-        let [to85, to90, to95] = TARGETS.map(|target| curve.reviews_to(target).map(|reviews| reviews.round() as usize));
-        json!({"model": model, "order": order, "start": curve.0[0].1, "to85": to85, "to90": to90, "to95": to95})
+        let mut run = json!({"model": model, "order": order, "start": curve.0[0].1});
+        targets.iter().for_each(|&target| run[format!("to{}", percent(target))] = curve.reviews_to(target).into());
+        run
     };
     json!({"queue": queue, "runs": Vec::from_iter(runs.iter().map(run))}).to_string()
 }
 
-fn as_text(runs: &[Run], queue: usize) -> String {
-    let name = |run: &Run| format!("{}, {} order", run.model, run.order);
+fn as_text(runs: &[Run], targets: &[f64], queue: usize) -> String {
     let points = |run: &Run| run.curve.0.iter().map(|&(reviews, accuracy)| (reviews as f64, accuracy)).collect();
     let mut text = chart::curves(&Vec::from_iter(runs.iter().map(points)), "reviews");
-    let _ = write!(
-        text,
-        "\n{:<28}{:>10}{:>9}{:>9}{:>9}",
-        format!("Reviews of {}", count(queue, "post")),
-        "with none",
-        "to 85%",
-        "to 90%",
-        "to 95%"
-    );
-    for (run, mark) in runs.iter().zip(chart::MARKS.iter().cycle()) {
-        let _ = write!(text, "\n{mark} {:<26}{:>9.1}%", name(run), 100.0 * run.curve.0[0].1);
-        for target in TARGETS {
-            let _ = write!(
-                text,
-                "{:>9}",
-                run.curve.reviews_to(target).map_or("never".into(), |reviews| thousands(reviews.round() as usize))
-            );
-        }
+    let cells =
+        |cell: &dyn Fn(f64) -> String| String::from_iter(targets.iter().map(|&target| format!("{:>9}", cell(target))));
+    let (title, headings) =
+        (format!("Reviews of {}", count(queue, "post")), cells(&|target| format!("to {}%", percent(target))));
+    text += &format!("\n{title:<28} with none{headings}");
+    for (Run { model, order, curve }, mark) in runs.iter().zip(chart::MARKS.iter().cycle()) {
+        let reviews = cells(&|target| curve.reviews_to(target).map_or("never".into(), thousands));
+        text += &format!("\n{mark} {:<26}{:>9.1}%{reviews}", format!("{model}, {order} order"), 100.0 * curve.0[0].1);
     }
     text
 }

@@ -1,7 +1,7 @@
 //! Labels as people type them.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::str::FromStr;
 
 use anyhow::{Result, bail};
@@ -49,6 +49,14 @@ pub struct LabelReader {
     map: Vec<(String, Option<Label>)>,
     /// Each value met, with its first line and what it means.
     met: BTreeMap<String, (usize, Meaning)>,
+}
+
+/// What a file's labels are read for, which decides the ways out of an unknown one.
+#[derive(Clone, Copy)]
+pub enum Purpose {
+    Import,
+    Decisions,
+    Trial,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -108,10 +116,9 @@ impl LabelReader {
     }
 
     /// Fails, with a `--label-map` to fill in, if any value was unknown or could mean two things.
-    pub fn finish(self, file: &str) -> Result<()> {
+    pub fn finish(self, file: &str, purpose: Purpose) -> Result<()> {
         let has = |meaning| self.met.values().any(|met| met.1 == meaning);
-        let is_sure = |meaning| matches!(meaning, Meaning::Sure(_));
-        let doubtful = Vec::from_iter(self.met.iter().filter(|(_, met)| !is_sure(met.1)));
+        let doubtful = Vec::from_iter(self.met.iter().filter(|(_, met)| !matches!(met.1, Meaning::Sure(_))));
         if doubtful.is_empty() || has(Meaning::Signed(Label::Class(0))) && !has(Meaning::Unknown) {
             return Ok(());
         }
@@ -119,32 +126,55 @@ impl LabelReader {
         let all_numbers = doubtful.iter().all(|(value, _)| is_number(value));
         let culprits = doubtful.iter().filter(|(value, _)| all_numbers || !is_number(value));
         let Some((value, (line, _))) = culprits.min_by_key(|(_, met)| met.0) else { return Ok(()) };
-        let value = one_line(value, 60);
+        let (value, names) = (one_line(value, 60), self.labels.names().join(", "));
         let cause = match all_numbers {
             true => {
                 format!("the label {value:?} is a number, and such numbers mean different things in different files")
             }
             false => format!("unknown label {value:?}"),
         };
-        let names = self.labels.names().join(", ");
-        let ways_out =
-            "Or name another column with --label-column, your own labels with --labels, or use --ignore-labels.";
-        if doubtful.len() > MOST_VALUES {
-            bail!("{file}, line {line}: {cause}.\nThe column has many values; the labels are {names}.\n{ways_out}");
-        }
-        let guess = |(place, (value, _)): (usize, &(&String, _))| {
+        let advice = match doubtful.len() {
+            ..=MOST_VALUES => {
+                let map = self.map_to_fill_in(&Vec::from_iter(doubtful.iter().map(|met| met.0.trim())), all_numbers);
+                format!(
+                    "Say what each value means ({names}, irrelevant, or {NONE} for no label):\n  --label-map={}",
+                    quoted(&map)
+                )
+            }
+            _ => format!("The column has many values; the labels are {names}."),
+        };
+        bail!("{file}, line {line}: {cause}.\n{advice}\n{}", self.other_ways_out(purpose))
+    }
+
+    fn map_to_fill_in(&self, values: &[&str], are_numbers: bool) -> String {
+        let guess = |(place, value): (usize, &&str)| {
             let by_name = self.labels.names().iter().find(|name| value.to_lowercase().contains(*name));
             let by_place =
-                self.labels.names().get(place).filter(|_| all_numbers && doubtful.len() == self.labels.classes());
-            format!("{}={}", value.trim(), by_name.or(by_place).map_or("?", String::as_str))
+                self.labels.names().get(place).filter(|_| are_numbers && values.len() == self.labels.classes());
+            format!("{value}={}", by_name.or(by_place).map_or("?", String::as_str))
         };
-        let mapped =
-            self.map.iter().map(|(value, label)| format!("{value}={}", label.map_or(NONE, |l| self.labels.name(l))));
-        let map = Vec::from_iter(mapped.chain(doubtful.iter().enumerate().map(guess))).join(",");
-        let map = shlex::try_quote(&map).unwrap_or_default();
-        bail!(
-            "{file}, line {line}: {cause}.\nSay what each value means ({names}, irrelevant, or {NONE} for no label):\n  \
-             --label-map={map}\n{ways_out}"
-        )
+        let mapped = self
+            .map
+            .iter()
+            .map(|(value, label)| format!("{value}={}", label.map_or(NONE, |label| self.labels.name(label))));
+        Vec::from_iter(mapped.chain(values.iter().enumerate().map(guess))).join(",")
     }
+
+    fn other_ways_out(&self, purpose: Purpose) -> String {
+        let values = self.met.iter().filter(|(_, met)| met.1 != Meaning::Sure(None));
+        let values = BTreeSet::from_iter(values.map(|(value, _)| value.trim().to_lowercase()));
+        let own = Vec::from_iter(values.into_iter().filter(|value| value != "irrelevant")).join(",");
+        let own = format!("--labels {}", if own.parse::<Labels>().is_ok() { quoted(&own) } else { "LIST".into() });
+        match purpose {
+            Purpose::Decisions => "Or mend the cell, or name another column with --label-column.".into(),
+            Purpose::Trial => format!("Or use labels of your own with {own}, or another column with --label-column."),
+            Purpose::Import => format!(
+                "Or start a project with {own}, name another column with --label-column, or use --ignore-labels."
+            ),
+        }
+    }
+}
+
+fn quoted(word: &str) -> Cow<'_, str> {
+    shlex::try_quote(word).unwrap_or_default()
 }

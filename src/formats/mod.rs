@@ -10,15 +10,17 @@ mod read;
 pub mod resources;
 mod stream;
 mod time;
+mod value;
 pub mod write;
 
 use std::borrow::Cow;
 
-pub use columns::Role;
+pub use columns::{Role, is_decision_log};
 pub use inert::unguard;
-pub use read::{Batch, Input, Layout, READER_THREAD};
+pub use read::{Batch, Empty, Input, Layout, READER_THREAD};
 pub use stream::decode;
-pub use time::DateOrder;
+pub use time::{DateOrder, standard as standard_time};
+pub use value::{Extra, Value};
 
 use crate::post::Post;
 
@@ -30,6 +32,8 @@ const FASTTEXT_PREFIX: &str = "__label__";
 pub struct ReadOptions {
     /// Columns that the user named, in place of the usual names.
     pub columns: Vec<(Role, String)>,
+    /// Columns that they named for this file before. It need not have them still.
+    pub remembered: Vec<(Role, String)>,
     pub date_order: Option<DateOrder>,
     /// Treat the label column as any other.
     pub ignore_labels: bool,
@@ -51,17 +55,40 @@ impl ReadOptions {
 pub struct Record<'a> {
     /// Its id is empty where the file has no usable one.
     pub post: Post<'a>,
-    /// A person's label as it was written, or empty.
+    /// As it was written, or empty.
     pub label: Cow<'a, str>,
-    /// In an export, the label that the post had from a duplicate: a person's only if it was edited since.
-    pub copied_label: Cow<'a, str>,
+    pub origin: Origin,
     pub extra: Extra,
+}
+
+/// Where a row's label came from, which closecall's own files tell.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Origin {
+    #[default]
+    Given,
+    /// It went out as an imported label, and may have been edited since.
+    Imported,
+    /// It went out as a decision, or is an edit to a guess.
+    Decided,
+    /// It went out as its duplicates' label, and may have been edited since.
+    Copied,
+    /// The model's guess in an export.
+    Guessed,
+    /// The model's guess in a list from `queue` or `classify`.
+    Listed,
+    /// It went out as a guess, and the scores that would show an edit are gone.
+    Unscored,
 }
 
 impl Record<'_> {
     pub fn into_owned(self) -> Record<'static> {
-        let [label, copied_label] = [self.label, self.copied_label].map(|label| label.into_owned().into());
-        Record { post: self.post.into_owned(), label, copied_label, extra: self.extra }
+        let Record { post, label, origin, extra } = self;
+        Record { post: post.into_owned(), label: label.into_owned().into(), origin, extra }
+    }
+
+    /// Empty unless a person gave it.
+    pub fn persons_label(&self) -> &str {
+        if matches!(self.origin, Origin::Given | Origin::Imported | Origin::Decided) { &self.label } else { "" }
     }
 }
 
@@ -86,50 +113,5 @@ impl Skip {
 impl std::fmt::Display for Skip {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         formatter.write_str(&self.why)
-    }
-}
-
-/// A cell of a table, or a value of a JSON object.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Value<'a> {
-    Text(Cow<'a, str>),
-    /// Anything but a string, as it was written.
-    Json(&'a str),
-}
-
-impl Value<'_> {
-    pub fn as_str(&self) -> &str {
-        match self {
-            Value::Json("null") => "",
-            Value::Json(written) => written,
-            Value::Text(text) => text,
-        }
-    }
-}
-
-/// A post's other columns: a JSON object, or empty where there are none.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Extra(pub String);
-
-impl Extra {
-    pub fn of(name: &str, text: &str) -> Self {
-        let mut extra = Extra::default();
-        extra.push(name, &Value::Text(text.into()));
-        extra
-    }
-
-    pub fn push(&mut self, name: &str, value: &Value) {
-        let mut object = std::mem::take(&mut self.0).into_bytes();
-        let opening = if object.pop().is_some() { b',' } else { b'{' };
-        object.push(opening);
-        json::write_member(&mut object, name, value);
-        object.push(b'}');
-        self.0 = String::from_utf8(object).expect("JSON is UTF-8");
-    }
-
-    pub fn members(&self) -> impl Iterator<Item = (Cow<'_, str>, Value<'_>)> {
-        let object =
-            Some(&self.0).filter(|text| !text.is_empty()).and_then(|text| json::Object::of(text)).unwrap_or_default();
-        object.names.into_iter().zip(object.values)
     }
 }

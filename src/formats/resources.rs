@@ -29,6 +29,11 @@ pub fn lexicon(files: &[PathBuf]) -> Result<Lexicon> {
         true => vec![path.join("positive-words.txt"), path.join("negative-words.txt")],
         false => vec![path.clone()],
     };
+    for folder in files.iter().filter(|path| path.is_dir()) {
+        let way_out =
+            "is a folder without Bing Liu's positive-words.txt and negative-words.txt: name the lexicon's file";
+        ensure!(in_folder(folder).iter().all(|list| list.is_file()), "{} {way_out}", folder.display());
+    }
     let mut all = Vec::new();
     for file in files.iter().flat_map(in_folder) {
         let name = file.file_name().unwrap_or_default().to_string_lossy().to_lowercase();

@@ -2,26 +2,33 @@
 
 mod columns;
 mod ids;
+mod reread;
 mod sink;
 pub mod titles;
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use anyhow::{Result, ensure};
-pub use ids::DerivedIds;
+pub use reread::recall;
 
 use self::columns::ColumnsMet;
+use self::reread::Earlier;
 use self::sink::Sink;
-use crate::formats::labels::{LabelMap, LabelReader};
+use crate::formats::labels::{LabelMap, LabelReader, Purpose};
 use crate::formats::{Batch, Input, Record, Skip};
 use crate::parallel::{cores, map_in_order};
 use crate::store::{Import, Project};
 use crate::text::display::thousands;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Default)]
 pub struct ImportOptions {
+    /// Under which the project remembers the file.
+    pub path: String,
     pub label_map: LabelMap,
     pub background: bool,
+    pub ignore_labels: bool,
+    pub earlier: Earlier,
 }
 
 /// `read` is always `added + already_there + skipped`.
@@ -33,6 +40,10 @@ pub struct Tally {
     pub skipped: usize,
     /// How many were skipped for each reason.
     pub reasons: BTreeMap<String, usize>,
+    /// Of those already there, the posts that were read again with other flags.
+    pub mended: usize,
+    /// Rows whose label is the model's or a duplicate's, and so was not taken.
+    pub guesses: usize,
     /// Of the added posts.
     pub labelled: usize,
     pub derived_ids: usize,
@@ -56,14 +67,13 @@ impl Tally {
 pub fn import(
     project: &mut Project,
     input: Input,
-    path: &str,
-    options: &ImportOptions,
+    mut options: ImportOptions,
     mut on_skip: impl FnMut(usize, &Skip) -> Result<()> + Send,
 ) -> Result<Tally> {
     project.write(|project| {
         let (name, layout) = (input.name.clone(), input.layout());
         let mut labels = LabelReader::new(project.labels(), &options.label_map)?;
-        let import = project.begin_import(path)?;
+        let import = project.begin_import(&options.path)?;
         let (mut sink, mut columns) = (Sink::new(import, options.background), ColumnsMet::default());
         let borrowed = &mut *project;
         let store = |(rows, met): (Parsed, ColumnsMet)| {
@@ -71,8 +81,12 @@ pub fn import(
             columns.join(met);
             rows.into_iter().try_for_each(|(line, row)| match row {
                 Ok(record) => {
-                    let label = labels.read(&record.label, line);
-                    sink.add(project, record, label)
+                    let label = labels.read(record.persons_label(), line);
+                    sink.tally.guesses += usize::from(record.persons_label() != record.label);
+                    match options.earlier.take(line, &record.post) {
+                        Some(post) => sink.mend(project, post, record, label, options.ignore_labels),
+                        None => sink.add(project, record, label),
+                    }
                 }
                 Err(why) => {
                     sink.skip(&why);
@@ -81,7 +95,7 @@ pub fn import(
             })
         };
         map_in_order(cores(), input, || |batch| Ok(parse(batch)), store)?;
-        labels.finish(&name)?;
+        labels.finish(&name, Purpose::Import)?;
         ensure!(
             sink.tally.read > sink.tally.skipped,
             "{name}: no posts in it, read as {}{}",
@@ -89,16 +103,23 @@ pub fn import(
             sink.tally.why_skipped()
         );
 
+        sink.settle_dates(project)?;
         columns.extras.extend(sink.kept_given_ids.then(|| "id".into()));
         let mut extras = Vec::from_iter(columns.extras);
         extras.sort_by_cached_key(|name| {
             (layout.names.iter().position(|known| known == name).unwrap_or(usize::MAX), name.clone())
         });
         let fields = columns.fields.into_iter().map(String::from).collect();
-        let about = Import { path: path.into(), posts: sink.tally.added, fields, extras };
-        project.finish_import(import, &about)?;
+        if sink.tally.added + sink.tally.mended > 0 {
+            project.finish_import(import, &Import { path: options.path, posts: sink.tally.added, fields, extras })?;
+        }
         Ok(sink.tally)
     })
+}
+
+/// The name under which a project remembers a file.
+pub fn lasting_path(file: &Path) -> String {
+    file.canonicalize().or_else(|_| std::path::absolute(file)).unwrap_or_default().to_string_lossy().into()
 }
 
 type Parsed = Vec<(usize, Result<Record<'static>, Skip>)>;

@@ -3,11 +3,12 @@
 use anyhow::Result;
 use foldhash::HashSet;
 
-use super::{DerivedIds, Tally};
-use crate::formats::{DateOrder, Extra, Record, Skip, Value};
+use super::Tally;
+use super::ids::DerivedIds;
+use crate::formats::{DateOrder, Extra, Record, Skip, Value, standard_time};
 use crate::label::Label;
 use crate::post::Post;
-use crate::store::{Existing, NewPost, Project, Seq};
+use crate::store::{Existing, NewPost, Project, Seq, StoredPost};
 
 #[derive(Default)]
 pub struct Sink {
@@ -15,6 +16,7 @@ pub struct Sink {
     background: bool,
     ids: DerivedIds,
     conflicting: HashSet<Seq>,
+    unclear_dates: Vec<(Seq, String)>,
     pub tally: Tally,
     /// Whether some post's own id was taken, and is kept as another column.
     pub kept_given_ids: bool,
@@ -29,6 +31,35 @@ impl Sink {
         self.tally.read += 1;
         self.tally.skipped += 1;
         *self.tally.reasons.entry(if why.is_fault { "broken".into() } else { why.to_string() }).or_default() += 1;
+    }
+
+    /// Gives a post what another reading of its row finds. It keeps its decisions and its other columns.
+    pub fn mend(
+        &mut self,
+        project: &Project,
+        post: Seq,
+        record: Record<'static>,
+        label: Option<Label>,
+        drops_label: bool,
+    ) -> Result<()> {
+        let StoredPost { seq, post: old, imported_label, mut extra } = project.sure_post(post)?;
+        let kept = HashSet::from_iter(extra.members().map(|(name, _)| name.into_owned()));
+        record
+            .extra
+            .members()
+            .filter(|(name, _)| !kept.contains(&**name))
+            .for_each(|(name, value)| extra.push(&name, &value));
+        let title = if record.post.title.is_empty() { old.title } else { record.post.title };
+        let (post, imported_label) = (Post { title, ..record.post }, imported_label.filter(|_| !drops_label));
+        let mut stored = StoredPost { seq, post, imported_label, extra };
+        while stored.post.id.is_empty() || !project.update_post(&stored)? {
+            stored.post.id = self.ids.next(&stored.post).into();
+        }
+        self.tally.read += 1;
+        self.tally.already_there += 1;
+        self.tally.mended += 1;
+        self.tally.differing += usize::from(label.is_some() && project.human_label(seq)?.or(imported_label) != label);
+        Ok(())
     }
 
     pub fn add(&mut self, project: &Project, mut record: Record, label: Option<Label>) -> Result<()> {
@@ -48,13 +79,31 @@ impl Sink {
                 project.remove_post(existing.stored.seq)?;
             } else {
                 self.tally.already_there += 1;
-                return label.map_or(Ok(()), |label| self.compare(project, &existing, label));
+                return label.map_or(Ok(()), |label| self.compare(project, existing, label));
             }
         }
         self.tally.added += 1;
         self.tally.labelled += usize::from(label.is_some());
         self.tally.derived_ids += usize::from(is_derived);
-        self.tally.unclear_dates += usize::from(DateOrder::matters_to(&record.post.time));
+        if DateOrder::matters_to(&record.post.time) {
+            self.unclear_dates.push((project.last_post()?, record.post.time.into()));
+        }
+        Ok(())
+    }
+
+    /// The first rows did not show whether these dates have the day or the month first, but all of them may.
+    pub fn settle_dates(&mut self, project: &Project) -> Result<()> {
+        let order = DateOrder::shown_by(self.unclear_dates.iter().map(|(_, written)| written.as_str()));
+        for (post, written) in &self.unclear_dates {
+            let time = standard_time(written.into(), order);
+            if time == *written {
+                self.tally.unclear_dates += 1;
+            } else {
+                let mut stored = project.sure_post(*post)?;
+                stored.post.time = time.into_owned().into();
+                project.update_post(&stored)?;
+            }
+        }
         Ok(())
     }
 
@@ -62,15 +111,15 @@ impl Sink {
         project.add_post(&NewPost { import: self.import, background: self.background, post, label, extra })
     }
 
-    fn compare(&mut self, project: &Project, existing: &Existing, label: Label) -> Result<()> {
+    fn compare(&mut self, project: &Project, existing: Existing, label: Label) -> Result<()> {
         let (seq, imported) = (existing.stored.seq, existing.stored.imported_label);
         if existing.import != self.import {
             self.tally.differing += usize::from(project.human_label(seq)?.or(imported) != Some(label));
         } else if imported.is_none() && !self.conflicting.contains(&seq) {
-            project.set_imported_label(seq, Some(label))?;
+            project.update_post(&StoredPost { imported_label: Some(label), ..existing.stored })?;
             self.tally.labelled += 1;
         } else if imported != Some(label) && self.conflicting.insert(seq) {
-            project.set_imported_label(seq, None)?;
+            project.update_post(&StoredPost { imported_label: None, ..existing.stored })?;
             self.tally.labelled -= 1;
             self.tally.conflicting += 1;
         }

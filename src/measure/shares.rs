@@ -98,8 +98,9 @@ impl Population {
         let relevant_in_queue = in_queue(relevant).max(1e-9);
         let queue_mean = (in_queue(values) / relevant_in_queue).min(1.0);
         let overall = |queue_mean: f64| {
-            (dot(&self.known, values) + queue_mean * relevant_in_queue)
-                / (dot(&self.known, relevant) + relevant_in_queue)
+            // With no queue, the count is exact.
+            let in_queue = if queued > 0.0 { relevant_in_queue } else { 0.0 };
+            (dot(&self.known, values) + queue_mean * in_queue) / (dot(&self.known, relevant) + in_queue).max(1e-9)
         };
         if size < 2.0 && size < queued {
             return (overall(queue_mean), overall(0.0), overall(1.0));

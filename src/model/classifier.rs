@@ -15,7 +15,7 @@ use crate::text::stable_hash;
 const FEWEST_FOR_RELEVANCE: usize = 20;
 
 const MAGIC: &[u8] = b"closecall model\n";
-/// Raise this when the saved fields or the features change.
+/// Raise this when the saved fields or the features change, and go on reading the released ones.
 const VERSION: u8 = 1;
 
 #[derive(Serialize, Deserialize)]
@@ -134,8 +134,7 @@ impl Classifier {
 
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         let Some([version, rest @ ..]) = bytes.strip_prefix(MAGIC) else { bail!("not a closecall model") };
-        ensure!(*version <= VERSION, "this model is from a newer closecall: upgrade to use it");
-        ensure!(*version == VERSION, "this model is from an older closecall: save it again with `train -o`");
+        ensure!(*version == VERSION, "this model is from a newer closecall: upgrade to use it");
         let whole = rest.split_last_chunk().filter(|(fields, sum)| stable_hash(fields).to_le_bytes() == **sum);
         let (fields, _) = whole.context("this model is damaged or cut short: copy it or save it again")?;
         Ok(postcard::from_bytes(fields)?)

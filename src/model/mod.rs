@@ -23,7 +23,7 @@ use crate::text::{Kind, Token};
 /// In cross-validation, post `n` is held out in fold `n % FOLDS`.
 const FOLDS: usize = 5;
 
-/// The contract that every model keeps, and `tests/models.rs` checks: the same training gives the
+/// The contract that every model keeps, and `tests/suite/models.rs` checks: the same training gives the
 /// same model, and any training and any post give one finite score for each class.
 pub trait Model: Send + Sync {
     fn fit(training: &Training, options: &Options) -> Self

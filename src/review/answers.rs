@@ -1,87 +1,125 @@
 //! Decisions from a file of ids and labels, or from a corrected export.
 
 use anyhow::{Context, Result, ensure};
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::decide::Desk;
 use super::known::Known;
-use super::lookup::find_row;
-use crate::formats::Input;
-use crate::formats::labels::{LabelMap, LabelReader};
-use crate::import::DerivedIds;
+use super::lookup::find_rows;
+use crate::formats::labels::{LabelMap, LabelReader, Purpose};
+use crate::formats::{Input, Origin};
 use crate::label::{Label, Source};
-use crate::store::{Action, Project, Reason, StoredPost};
-use crate::text::duplicate::Grouper;
+use crate::store::{Action, Project, Reason, StoredPost, Verdict, label_of};
+use crate::text::duplicate::{Group, Grouper};
 
-/// Records, as one step, those of a file's labels that differ from the project's. Returns how many
-/// did and how many did not. Any fault in the file records nothing.
-pub fn record(
-    project: &mut Project,
-    desk: Desk,
-    input: Input,
-    map: &LabelMap,
-    reason: Reason,
-) -> Result<(usize, usize)> {
-    let answers = project.read(|project| read(project, input, map))?;
-    project.write(|project| {
-        let mut changed = Vec::new();
-        for (stored, label) in &answers {
-            if is_news(project, desk.reviewer, reason, stored, *label)? {
-                changed.push((stored.seq, Action::Label(*label)));
-            }
-        }
-        let count = changed.len();
-        desk.record(project, reason, changed)?;
-        Ok((count, answers.len() - count))
-    })
+pub struct Answers(Vec<Answer>);
+
+struct Answer {
+    stored: StoredPost,
+    label: Label,
+    origin: Origin,
 }
 
-/// Each post that the file gives a person's label, once.
-fn read(project: &mut Project, input: Input, map: &LabelMap) -> Result<Vec<(StoredPost, Label)>> {
-    let (name, mut labels) = (input.name.clone(), LabelReader::new(project.labels(), map)?);
-    let rows = input.all()?;
-    let has_copies = rows.iter().flat_map(|(_, row)| row).any(|record| !record.copied_label.is_empty());
-    let known = if has_copies { Known::load(project)? } else { Known::default() };
-    let (mut answers, mut met, mut ids) = (Vec::new(), HashMap::default(), DerivedIds::default());
-    for (line, row) in rows {
-        let place = || format!("{name}, line {line}");
-        let record = match row {
-            Err(skip) if !skip.is_fault => continue,
-            row => row.map_err(anyhow::Error::msg).with_context(place)?,
-        };
-        // Rows with no label too, since a derived id counts the identical rows before it.
-        let stored = find_row(project, &record, &mut ids);
-        let copied = labels.read(&record.copied_label, line);
-        let Some(label) = labels.read(&record.label, line).or(copied) else { continue };
-        let stored = stored.with_context(place)?;
-        if copied.is_some() && !is_edited_copy(&known, &stored, label) {
-            continue;
-        }
-        match met.insert(stored.seq, (line, label)) {
-            None => answers.push((stored, label)),
-            Some((first, other)) => {
-                ensure!(other == label, "{}: line {first} gives the same post another label; keep one", place())
+/// What became of a file's rows.
+#[derive(Default)]
+pub struct Tally {
+    pub recorded: usize,
+    pub already_there: usize,
+    /// The model's own labels.
+    pub guesses: usize,
+    /// The model's own labels or edits to them, with nothing to tell which.
+    pub unscored: usize,
+    /// Labels that someone has replaced since the file was exported.
+    pub outdated: usize,
+}
+
+impl Answers {
+    /// Fails on any fault in the file.
+    pub fn read(project: &mut Project, input: Input, map: &LabelMap) -> Result<Answers> {
+        let (name, is_json) = (input.name.clone(), input.layout().is_json());
+        let place = |line| format!("{name}, line {line}");
+        let rows = input.all()?.into_iter().filter(|(_, row)| !row.as_ref().is_err_and(|skip| !skip.is_fault));
+        let rows = rows.map(|(line, row)| Ok((line, row.map_err(anyhow::Error::msg).with_context(|| place(line))?)));
+        let rows = rows.collect::<Result<Vec<_>>>()?;
+        let posts =
+            project.read(|project| find_rows(project, &Vec::from_iter(rows.iter().map(|(_, row)| &row.post))))?;
+
+        let (mut labels, mut met, mut answers) =
+            (LabelReader::new(project.labels(), map)?, HashMap::default(), Vec::new());
+        for ((line, row), stored) in rows.into_iter().zip(posts) {
+            let Some(label) = labels.read(&row.label, line) else { continue };
+            // A program answers each row that it hands back. A person leaves most of a table as it was.
+            let origin = if is_json && row.origin == Origin::Listed { Origin::Given } else { row.origin };
+            let answer = Answer { stored: stored.with_context(|| place(line))?, label, origin };
+            match met.insert(answer.stored.seq, (line, label)) {
+                None => answers.push(answer),
+                Some((first, other)) => {
+                    ensure!(other == label, "{}: line {first} gives the same post another label; keep one", place(line))
+                }
             }
+        }
+        labels.finish(&name, Purpose::Decisions)?;
+        Ok(Answers(answers))
+    }
+
+    /// Records, as one step, the labels that a person has given or changed. With `accepts_guesses`
+    /// the model's count too, but replace no person's.
+    pub fn record(&self, project: &mut Project, desk: Desk, reason: Reason, accepts_guesses: bool) -> Result<Tally> {
+        project.write(|project| {
+            let has_copies = self.0.iter().any(|answer| answer.origin == Origin::Copied);
+            let known = if has_copies { Known::load(project)? } else { Known::default() };
+            // A copy that still equals its original's row has not been edited, whatever the group has now.
+            let originals = self
+                .0
+                .iter()
+                .filter(|answer| has_copies && matches!(answer.origin, Origin::Imported | Origin::Decided));
+            let originals = HashSet::from_iter(originals.map(|answer| (answer.group(), answer.label)));
+            let is_edited =
+                |copy: &Answer| !originals.contains(&(copy.group(), copy.label)) && copy.differs_from_group(&known);
+            let (mut tally, mut changed) = (Tally::default(), Vec::new());
+            for answer in &self.0 {
+                let verdicts = project.standing_on(answer.stored.seq)?;
+                let now = label_of(&verdicts).or(answer.stored.imported_label);
+                let is_own = |verdict: &Verdict| {
+                    verdict.reviewer == desk.reviewer && verdict.action.label() == Some(answer.label)
+                };
+                *match (answer.origin, reason) {
+                    (Origin::Guessed | Origin::Listed, _) if !accepts_guesses => &mut tally.guesses,
+                    (Origin::Unscored, _) if !accepts_guesses => &mut tally.unscored,
+                    (Origin::Copied, _) if !is_edited(answer) => &mut tally.already_there,
+                    // A second opinion counts for agreement even where it is the same as the first.
+                    (_, Reason::SecondOpinion) if verdicts.iter().any(is_own) => &mut tally.already_there,
+                    (_, Reason::Script) if now == Some(answer.label) => &mut tally.already_there,
+                    (_, Reason::Script) if now.is_some() && answer.is_outdated(&verdicts) => &mut tally.outdated,
+                    _ => {
+                        changed.push((answer.stored.seq, Action::Label(answer.label)));
+                        &mut tally.recorded
+                    }
+                } += 1;
+            }
+            desk.record(project, reason, changed).map(|()| tally)
+        })
+    }
+}
+
+impl Answer {
+    fn group(&self) -> Option<Group> {
+        Grouper::default().group(&self.stored.post.entity, &self.stored.post.text)
+    }
+
+    fn differs_from_group(&self, known: &Known) -> bool {
+        known
+            .label(&self.stored, self.group())
+            .is_some_and(|(now, source)| source == Source::Duplicate && now != self.label)
+    }
+
+    /// Whether the row says what the project once did, and not what a person has typed over that.
+    fn is_outdated(&self, verdicts: &[Verdict]) -> bool {
+        match self.origin {
+            Origin::Given | Origin::Copied => false,
+            Origin::Imported => self.stored.imported_label == Some(self.label),
+            Origin::Decided => verdicts.iter().any(|verdict| verdict.action.label() == Some(self.label)),
+            Origin::Guessed | Origin::Listed | Origin::Unscored => true,
         }
     }
-    labels.finish(&name)?;
-    Ok(answers)
-}
-
-/// Whether a row that was exported with its group's label has another now.
-fn is_edited_copy(known: &Known, stored: &StoredPost, label: Label) -> bool {
-    let group = Grouper::default().group(&stored.post.entity, &stored.post.text);
-    known.label(stored, group).is_some_and(|(now, source)| source == Source::Duplicate && now != label)
-}
-
-fn is_news(project: &Project, reviewer: &str, reason: Reason, stored: &StoredPost, label: Label) -> Result<bool> {
-    Ok(match reason {
-        Reason::Settlement => true,
-        // It counts for agreement even where it is the same as the first.
-        Reason::SecondOpinion => {
-            let verdicts = project.standing_on(stored.seq)?;
-            !verdicts.iter().any(|verdict| verdict.reviewer == reviewer && verdict.action == Action::Label(label))
-        }
-        _ => project.human_label(stored.seq)?.or(stored.imported_label) != Some(label),
-    })
 }

@@ -1,6 +1,6 @@
 //! What a decision does.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use crate::model::Classifier;
 use crate::store::{Action, Decision, Guess, Project, Reason, Seq, Verdict};
@@ -52,8 +52,7 @@ impl Desk<'_> {
         project.write(|project| {
             let (step, at, mut predict) = (project.next_step()?, jiff::Timestamp::now(), self.classifier.predictor());
             for (post, action, reason) in actions {
-                let prediction =
-                    predict(&project.post(post)?.context("that post has been taken out of the project")?.post);
+                let prediction = predict(&project.sure_post(post)?.post);
                 let guess = Guess {
                     model: self.classifier.name.as_str().into(),
                     label: project.labels().name(prediction.label()).into(),

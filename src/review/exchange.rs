@@ -6,17 +6,13 @@ use std::borrow::Cow;
 use anyhow::{Context, Result};
 
 use super::lookup::find;
-use crate::formats::{Extra, Input, Layout, Record, Value, unguard};
+use crate::formats::{Extra, Input, Record, Value, unguard};
 use crate::post::Post;
 use crate::store::{Action, Decision, Guess, Project, Reason};
 
 /// These follow a row's `id` and `entity`.
 pub const COLUMNS: [&str; 11] =
     ["action", "label", "reviewer", "at", "reason", "model", "model_label", "margin", "scores", "step", "reverses"];
-
-pub fn is_log(layout: &Layout) -> bool {
-    ["action", "reviewer", "step"].iter().all(|column| layout.names.iter().any(|name| name == column))
-}
 
 /// With a letter in front, so that no spreadsheet rounds it.
 fn step_name(step: i64) -> String {
@@ -53,13 +49,13 @@ pub fn each_row(project: &Project, mut each: impl FnMut(&Post, &Extra) -> Result
                 &if ["margin", "scores"].contains(&name) { Value::Json(value) } else { Value::Text(value.into()) },
             );
         }
-        each(&project.post(post)?.context("a decided post is missing")?.post, &row)
+        each(&project.sure_post(post)?.post, &row)
     })
 }
 
 /// Adds a file's rows to the log, all or none. Returns how many were new, and how many were not.
 pub fn merge(project: &mut Project, input: Input) -> Result<(usize, usize)> {
-    let (name, is_guarded) = (input.name.clone(), !input.layout().format.contains("JSON"));
+    let (name, is_guarded) = (input.name.clone(), !input.layout().is_json());
     let rows = input.all()?;
     project.write(|project| {
         let decision = |(line, row): (usize, Result<Record, _>)| {
@@ -93,9 +89,14 @@ fn read_row(project: &Project, record: &Record, is_guarded: bool) -> Result<Deci
     serde_json::from_str::<Vec<f64>>(&scores).context("the scores are not a list of numbers")?;
     let margin =
         cell("margin")?.parse().ok().filter(|margin: &f64| margin.is_finite()).context("the margin is not a number")?;
+    let (id, entity) = (plain(&record.post.id), plain(&record.post.entity));
+    let way_out = "first import the same files as its reviewer did, with the same column flags";
+    let post = find(project, &id, &entity)
+        .ok()
+        .with_context(|| format!("the post {id:?} is not in this project: {way_out}"))?;
     Ok(Decision {
         step: step(cell("step")?)?,
-        post: find(project, &plain(&record.post.id), &plain(&record.post.entity))?.seq,
+        post: post.seq,
         action: Action::from_parts(&cell("action")?, label)?,
         reverses: cell("reverses").ok().map(step).transpose()?,
         reviewer: cell("reviewer")?,

@@ -19,7 +19,7 @@ pub struct Known {
 pub fn each_labelled(project: &mut Project, mut each: impl FnMut(StoredPost, Label, Source)) -> Result<()> {
     let mut standing = project.standing()?;
     standing.sort_by_key(|verdict| verdict.post);
-    let rulings = standing.chunk_by(|a, b| a.post == b.post).filter_map(|verdicts| ruling(verdicts.iter()));
+    let rulings = standing.chunk_by(|a, b| a.post == b.post).filter_map(ruling);
     let mut rulings = Vec::from_iter(rulings);
     for page in project.pages_with_imported_labels() {
         for stored in page? {

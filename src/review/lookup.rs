@@ -1,10 +1,13 @@
 //! Which post a person or a file means.
 
-use anyhow::{Result, bail, ensure};
+use std::collections::VecDeque;
 
-use crate::formats::Record;
-use crate::import::DerivedIds;
+use anyhow::{Result, bail, ensure};
+use foldhash::{HashMap, HashSet};
+
+use crate::post::Post;
 use crate::store::{Project, StoredPost};
+use crate::text::stable_hash;
 
 /// The post with an id. The entity may be empty unless several posts share the id.
 pub fn find(project: &Project, id: &str, entity: &str) -> Result<StoredPost> {
@@ -15,23 +18,57 @@ pub fn find(project: &Project, id: &str, entity: &str) -> Result<StoredPost> {
     }
     ensure!(!posts.is_empty(), "no post has the id {id:?}; `closecall queue` and `closecall export` list the ids");
     let entities = Vec::from_iter(posts.iter().map(|stored| format!("{:?}", stored.post.entity))).join(", ");
+    ensure!(entity.is_empty(), "the id {id:?} is used for {entities}, and not for {entity:?}");
     bail!("the id {id:?} is used for {entities}; say which with --entity, or an entity column")
 }
 
-/// The post that an import of this row gave, whether it kept the row's id or got a derived one.
-pub fn find_row(project: &Project, Record { post, .. }: &Record, ids: &mut DerivedIds) -> Result<StoredPost> {
-    ensure!(
-        !post.id.is_empty() || !post.text.is_empty(),
-        "no usable id (a spreadsheet may have rounded it) and no text"
-    );
-    let by_id = find(project, &post.id, &post.entity);
-    if post.text.is_empty() || by_id.as_ref().is_ok_and(|found| found.post.text == post.text) {
-        return by_id;
-    }
-    match find(project, &ids.next(post), &post.entity) {
-        Err(_) if post.id.is_empty() => {
-            bail!("no usable id (a spreadsheet may have rounded it), and no post was imported from such a row")
+/// The post of each of a file's rows: by its id or, where that is lost or another text's, by its text.
+pub fn find_rows(project: &mut Project, rows: &[&Post]) -> Result<Vec<Result<StoredPost>>> {
+    let by_id = |row: &&Post| match &*row.id {
+        "" if row.text.is_empty() => {
+            bail!("no text, and no usable id: a spreadsheet may have rounded it, which xlsx exports prevent")
         }
-        derived => derived.or(by_id),
+        "" => bail!("no usable id, and no post has this text"),
+        id => find(project, id, &row.entity),
+    };
+    let mut found = Vec::from_iter(rows.iter().map(by_id));
+    let is_sure = |at: usize| {
+        rows[at].text.is_empty() || found[at].as_ref().is_ok_and(|stored| stored.post.text == rows[at].text)
+    };
+    let (sure, unsure): (Vec<_>, Vec<_>) = (0..rows.len()).partition(|&at| is_sure(at));
+    if unsure.is_empty() {
+        return Ok(found);
     }
+
+    let mut taken = HashSet::from_iter(sure.iter().flat_map(|&at| &found[at]).map(|stored| stored.seq));
+    let mut twins =
+        HashMap::from_iter(unsure.iter().flat_map(|&at| likenesses(rows[at])).map(|key| (key, VecDeque::new())));
+    for page in project.pages() {
+        for stored in page? {
+            likenesses(&stored.post)
+                .into_iter()
+                .for_each(|key| twins.get_mut(&key).into_iter().for_each(|posts| posts.push_back(stored.seq)));
+        }
+    }
+    for at in unsure {
+        // Identical rows take identical posts in turn. Any that are left over repeat the last.
+        let keys = &likenesses(rows[at])[..if rows[at].entity.is_empty() { 3 } else { 2 }];
+        let free = keys.iter().find_map(|key| {
+            let posts = twins.get_mut(key)?;
+            while posts.len() > 1 && taken.contains(&posts[0]) {
+                posts.pop_front();
+            }
+            posts.front().copied()
+        });
+        if let Some(post) = free {
+            taken.insert(post);
+            found[at] = project.sure_post(post);
+        }
+    }
+    Ok(found)
+}
+
+/// What a row may share with its post, from the most to the least.
+fn likenesses(Post { text, entity, author, time, .. }: &Post) -> [u64; 3] {
+    [&[&**text, entity, author, time][..], &[text, entity], &[text]].map(|parts| stable_hash(parts.join("\0")))
 }

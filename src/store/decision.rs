@@ -100,9 +100,14 @@ pub struct Verdict {
     pub reason: Reason,
 }
 
-/// A post's label, from its standing verdicts, oldest first: the latest that is no second opinion.
-pub fn ruling<'a>(verdicts: impl Iterator<Item = &'a Verdict>) -> Option<&'a Verdict> {
+/// Of a post's standing verdicts, oldest first, the one that gives its label: the latest that is no second opinion.
+pub fn ruling(verdicts: &[Verdict]) -> Option<&Verdict> {
     verdicts
+        .iter()
         .filter(|verdict| verdict.action.label().is_some())
         .max_by_key(|verdict| verdict.reason != Reason::SecondOpinion)
+}
+
+pub fn label_of(verdicts: &[Verdict]) -> Option<Label> {
+    ruling(verdicts)?.action.label()
 }

@@ -1,9 +1,13 @@
 //! The files that posts came from.
 
-use anyhow::Result;
-use rusqlite::{OptionalExtension, Row};
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result};
+use rusqlite::Row;
+use serde::{Deserialize, Serialize};
 
 use super::Project;
+use crate::formats::{DateOrder, Role};
 
 #[derive(Clone, Debug, Default)]
 pub struct Import {
@@ -14,9 +18,17 @@ pub struct Import {
     pub extras: Vec<String>,
 }
 
+/// How the user has asked for a file to be read.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Flags {
+    pub columns: BTreeMap<Role, String>,
+    pub date_order: Option<DateOrder>,
+    /// Whether they have ever asked for that.
+    pub ignore_labels: bool,
+}
+
 /// What taking an import back did.
 pub struct TakenBack {
-    pub path: String,
     pub removed: usize,
     /// Because they have decisions or notes.
     pub kept: usize,
@@ -28,17 +40,20 @@ impl Project {
         Ok(self.db.last_insert_rowid())
     }
 
-    /// An import that added nothing leaves only its path, which no export may replace.
+    /// An import that changed nothing is left unfinished. Only its path stays, which no export may replace.
     pub fn finish_import(&self, seq: i64, import: &Import) -> Result<()> {
-        if import.posts > 0 {
-            let [fields, extras] = [&import.fields, &import.extras].map(serde_json::to_string);
-            self.db.execute(
-                "UPDATE imports SET posts = ?, fields = ?, extras = ? WHERE seq = ?",
-                (import.posts, fields?, extras?, seq),
-            )?;
-            self.note_change()?;
-        }
-        Ok(())
+        let [fields, extras] = [&import.fields, &import.extras].map(serde_json::to_string);
+        let update = "UPDATE imports SET posts = ?, fields = ?, extras = ? WHERE seq = ?";
+        self.db.execute(update, (import.posts, fields?, extras?, seq))?;
+        self.note_change()
+    }
+
+    pub fn flags_of(&self, path: &str) -> Result<Option<Flags>> {
+        self.setting(&format!("flags of {path}"))
+    }
+
+    pub fn set_flags_of(&self, path: &str, flags: &Flags) -> Result<()> {
+        self.set(&format!("flags of {path}"), flags)
     }
 
     pub fn imports(&self) -> Result<Vec<Import>> {
@@ -50,24 +65,25 @@ impl Project {
         select.query_and_then([], import)?.collect()
     }
 
-    /// Removes the undecided posts of the last import that added any: of the file at `path`, or of any.
-    pub fn take_back_import(&mut self, path: Option<&str>) -> Result<Option<TakenBack>> {
+    /// Removes the undecided posts of the last import of the file at `path` that added any.
+    pub fn take_back_import(&mut self, path: &str) -> Result<TakenBack> {
         self.write(|project| {
-            let last =
-                "SELECT seq, path, posts FROM imports WHERE posts > 0 AND path = coalesce(?, path) ORDER BY seq DESC";
-            let last: Option<(i64, String, usize)> =
-                project.db.query_row(last, [path], |row| row.try_into()).optional()?;
-            let Some((seq, path, _)) = last else { return Ok(None) };
-            let void = "UPDATE audits SET void = 1 WHERE last_post >= (SELECT min(seq) FROM posts WHERE import = ? AND NOT background)";
-            project.db.execute(void, [seq])?;
-            let removed = project
-                .db
-                .execute("DELETE FROM posts WHERE import = ? AND seq NOT IN (SELECT post FROM decisions UNION SELECT post FROM notes)", [seq])?;
-            let kept = project.db.query_row("SELECT count(*) FROM posts WHERE import = ?", [seq], |row| row.get(0))?;
-            let columns = if kept == 0 { ", fields = '[]', extras = '[]'" } else { "" };
-            project.db.execute(&format!("UPDATE imports SET posts = 0{columns} WHERE seq = ?"), [seq])?;
-            project.note_change()?;
-            Ok(Some(TakenBack { path, removed, kept }))
+            let (db, last) = (&project.db, "SELECT max(seq) FROM imports WHERE posts > 0 AND path = ?");
+            let seq = db.query_row(last, [path], |row| row.get::<_, Option<i64>>(0))?;
+            let seq = seq.with_context(|| format!("{path} has added no posts to take back; name the file that has"))?;
+            let void = "UPDATE audits SET void = 1
+                        WHERE last_post >= (SELECT min(seq) FROM posts WHERE import = ? AND NOT background)";
+            db.execute(void, [seq])?;
+            let remove = "DELETE FROM posts
+                          WHERE import = ? AND seq NOT IN (SELECT post FROM decisions UNION SELECT post FROM notes)";
+            let removed = db.execute(remove, [seq])?;
+            let kept = db.query_row("SELECT count(*) FROM posts WHERE import = ?", [seq], |row| row.get(0))?;
+            db.execute("UPDATE imports SET posts = 0 WHERE seq = ?", [seq])?;
+            if kept == 0 {
+                db.execute("UPDATE imports SET fields = '[]', extras = '[]' WHERE seq = ?", [seq])?;
+                db.execute("DELETE FROM settings WHERE name = 'flags of ' || ?", [path])?;
+            }
+            project.note_change().map(|()| TakenBack { removed, kept })
         })
     }
 }

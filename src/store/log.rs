@@ -4,7 +4,7 @@ use anyhow::Result;
 use jiff::Timestamp;
 use rusqlite::{OptionalExtension, Params, Row, params};
 
-use super::{Action, Decision, Guess, Project, Reason, Seq, Verdict, ruling};
+use super::{Action, Decision, Guess, Project, Reason, Seq, Verdict, label_of};
 use crate::label::Label;
 
 const VERDICT: &str = "step, post, action, label, reviewer, reason";
@@ -85,7 +85,7 @@ impl Project {
     }
 
     pub fn human_label(&self, post: Seq) -> Result<Option<Label>> {
-        Ok(ruling(self.standing_on(post)?.iter()).and_then(|verdict| verdict.action.label()))
+        Ok(label_of(&self.standing_on(post)?))
     }
 
     /// Up to `limit` of the rows that came after [`State::decision`](super::State) was `row`.

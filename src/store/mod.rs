@@ -17,9 +17,9 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 pub use audits::{Audit, Drawn};
-pub use decision::{Action, Decision, Guess, Reason, Verdict, ruling};
+pub use decision::{Action, Decision, Guess, Reason, Verdict, label_of, ruling};
 pub use derived::State;
-pub use imports::Import;
+pub use imports::{Flags, Import};
 pub use posts::{Existing, NewPost, Seq, StoredPost};
 use rusqlite::{Connection, ErrorCode};
 pub use team::CLAIM_SECONDS;

@@ -1,7 +1,7 @@
 //! Posts.
 
-use anyhow::Result;
-use rusqlite::{OptionalExtension, Params, Row, params};
+use anyhow::{Context, Result};
+use rusqlite::{Params, Row, params};
 
 use super::Project;
 use crate::formats::Extra;
@@ -55,19 +55,37 @@ impl Project {
         select.query_and_then((id, entity), existing)?.next().transpose()
     }
 
+    /// Gives a post these fields, unless its new key is another's. Returns whether it did.
+    pub fn update_post(&self, stored: &StoredPost) -> Result<bool> {
+        let Post { id, entity, author, time, lang, title, .. } = &stored.post;
+        let label = stored.imported_label.map(|label| self.labels.name(label));
+        let update = "UPDATE OR IGNORE posts
+                      SET (id, entity, author, time, lang, title, label, extra) = (?, ?, ?, ?, ?, ?, ?, ?) WHERE seq = ?";
+        Ok(self.db.prepare_cached(update)?.execute((
+            id,
+            entity,
+            author,
+            time,
+            lang,
+            title,
+            label,
+            &stored.extra.0,
+            stored.seq,
+        ))? == 1)
+    }
+
     pub fn remove_post(&self, seq: Seq) -> Result<()> {
         self.db.prepare_cached("DELETE FROM posts WHERE seq = ?")?.execute([seq])?;
         Ok(())
     }
 
-    pub fn set_imported_label(&self, seq: Seq, label: Option<Label>) -> Result<()> {
-        let label = label.map(|label| self.labels.name(label));
-        self.db.prepare_cached("UPDATE posts SET label = ? WHERE seq = ?")?.execute((label, seq))?;
-        Ok(())
-    }
-
     pub fn post(&self, seq: Seq) -> Result<Option<StoredPost>> {
         Ok(self.select("WHERE seq = ?", [seq])?.pop())
+    }
+
+    /// For a post that was there a moment ago.
+    pub fn sure_post(&self, seq: Seq) -> Result<StoredPost> {
+        self.post(seq)?.context("that post has been taken out of the project")
     }
 
     pub fn posts_after(&self, seq: Seq, limit: usize) -> Result<Vec<StoredPost>> {
@@ -117,7 +135,7 @@ impl Project {
 
     /// No post comes after this, and few places before it are unused.
     pub fn last_post(&self) -> Result<Seq> {
-        Ok(self.db.query_row("SELECT seq FROM posts ORDER BY seq DESC", [], |row| row.get(0)).optional()?.unwrap_or(0))
+        Ok(self.db.prepare_cached("SELECT coalesce(max(seq), 0) FROM posts")?.query_row([], |row| row.get(0))?)
     }
 
     fn select(&self, clause: &str, values: impl Params) -> Result<Vec<StoredPost>> {

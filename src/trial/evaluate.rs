@@ -3,12 +3,14 @@
 use std::ops::Range;
 
 use anyhow::Result;
+use foldhash::HashSet;
 
 use super::evaluation::Evaluation;
 use crate::label::Labels;
 use crate::model::{Example, Options, Training};
 use crate::parallel::map_all;
 use crate::post::Post;
+use crate::text::stable_hash;
 
 const TRAINING_SHARE: f64 = 0.7;
 
@@ -38,14 +40,39 @@ impl Trial {
         Ok(runs.chunks(self.seeds.clone().count()).map(Evaluation::mean).collect())
     }
 
+    /// How many labels each run trains on.
+    pub fn examples(&self) -> usize {
+        self.before_choice().min(self.train_size.unwrap_or(usize::MAX))
+    }
+
+    fn before_choice(&self) -> usize {
+        if self.test.is_some() { self.train.len() } else { (self.train.len() as f64 * TRAINING_SHARE) as usize }
+    }
+
+    /// What would make the figures look better than the system is.
+    pub fn flaws(&self) -> impl Iterator<Item = &'static str> {
+        let key = |Example { post, .. }: &Example| stable_hash([&*post.id, &post.entity, &post.text].join("\0"));
+        let (trained, test) =
+            (HashSet::from_iter(self.train.iter().map(key)), self.test.as_deref().unwrap_or_default());
+        let seen = test.iter().filter(|example| trained.contains(&key(example))).count();
+        let has_one_class = self.train.iter().all(|example| example.class == self.train[0].class);
+        let flaws = [
+            (5 * seen > test.len(), "many test posts are training posts too; without --test, 30% are held out"),
+            (
+                has_one_class,
+                "all training posts have one label, once irrelevant ones are left out; --labels names others",
+            ),
+        ];
+        flaws.into_iter().filter(|flaw| flaw.0).map(|flaw| flaw.1)
+    }
+
     fn run(&self, system: &System, seed: u64) -> Evaluation {
         let split_off = |examples: &mut Vec<Example>, kept: usize| {
             fastrand::Rng::with_seed(seed).shuffle(examples);
             examples.split_off(kept.min(examples.len()))
         };
         let (mut examples, mut background) = (self.train.clone(), self.background.clone());
-        let kept = (examples.len() as f64 * TRAINING_SHARE) as usize;
-        let mut test = self.test.clone().unwrap_or_else(|| split_off(&mut examples, kept));
+        let mut test = self.test.clone().unwrap_or_else(|| split_off(&mut examples, self.before_choice()));
         if !system.with_titles {
             examples.iter_mut().chain(&mut test).for_each(|example| example.post.title = "".into());
         }

@@ -9,6 +9,7 @@ use serde::Serialize;
 use crate::label::Labels;
 use crate::measure::Metrics;
 use crate::model::{Classifier, Example, Options, Training};
+use crate::text::display::thousands;
 use crate::text::language::Detector;
 
 #[derive(Serialize)]
@@ -21,6 +22,8 @@ pub struct Evaluation {
     /// And the share of the model's errors that were among them.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub errors_caught: Option<f64>,
+    /// Each split's own. The figures are their means, and the counts of posts their sums.
+    pub accuracies: Vec<f64>,
     pub by_language: BTreeMap<String, Metrics>,
     pub by_entity: BTreeMap<String, Metrics>,
 }
@@ -56,8 +59,8 @@ impl Evaluation {
         let missing = Vec::from_iter(gold.iter().filter(|example| answer(example).is_none()));
         if let Some(Example { post, .. }) = missing.first() {
             bail!(
-                "it has no label for {} of the gold posts; the first is {:?} of entity {:?}",
-                missing.len(),
+                "it has no label for {} of the gold posts; the first is {:?} of entity {:?}. Label them too, or take them out of the gold file",
+                thousands(missing.len()),
                 post.id,
                 post.entity
             );
@@ -77,8 +80,10 @@ impl Evaluation {
             groups.into_iter().map(|(name, posts)| (name, metrics(&posts))).collect()
         };
         let mut detector = Detector::default();
+        let overall = metrics(&Vec::from_iter(0..gold.len()));
         Evaluation {
-            overall: metrics(&Vec::from_iter(0..gold.len())),
+            accuracies: vec![overall.accuracy],
+            overall,
             routed: None,
             errors_caught: None,
             by_language: by(&mut |Example { post, .. }| {
@@ -98,6 +103,7 @@ impl Evaluation {
         };
         Evaluation {
             overall: Metrics::mean(&Vec::from_iter(runs.iter().map(|run| &run.overall))),
+            accuracies: runs.iter().map(|run| run.overall.accuracy).collect(),
             routed: share(|run| run.routed),
             errors_caught: share(|run| run.errors_caught),
             by_language: groups(|run| &run.by_language),

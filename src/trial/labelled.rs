@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 
 use crate::formats::Record;
-use crate::formats::labels::{LabelMap, LabelReader};
+use crate::formats::labels::{LabelMap, LabelReader, Purpose};
 use crate::label::{Label, Labels};
 use crate::model::Example;
 
@@ -15,11 +15,11 @@ pub fn examples(
     map: &LabelMap,
 ) -> Result<Vec<Example>> {
     let mut reader = LabelReader::new(labels, map)?;
-    let example = |(line, Record { post, label, .. })| {
-        Some(Example { post, class: reader.read(&label, line).and_then(Label::class)? })
+    let example = |(line, record): (usize, Record<'static>)| {
+        Some(Example { class: reader.read(record.persons_label(), line).and_then(Label::class)?, post: record.post })
     };
     let examples = Vec::from_iter(records.into_iter().filter_map(example));
-    reader.finish(file)?;
-    ensure!(!examples.is_empty(), "{file}: no post has a label; name their column with --label-column");
+    reader.finish(file, Purpose::Trial)?;
+    ensure!(!examples.is_empty(), "{file}: no post has a person's label; name their column with --label-column");
     Ok(examples)
 }

@@ -1,12 +1,10 @@
 //! The systems in the tables of the two RepLab papers.
 
-use anyhow::{Result, bail};
-
 use super::evaluate::System;
 use crate::model::{ModelName, Options, Steps, Thresholds};
 
-/// The rows of the paper that `whole`'s model is from. One that needs titles has no system without them.
-pub fn table(whole: &System, has_titles: bool) -> Result<Vec<(&'static str, Option<System>)>> {
+/// The rows of the paper that `whole`'s model is from, if any. One that needs titles has no system without them.
+pub fn table(whole: &System, has_titles: bool) -> Option<Vec<(&'static str, Option<System>)>> {
     let step =
         |steps, with_titles| System { options: Options { steps, ..whole.options.clone() }, with_titles, ..*whole };
     let run = |thresholds, with_review| System {
@@ -14,7 +12,7 @@ pub fn table(whole: &System, has_titles: bool) -> Result<Vec<(&'static str, Opti
         with_review,
         ..*whole
     };
-    Ok(match whole.options.model {
+    Some(match whole.options.model {
         ModelName::Logreg => vec![
             ("binary words and clusters", Some(step(Steps::Baseline, false))),
             ("+ features", Some(step(Steps::Features, false))),
@@ -29,6 +27,6 @@ pub fn table(whole: &System, has_titles: bool) -> Result<Vec<(&'static str, Opti
             ("threshold 2: cv", Some(run(Thresholds::Cv, false))),
             ("human input", Some(run(Thresholds::None, true))),
         ],
-        ModelName::Blend => bail!("--ablation is for the papers' models: use --model logreg or --model cc"),
+        ModelName::Blend => return None,
     })
 }

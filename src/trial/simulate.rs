@@ -7,6 +7,7 @@ use crate::encoder::cache_key;
 use crate::formats::Extra;
 use crate::label::{Label, Labels};
 use crate::model::{Classifier, Example, Options};
+use crate::post::Post;
 use crate::review::counts::Counts;
 use crate::review::decide::Desk;
 use crate::review::order::{Candidate, Tier};
@@ -31,11 +32,11 @@ pub struct Curve(pub Vec<(usize, f64)>);
 
 impl Curve {
     /// Where the curve first reaches `target`, along a straight line within that batch.
-    pub fn reviews_to(&self, target: f64) -> Option<f64> {
+    pub fn reviews_to(&self, target: f64) -> Option<usize> {
         let at = self.0.iter().position(|&(_, accuracy)| accuracy >= target)?;
-        let Some(&(before, low)) = at.checked_sub(1).map(|at| &self.0[at]) else { return Some(0.0) };
+        let Some(&(before, low)) = at.checked_sub(1).map(|at| &self.0[at]) else { return Some(0) };
         let (after, high) = self.0[at];
-        Some(before as f64 + (after - before) as f64 * (target - low) / (high - low))
+        Some(before + ((after - before) as f64 * (target - low) / (high - low)).round() as usize)
     }
 }
 
@@ -63,7 +64,7 @@ impl<'a> Replay<'a> {
         project.set_options(options)?;
         project.write(|project| {
             for (row, example) in gold.iter().enumerate() {
-                let post = crate::post::Post { id: row.to_string().into(), ..example.post.clone() };
+                let post = Post { id: row.to_string().into(), ..example.post.clone() };
                 project.add_post(&NewPost {
                     import: 0,
                     background: false,

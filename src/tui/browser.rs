@@ -1,5 +1,6 @@
 //! The state of the Browse tab: a list, its filters, and a place in it.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use anyhow::Result;
@@ -7,6 +8,7 @@ use strum::VariantArray;
 
 use super::keys::Command;
 use crate::label::Source;
+use crate::review::browse::Index;
 use crate::review::filter::Filter;
 use crate::review::session::{Card, List, Session};
 use crate::store::{Reason, Seq};
@@ -70,10 +72,8 @@ impl Browser {
 
     /// Moves the list or a filter on to its next value, if `command` is for one.
     pub fn cycle(&mut self, command: Command, session: &mut Session) {
-        let names = |of: fn(&crate::review::browse::Index) -> &Vec<String>| {
-            std::collections::BTreeSet::from_iter(
-                session.index().into_iter().flat_map(of).filter(|name| !name.is_empty()).cloned(),
-            )
+        let names = |of: fn(&Index) -> &Vec<String>| {
+            BTreeSet::from_iter(session.index().into_iter().flat_map(of).filter(|name| !name.is_empty()).cloned())
         };
         let (filter, threshold) = (&mut self.filter, session.threshold());
         let margins: [Range<f32>; 3] = [0.0..threshold / 5.0, 0.0..threshold, threshold..f32::INFINITY];

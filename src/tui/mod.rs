@@ -2,7 +2,7 @@
 
 mod app;
 mod browser;
-pub mod chart;
+mod commands;
 mod config;
 mod keys;
 mod prompt;
@@ -12,7 +12,7 @@ mod theme;
 mod view;
 mod wrap;
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 pub use app::App;
@@ -26,6 +26,8 @@ use crate::review::session::Session;
 
 /// How long a finished retraining or a signal may go unnoticed.
 const TICK: Duration = Duration::from_millis(40);
+/// Keys typed during a longer wait were not meant for the screen that follows it.
+const NOTICEABLE: Duration = Duration::from_millis(750);
 
 /// Runs the pane until the reviewer quits.
 pub fn run(session: Session, config: Config) -> Result<Session> {
@@ -35,6 +37,13 @@ pub fn run(session: Session, config: Config) -> Result<Session> {
     loop {
         if is_stale {
             screen.draw(|frame| app.draw(frame))?;
+        }
+        let start = Instant::now();
+        if app.do_chore() {
+            if start.elapsed() > NOTICEABLE {
+                screen::drop_typed_keys()?;
+            }
+            continue;
         }
         let has_event = event::poll(TICK)?;
         // What is drawn must not change between a key press and its handling.

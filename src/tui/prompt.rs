@@ -49,19 +49,15 @@ impl App {
             Prompt::Bulk(None) => {
                 self.prompt = command.and_then(|command| self.label_of(command)).map(|label| Prompt::Bulk(Some(label)))
             }
-            Prompt::Bulk(Some(label)) if command == Some(Command::Yes) => {
-                let posts = self.browser.posts.as_deref().unwrap_or_default();
-                self.session.label_all(posts, label)?;
-                self.notice = Some(Notice::Remark(format!(
-                    "Labelled {} {}",
-                    count(posts.len(), "post"),
-                    self.session.labels().name(label)
-                )));
-            }
-            Prompt::Audit if command == Some(Command::Yes) => {
-                self.session.start_audit(AUDIT_SIZE)?;
-                (self.tab, self.notice) = (Tab::Review, None);
-            }
+            Prompt::Bulk(Some(label)) if command == Some(Command::Yes) => self.start("Labelling…", move |app| {
+                let posts = app.browser.posts.as_deref().unwrap_or_default();
+                app.session.label_all(posts, label)?;
+                app.remark(format!("Labelled {} {}", count(posts.len(), "post"), app.session.labels().name(label)));
+                Ok(())
+            }),
+            Prompt::Audit if command == Some(Command::Yes) => self.start("Drawing the audit…", |app| {
+                app.session.start_audit(AUDIT_SIZE).map(|()| (app.tab, app.notice) = (Tab::Review, None))
+            }),
             Prompt::Bulk(_) | Prompt::Audit => {}
         }
         Ok(())

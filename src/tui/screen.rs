@@ -85,7 +85,11 @@ fn take() -> io::Result<()> {
     TAKEN.store(true, Ordering::Relaxed);
     enable_raw_mode()?;
     execute!(io::stdout(), EnterAlternateScreen, Clear(ClearType::All), EnableBracketedPaste, EnableMouseCapture)?;
-    // Keys typed while waiting were not meant for a post that nobody had seen.
+    // They were not meant for a post that nobody had seen.
+    drop_typed_keys()
+}
+
+pub fn drop_typed_keys() -> io::Result<()> {
     while event::poll(Duration::ZERO)? {
         event::read()?;
     }

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use crate::label::Source;
 use crate::review::session::Session;
 
 const STEPS: f32 = 40.0;
@@ -24,11 +25,7 @@ impl Stats {
 
     /// The margins of the posts that only the model has labelled.
     pub fn margins(session: &Session) -> impl Iterator<Item = f32> {
-        session
-            .glances()
-            .iter()
-            .filter(|glance| glance.source == crate::label::Source::Model)
-            .map(|glance| glance.margin)
+        session.glances().iter().filter(|glance| glance.source == Source::Model).map(|glance| glance.margin)
     }
 
     /// Where the axis of margins ends. Sums of coefficients have no bound, so there it is twice their mean.

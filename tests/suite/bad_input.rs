@@ -16,6 +16,8 @@ fn faults_leave_the_project_unchanged() {
         ("unknown.csv", "id,label\n2,positive\n99,negative\n"),
         ("twice.csv", "id,label\n2,positive\n2,negative\n"),
         ("bad.paths", "01\tfine\t3\nword\t01\t3\n"),
+        ("typo.csv", "id,label\n2,negtive\n"),
+        ("log.csv", "id,action,reviewer,step\n"),
         ("bad.tsv", "good\t1\nbad\tvery\n"),
     ];
     files.iter().for_each(|(name, content)| folder.write(name, content));
@@ -37,6 +39,13 @@ fn faults_leave_the_project_unchanged() {
         ("review good.csv", &["needs a terminal", "closecall queue"]),
         ("export -o nowhere/out.csv", &["nowhere/out.csv"]),
         ("export -o out.docx", &["--format"]),
+        ("report -o out.pdf", &[".html"]),
+        ("label 2 neutral --entity B", &["\"A\", and not for \"B\""]),
+        ("label --from typo.csv", &["line 2", "negtive", "mend the cell"]),
+        ("import log.csv", &["decision log", "label --from"]),
+        ("classify a.csv --labels yes,no", &["the labels are negative"]),
+        ("evaluate --train odd.csv", &["--labels 'positive,so-so'"]),
+        ("undo", &["import --undo"]),
     ];
     for (line, parts) in faults {
         folder.fails(line, parts);
@@ -70,7 +79,28 @@ fn other_files_and_newer_projects_are_refused_untouched() {
 
 #[test]
 fn wrong_usage_exits_with_2() {
-    for line in ["frobnicate", "import", "label 1", "train --margin=-1", "evaluate"] {
+    for line in [
+        "frobnicate",
+        "import",
+        "label 1",
+        "train --margin=-1",
+        "evaluate",
+        "review --entity-column brand",
+        "review --ignore-labels",
+        "label 1 neutral --label-map a=neutral",
+        "evaluate --train a --self-train",
+        "evaluate --train a --background b",
+        "evaluate --gold a --run b --model cc",
+    ] {
         assert_eq!(Folder::new().run(line).status, Some(2), "{line}");
     }
+}
+
+#[test]
+fn a_flag_or_a_file_in_the_wrong_place_is_pointed_out() {
+    let folder = Folder::with("a.csv", "text,label\nhello,neutral\nhi,positive\n");
+    folder.run("a.csv").says(&["closecall review FILE"]);
+    folder.run("label a.csv").says(&["label --from FILE"]);
+    folder.ok("train --thresholds cv").says(&["--thresholds has no effect without --model cc"]);
+    folder.ok("evaluate --train a.csv --test a.csv").says(&["training posts too", "Model: blend"]);
 }

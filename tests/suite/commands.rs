@@ -88,6 +88,11 @@ fn classify_answers_a_slow_pipe_line_by_line() {
 }
 
 #[test]
+fn classify_answers_an_empty_pipe_with_nothing() {
+    assert_eq!(Folder::new().pipe("classify --format jsonl", "").ok().stdout, "");
+}
+
+#[test]
 fn a_closed_pipe_is_no_error() {
     let folder = Folder::with("a.csv", made_up_posts(50, 1));
     for line in ["export", "status", "classify a.csv"] {

@@ -18,6 +18,8 @@ fn a_run_written_by_classify_scores_as_the_model_does() {
     folder.ok("export --db gold.db -o gold.dat");
     assert!(folder.read("run.dat").starts_with("\"entity_id\"\t\"tweet_id\"\t\"polarity\"\n\""));
     let from_files = folder.json("evaluate --gold gold.dat --run run.dat");
+    folder.ok("classify test.csv -o run.csv");
+    assert_eq!(folder.json("evaluate --gold gold.dat --run run.csv"), from_files);
     for figure in ["accuracy", "macro_recall", "macro_f1", "polar_f1", "reliability", "sensitivity", "f_rs", "pearson"]
     {
         assert_eq!(number(&direct[figure]), number(&from_files[figure]), "{figure}");
@@ -75,7 +77,9 @@ fn simulate_agrees_with_a_script_and_beats_a_random_order() {
             .read("curve.csv")
             .starts_with(&format!("model,order,reviews,accuracy\nblend,pane,0,{}\n", right as f64 / 300.0))
     );
-    folder
-        .ok("simulate train.csv --models cc,logreg --orders margin --batch 50")
-        .says(&["to 90%", "logreg, margin order"]);
+    folder.ok("simulate train.csv --models cc,logreg --orders margin --batch 50 --target 97.5%").says(&[
+        "to 90%",
+        "to 97.5%",
+        "logreg, margin order",
+    ]);
 }

@@ -11,6 +11,10 @@ fn count(folder: &Folder, rows: &str) -> usize {
     folder.query(&format!("SELECT count(*) || '' FROM {rows}"))[0].parse().unwrap()
 }
 
+fn has_hidden_files(folder: &Folder) -> bool {
+    fs::read_dir(folder.path("")).unwrap().flatten().any(|file| file.file_name().to_string_lossy().starts_with('.'))
+}
+
 /// Runs a command to its end once to learn how long it takes, and after that kills it at a random moment.
 #[derive(Default)]
 struct Killer(Option<Duration>);
@@ -106,12 +110,19 @@ fn a_full_disk_fails_cleanly_and_reading_goes_on() {
     }
     run("status").ok().says(&["2,000 posts"]);
     assert_eq!(folder.read("out.csv"), "the old export");
-    assert!(
-        fs::read_dir(folder.path(""))
-            .unwrap()
-            .flatten()
-            .all(|file| !file.file_name().to_string_lossy().contains("partial"))
-    );
+    assert!(!has_hidden_files(&folder));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_kill_in_the_middle_of_a_file_leaves_no_part_of_it() {
+    use std::io::Write;
+    let folder = Folder::new();
+    let mut child = folder.command("classify -o out.csv").spawn().unwrap();
+    // This is more than a pipe holds, so it returns only once the posts are being classified.
+    child.stdin.as_mut().unwrap().write_all("a post\n".repeat(200_000).as_bytes()).unwrap();
+    child.kill().and_then(|()| child.wait()).unwrap();
+    assert!(!has_hidden_files(&folder) && !folder.path("out.csv").exists());
 }
 
 #[test]

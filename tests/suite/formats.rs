@@ -231,7 +231,7 @@ fn a_dry_run_stores_nothing_and_an_import_can_be_taken_back() {
     folder.ok("import --undo").says(&["wrong.csv: 1 post removed, 1 kept"]);
     folder.ok("import --dry-run wrong.csv").says(&["1 added, 1 already there"]);
     assert_eq!(folder.exported("text"), ["right", "decided"]);
-    folder.fails("import --undo wrong.csv", &["no import of"]);
+    folder.fails("import --undo wrong.csv", &["has added no posts"]);
 }
 
 #[test]

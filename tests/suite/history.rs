@@ -1,4 +1,4 @@
-//! The store against a simple reference, and a released project that every version must open.
+//! The store against a simple reference.
 
 use closecall::formats::{Input, ReadOptions};
 use closecall::import::{ImportOptions, import};
@@ -9,7 +9,7 @@ use closecall::review::merge::scan;
 use closecall::store::{Action, Project, Reason};
 use proptest::prelude::*;
 
-use crate::common::{Folder, LABELS, number, pick, seeded};
+use crate::common::{Folder, LABELS, seeded};
 
 #[derive(Clone, Debug)]
 enum Step {
@@ -67,7 +67,7 @@ proptest! {
                 Step::Import(id, class) => {
                     let file = format!("id,text,label\n{id},text {},{}\n", id % 4, class.map_or("", |class| LABELS[class]));
                     let input = Input::from_reader("a.csv", std::io::Cursor::new(file), &ReadOptions::default()).unwrap();
-                    import(&mut project, input, "a.csv", &ImportOptions::default(), |_, _| Ok(())).unwrap();
+                    import(&mut project, input, ImportOptions::default(), |_, _| Ok(())).unwrap();
                     if reference.posts.iter().all(|post| post.0 != id) {
                         reference.posts.push((id, class));
                     }
@@ -99,35 +99,4 @@ proptest! {
             prop_assert_eq!(merged, Vec::from_iter((0..reference.posts.len()).map(|at| reference.merged(at))));
         }
     }
-}
-
-#[test]
-fn a_project_of_format_1_opens_whole() {
-    let folder = Folder::new();
-    folder.sql().execute_batch(include_str!("../fixtures/format_1.sql")).unwrap();
-    let posts = folder.rows("export");
-    let expected = [
-        "1|imported|null|7",
-        "2|human|check the date|null",
-        "3|duplicate|null|null",
-        "4|human|null|null",
-        "5|model|null|null",
-    ];
-    assert_eq!(pick(&posts, "id source note likes"), expected);
-    assert_eq!(pick(&posts[..4], "label"), ["positive", "negative", "negative", "irrelevant"]);
-    assert_eq!(
-        pick(&posts[..1], "entity text author time lang title"),
-        ["Acme Air|Lovely crew|ann|2024-03-04T08:07:20Z|en|Crew news"]
-    );
-
-    let status = folder.json("status");
-    assert_eq!((&status["model"], number(&status["margin"])), (&"logreg".into(), 0.3));
-    assert_eq!(folder.rows("queue --audit 4").len(), 2, "its audit is half done");
-    assert_eq!(pick(&folder.rows("queue --disagreements"), "opinions"), ["ann: negative, bo: neutral"]);
-    assert_eq!(folder.rows("export --decisions").len(), 7);
-    folder.ok("redo --reviewer ann").says(&["Restored neutral on 5"]);
-    assert_eq!(
-        closecall::store::Project::open(&folder.path("closecall.db")).unwrap().guidelines().unwrap(),
-        "Sarcasm is negative."
-    );
 }

@@ -5,6 +5,8 @@ mod terminal;
 
 mod bad_input;
 mod commands;
+mod corrections;
+mod docs;
 mod encoder;
 mod evaluate;
 mod export;
@@ -16,6 +18,8 @@ mod learning;
 mod models;
 mod pane;
 mod real_data;
+mod reimport;
+mod released;
 mod report;
 mod screens;
 mod team;

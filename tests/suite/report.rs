@@ -79,6 +79,16 @@ fn the_pane_hides_its_guess_in_an_audit_and_resumes_it() {
 }
 
 #[test]
+fn an_audit_from_the_pane_starts_at_its_first_post_and_can_be_left() {
+    let (folder, _) = queue(50);
+    let mut pane = Terminal::closecall(&folder, "review");
+    pane.sees("0 decided").press("1Ay").sees("Audit: 0 done · 49 left").press("22").sees("2 done");
+    pane.press("u").sees("1 done · 48 left").press("uu").sees("Margin").sees("0 done · 49 left");
+    pane.press("13").sees("1 done · 48 left").press("\x1b").sees("2 decided");
+    assert_eq!(folder.json("status")["audit"]["answered"], 1);
+}
+
+#[test]
 fn topics_are_named_and_ranked_and_text_stays_text_in_the_page() {
     let post = |n: usize| match n % 20 {
         0 => ("my luggage is missing <script>alert(1)</script>", "negative"),
@@ -94,7 +104,7 @@ fn topics_are_named_and_ranked_and_text_stays_text_in_the_page() {
     assert_eq!(pick(topics, "posts"), ["20", "5"]);
     assert!(topics[1]["name"].as_str().unwrap().contains("wifi") && number(&topics[1]["growth"]) > 1.5);
     assert_eq!(report["timeline"]["unit"], "day");
-    assert!((number(&report["shares"]["negative"]["high"]) - 25.0 / 400.0).abs() < 1e-9);
+    assert_eq!(report["shares"]["negative"]["high"], 25.0 / 400.0);
 
     folder.ok("report -o page.html");
     let page = folder.read("page.html");

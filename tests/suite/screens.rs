@@ -41,6 +41,7 @@ impl Pane {
     }
 
     fn settle(&mut self) {
+        self.app.do_chore();
         while self.app.refresh().map(|_| self.app.is_busy()).unwrap() {
             std::thread::sleep(Duration::from_millis(1));
         }

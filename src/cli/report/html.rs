@@ -92,7 +92,7 @@ fn topics(report: &Report) -> Markup {
     html! {
         @for (label, topics) in topic_classes(report) {
             h2 { "What drives " (label) " posts" }
-            p.remark { "The most urgent first: by size, by how much of the talk about it is " (label) ", and by growth in the latest third of the posts." }
+            p.remark { "Ranked by size, by how much of the talk about it is " (label) ", and by growth." }
             ol {
                 @for topic in topics {
                     li {

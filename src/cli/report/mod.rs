@@ -3,15 +3,14 @@ mod html;
 mod json;
 mod text;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use clap::{Args, ValueEnum};
 
-use super::Global;
 use super::output::{Output, protected};
-use super::status::{accuracy_line, audit_line, model_line, sources_line};
 use super::terminal::{self, note};
+use super::{Global, wording};
 use crate::measure::shares::Estimate;
 use crate::report;
 use crate::text::display::{count, defuse};
@@ -21,13 +20,14 @@ pub struct Report {
     /// Write to this file [default: standard output]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// [default: by the file's extension, else text]
+    /// The form of the report [default: by the file's extension, else text]
     #[arg(long)]
     format: Option<Format>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Format {
+    #[value(alias = "txt")]
     Text,
     Json,
     /// One page that needs no other file
@@ -37,17 +37,28 @@ enum Format {
 
 impl Report {
     pub fn run(self, global: &Global) -> Result<()> {
+        let file = self.output.as_deref().filter(|path| *path != Path::new("-"));
+        let format = match (self.format, file.and_then(Path::extension).map(|extension| extension.to_string_lossy())) {
+            (None, Some(extension)) => Format::from_str(&extension, true).map_err(|_| {
+                anyhow!(
+                    "a report cannot be a .{extension} file: use .html, which a browser prints as PDF, .json or .txt"
+                )
+            })?,
+            (format, _) => format.unwrap_or(Format::Text),
+        };
         let mut project = global.open_encoded()?;
-        let output = Output::open(self.output.as_deref(), &protected(&project)?)?;
+        let output = Output::open(file, &protected(&project)?)?;
         let report = terminal::while_spinning("Reporting", || report::Report::new(&mut project))?;
-        let by_extension = || Format::from_str(self.output.as_ref()?.extension()?.to_str()?, true).ok();
-        let written = match self.format.or_else(by_extension).unwrap_or(Format::Text) {
+        let written = match format {
             Format::Text => defuse(&text::write(&report)),
             Format::Json => format!("{}\n", json::write(&report)),
             Format::Html => html::write(&report, &global.path().file_stem().unwrap_or_default().to_string_lossy())?,
         };
         output.fill(written.as_bytes())?;
-        self.output.inspect(|file| note(format_args!("Wrote {}.", file.display())));
+        file.inspect(|file| note(format_args!("Wrote {}.", file.display())));
+        if report.entities.is_empty() && report.timeline.is_none() {
+            note("For shares by entity or over time, import the file again with --entity-column or --time-column.");
+        }
         Ok(())
     }
 }
@@ -88,7 +99,7 @@ fn basis(report: &report::Report) -> String {
     let mut text = match counts.audit {
         _ if counts.queued() == 0 => "Every post has a person's label, so these shares are exact counts.".into(),
         Some(audit) => format!("Shares are among the relevant posts, with 95% intervals from an audit of {}.", count(audit.answered, "post")),
-        None => "These shares are the model's estimate and may be biased, so no interval is claimed. For intervals, run: closecall review --audit 200".to_owned(),
+        None => "These shares add up people's labels and the model's probabilities, so they differ from a count of the merged labels. They may be biased, and no interval is claimed. For intervals, run: closecall review --audit 200".to_owned(),
     };
     if report.outside_audit > 0 {
         text += &format!(
@@ -103,10 +114,10 @@ fn basis(report: &report::Report) -> String {
 fn provenance(report: &report::Report) -> Vec<(&'static str, String)> {
     let (survey, counts) = (&report.survey, &report.survey.counts);
     let lines = [
-        ("Sources", Some(sources_line(counts))),
-        ("Model", Some(model_line(survey))),
-        ("Audit", audit_line(counts)),
-        ("Accuracy", Some(accuracy_line(survey))),
+        ("Sources", Some(wording::sources(counts))),
+        ("Model", Some(wording::model(survey))),
+        ("Audit", wording::audit(counts)),
+        ("Accuracy", Some(wording::accuracy(survey))),
     ];
     lines.into_iter().filter_map(|(name, line)| Some((name, line?))).collect()
 }
@@ -118,6 +129,8 @@ fn topic_classes(report: &report::Report) -> impl Iterator<Item = (&String, &Vec
 }
 
 fn topic_size(topic: &report::Topic, label: &str) -> String {
-    let growth = topic.growth.map_or(String::new(), |growth| format!(", {:+.0}% lately", 100.0 * (growth - 1.0)));
+    let growth = topic
+        .growth
+        .map_or(String::new(), |growth| format!(", {:+.0}% in the latest third of the posts", 100.0 * (growth - 1.0)));
     format!("{}, {:.0}% {label}{growth}", count(topic.posts, "post"), 100.0 * topic.concentration)
 }

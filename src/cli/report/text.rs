@@ -52,12 +52,7 @@ pub fn write(report: &Report) -> String {
 
     if let Some(timeline) = &report.timeline {
         let first = &report.labels.names()[0];
-        let _ = writeln!(
-            text,
-            "\n{:<19}{:>8}  share {first}, by the merged labels' chances",
-            format!("By {}", timeline.unit),
-            "posts"
-        );
+        let _ = writeln!(text, "\n{:<19}{:>8}  estimated share {first}", format!("By {}", timeline.unit), "posts");
         for period in &timeline.periods {
             let bar = period.shares.first().map_or(String::new(), |share| {
                 format!("  {:>3.0}% {}", 100.0 * share, "█".repeat((share * BAR as f64).round() as usize))
@@ -67,7 +62,7 @@ pub fn write(report: &Report) -> String {
     }
 
     for (label, topics) in topic_classes(report) {
-        let _ = writeln!(text, "\nWhat drives {label} posts, the most urgent first");
+        let _ = writeln!(text, "\nWhat drives {label} posts, by size, share and growth");
         for (place, topic) in (1..).zip(topics).take(MOST_TOPICS) {
             let _ = writeln!(text, "  {place}. {} ({})", topic.name, topic_size(topic, label));
             text.extend(topic.typical.iter().take(2).map(|post| format!("     {}\n", one_line(post, WIDTH - 5))));

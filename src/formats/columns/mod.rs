@@ -3,7 +3,7 @@
 mod role;
 mod row;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, bail};
 pub use role::Role;
 use strum::VariantArray;
 
@@ -23,7 +23,11 @@ pub struct Columns {
     pub names: Vec<String>,
     roles: [Option<usize>; Role::VARIANTS.len()],
     extras: Vec<usize>,
-    /// The `source` column, if this is one of closecall's own exports.
+    /// Whether closecall wrote the table, and it still has the columns that say so.
+    pub is_export: bool,
+    /// Whether it is from `queue` or `classify`, whose labels are guesses with no `source` to say so.
+    is_list: bool,
+    /// The `source` column of an export, which may have lost its others.
     source: Option<usize>,
     /// An export's scores: one column of objects, or a column for each label.
     scores: Vec<usize>,
@@ -35,6 +39,21 @@ pub struct Columns {
     /// Whether cells that look like formulas have an apostrophe in front.
     guarded: bool,
     date_order: Option<DateOrder>,
+    /// The column with the most text in the first rows.
+    wordiest: Option<usize>,
+}
+
+pub struct Header {
+    /// The greater, the likelier.
+    pub rank: (bool, usize, usize),
+    /// How many rows are above it.
+    pub place: usize,
+    pub columns: Columns,
+}
+
+/// Whether these are the columns of `export --decisions`.
+pub fn is_decision_log(names: &[String]) -> bool {
+    ["action", "reviewer", "step"].iter().all(|column| names.iter().any(|name| name == column))
 }
 
 impl Columns {
@@ -51,9 +70,14 @@ impl Columns {
             let exactly = names.iter().position(|name| name == wanted);
             exactly.or_else(|| plain_names.iter().position(|name| *name == plain(wanted)))
         };
-        let is_export = ["text", "source", "close_call"].iter().all(|name| named(name).is_some());
-        let taken_by_user = |at: &usize| options.columns.iter().any(|(_, wanted)| named(wanted) == Some(*at));
-        let find = |role: Role| match options.columns.iter().find(|(given, _)| *given == role) {
+        let has =
+            |wanted: &[&str]| wanted.iter().all(|wanted| names.iter().any(|name| name.eq_ignore_ascii_case(wanted)));
+        let is_export = has(&["close_call"]) && (has(&["text", "source"]) || has(&["label", "margin"]));
+        let chosen = Vec::from_iter(
+            options.columns.iter().chain(options.remembered.iter().filter(|(_, name)| named(name).is_some())),
+        );
+        let taken_by_user = |at: &usize| chosen.iter().any(|(_, wanted)| named(wanted) == Some(*at));
+        let find = |role: Role| match chosen.iter().find(|(given, _)| *given == role) {
             _ if role == Role::Label && options.ignore_labels => None,
             Some((_, wanted)) => named(wanted),
             None if is_export && !matches!(role, Role::Id | Role::Label) => named(role.name()),
@@ -61,13 +85,16 @@ impl Columns {
             None => role.find_in(&plain_names).filter(|at| !taken_by_user(at)),
         };
         let roles = std::array::from_fn(|role| find(Role::VARIANTS[role]));
+        let may_be_tidied_export = has(&["id", "label"]) && chosen.iter().all(|(role, _)| *role != Role::Label);
         let is_ours = |name: &str| is_export && (EXPORT_ONLY.contains(&name) || name.starts_with("scores."));
         let is_extra = |at: &usize| {
             options.keep_extra && !roles.contains(&Some(*at)) && !is_ours(&names[*at]) && row_number != Some(*at)
         };
         Columns {
             extras: (0..names.len()).filter(is_extra).collect(),
-            source: named("source").filter(|_| is_export && row_number.is_none()),
+            is_export: is_export && row_number.is_none(),
+            is_list: has(&["margin"]) && !has(&["source"]) && !has(&["model_label"]) && row_number.is_none(),
+            source: named("source").filter(|_| (is_export || may_be_tidied_export) && row_number.is_none()),
             scores: (0..names.len()).filter(|&at| names[at] == "scores" || names[at].starts_with("scores.")).collect(),
             row_number,
             relevance: named("relevance"),
@@ -75,6 +102,7 @@ impl Columns {
             is_decoded: is_export,
             guarded: is_export && named("scores").is_none() && named("verbatim").is_none(),
             date_order: options.date_order,
+            wordiest: None,
             roles,
             names,
         }
@@ -84,23 +112,25 @@ impl Columns {
         self.roles[role as usize]
     }
 
-    /// How well a row would do as a table's header, if it could be one at all. `place` counts the rows above it.
-    pub fn as_header(
-        row: &[Value],
-        place: usize,
-        options: &ReadOptions,
-        must_be_table: bool,
-    ) -> Option<(impl Ord + Copy + use<>, Columns)> {
-        let columns = Columns::find(&Vec::from_iter(row.iter().map(Value::as_str)), options);
-        let filled = row.iter().filter(|cell| !cell.as_str().trim().is_empty()).count();
-        let (usable, found) = (columns.check(options).is_ok(), columns.roles.iter().flatten().count());
-        // In a file of one post a line, a post can be the word "text", or start with "name,".
-        let is_plain = must_be_table && (place == 0 || found > 0) || found >= 2 || usable && place == 0 && filled > 1;
-        is_plain.then_some(((usable, found, if usable { 0 } else { filled }), columns))
-    }
-
-    pub fn is_export(&self) -> bool {
-        self.source.is_some()
+    /// Of a file's first rows, the one that would do best as a table's header, if any could be one.
+    pub fn find_header(rows: &[Vec<Value>], options: &ReadOptions, must_be_table: bool) -> Option<Header> {
+        let header = |(place, row): (usize, &Vec<Value>)| {
+            let mut columns = Columns::find(&Vec::from_iter(row.iter().map(Value::as_str)), options);
+            let filled = row.iter().filter(|cell| !cell.as_str().trim().is_empty()).count();
+            let (usable, found) = (columns.check(options).is_ok(), columns.roles.iter().flatten().count());
+            let words = |at: &usize| {
+                rows[place + 1..]
+                    .iter()
+                    .flat_map(|row| row.get(*at))
+                    .flat_map(|cell| cell.as_str().matches(' '))
+                    .count()
+            };
+            columns.wordiest = (0..row.len()).filter(|at| words(at) > 0).max_by_key(words);
+            // In a file of one post a line, a post can be the word "text", or start with "name,".
+            let is_plain = must_be_table || found >= 2 || usable && place == 0 && filled > 1;
+            is_plain.then_some(Header { rank: (usable, found, if usable { 0 } else { filled }), place, columns })
+        };
+        rows.iter().enumerate().rev().filter_map(header).max_by_key(|header| header.rank)
     }
 
     /// For a format whose cells have types, and so need no guard. Its text may be decoded already.
@@ -122,13 +152,23 @@ impl Columns {
         {
             bail!("no column {name:?} for --{}-column; the columns are: {}", role.name(), found());
         }
-        let needed = options.needed().name();
-        ensure!(
-            self.of(options.needed()).is_some(),
-            "no {needed} column among: {}\nName it with --{needed}-column NAME.",
-            found()
-        );
-        Ok(())
+        match options.needed() {
+            needed if self.of(needed).is_some() => Ok(()),
+            _ if is_decision_log(&self.names) => {
+                bail!("this is a decision log: merge it with `closecall label --from FILE`")
+            }
+            Role::Label => {
+                bail!("no label column among: {}\nAdd one named label, or name it with --label-column NAME.", found())
+            }
+            _ => {
+                let likely = self.wordiest.and_then(|at| shlex::try_quote(&self.names[at]).ok());
+                bail!(
+                    "no text column among: {}\nName it, as in --text-column {}",
+                    found(),
+                    likely.unwrap_or("NAME".into())
+                )
+            }
+        }
     }
 
     pub fn learn_date_order<'a>(&mut self, rows: impl Iterator<Item = &'a [Value<'a>]>) {

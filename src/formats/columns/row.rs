@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::{Columns, Role};
 use crate::formats::html::decode_entities;
-use crate::formats::{Extra, Record, Skip, Value, id, inert, time};
+use crate::formats::{Extra, Origin, Record, Skip, Value, id, inert, time};
 use crate::post::Post;
 
 impl Columns {
@@ -41,7 +41,7 @@ impl Columns {
             }
             id => id::exact(id),
         };
-        let source = take(self.source);
+        let source = take(self.source).to_ascii_lowercase();
         let post = Post {
             id,
             entity: trimmed(take(self.of(Role::Entity))),
@@ -52,19 +52,31 @@ impl Columns {
             title: take(self.of(Role::Title)),
             vector: Vec::new(),
         };
-        let (label, copied_label) = match trimmed(label) {
-            label if source.eq_ignore_ascii_case("duplicate") => ("".into(), label),
-            label if source.eq_ignore_ascii_case("model") && !self.is_overruled(&label, row) => ("".into(), "".into()),
-            label => (label, "".into()),
-        };
-        Ok(Record { post, label, copied_label, extra })
+        let label = trimmed(label);
+        Ok(Record { origin: self.origin(&source, &label, row), post, label, extra })
     }
 
-    /// Whether an export's row has another label than its scores give, so that a person has edited it.
-    fn is_overruled(&self, label: &str, row: &[Value]) -> bool {
+    #[inline]
+    fn origin(&self, source: &str, label: &str, row: &[Value]) -> Origin {
+        let is_guess = || self.is_guess(label, row);
+        match source {
+            _ if label.is_empty() => Origin::Given,
+            "human" => Origin::Decided,
+            "imported" => Origin::Imported,
+            "duplicate" => Origin::Copied,
+            "model" => {
+                is_guess().map_or(Origin::Unscored, |is_guess| if is_guess { Origin::Guessed } else { Origin::Decided })
+            }
+            _ if self.is_list && is_guess() == Some(true) => Origin::Listed,
+            _ => Origin::Given,
+        }
+    }
+
+    /// Whether `label` is the one that the row's scores give, if it has any.
+    fn is_guess(&self, label: &str, row: &[Value]) -> Option<bool> {
         let number = |value: &Value| value.as_str().replace(',', ".").parse::<f32>().ok();
         if self.relevance.and_then(|at| number(row.get(at)?)).is_some_and(|chance| chance < 0.5) {
-            return !label.eq_ignore_ascii_case("irrelevant");
+            return Some(label.eq_ignore_ascii_case("irrelevant"));
         }
         let mut scores = Vec::new();
         for (name, value) in self.scores.iter().filter_map(|&at| Some((&self.names[at], row.get(at)?))) {
@@ -74,7 +86,7 @@ impl Columns {
             scores.extend(named.filter_map(|(name, score)| Some((name.eq_ignore_ascii_case(label), number(score)?))));
         }
         let own = scores.iter().find(|score| score.0).map_or(f32::MIN, |score| score.1);
-        scores.iter().any(|score| score.1 > own)
+        scores.iter().map(|score| score.1).reduce(f32::max).map(|best| own >= best)
     }
 }
 

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::cells::{Cut, Dialect};
 use super::twarc_csv::TwarcCsv;
 use super::{Layout, Reader, Rows};
-use crate::formats::columns::{Columns, HEADER_ROWS};
+use crate::formats::columns::{self, Columns, HEADER_ROWS};
 use crate::formats::stream::{Stream, line_breaks, whole_lines};
 use crate::formats::{ReadOptions, Skip, Value};
 
@@ -22,24 +22,20 @@ pub struct Header {
 
 /// The row and separator that give the most known column names, if this is a table.
 pub fn find_header(head: &str, options: &ReadOptions, must_be_table: bool) -> Result<Option<Header>> {
-    let mut best = None;
-    for separator in SEPARATORS {
-        let (dialect, mut rest, mut row) =
-            (Dialect { separator, is_spaced: false, unquoted_width: None }, head, Vec::new());
-        for place in 0..HEADER_ROWS {
-            let (Cut::Row(after) | Cut::Broken(after)) = dialect.values(rest, &mut row) else { break };
-            rest = after;
-            if let Some((rank, columns)) = Columns::as_header(&row, place, options, must_be_table)
-                && best.as_ref().is_none_or(|(best, _)| rank > *best)
-            {
-                let dialect = Dialect {
-                    is_spaced: row.len() > 1 && row[1..].iter().all(|cell| cell.as_str().starts_with(' ')),
-                    ..dialect
-                };
-                best = Some((rank, Header { dialect, columns, body_length: rest.len() }));
-            }
+    let with_separator = |separator| {
+        let dialect = Dialect { separator, is_spaced: false, unquoted_width: None };
+        let (mut rows, mut rests, mut row) = (Vec::new(), vec![head], Vec::new());
+        while rows.len() < HEADER_ROWS
+            && let Cut::Row(rest) | Cut::Broken(rest) = dialect.values(rests[rows.len()], &mut row)
+        {
+            rows.push(row.clone());
+            rests.push(rest);
         }
-    }
+        let columns::Header { rank, place, columns } = Columns::find_header(&rows, options, must_be_table)?;
+        let is_spaced = rows[place].len() > 1 && rows[place][1..].iter().all(|cell| cell.as_str().starts_with(' '));
+        Some((rank, Header { dialect: Dialect { is_spaced, ..dialect }, columns, body_length: rests[place + 1].len() }))
+    };
+    let best = SEPARATORS.into_iter().rev().filter_map(with_separator).max_by_key(|(rank, _)| *rank);
     let Some((_, mut header)) = best else { return Ok(None) };
     header.columns.check(options)?;
     header.study(&head[head.len() - header.body_length..]);
@@ -49,7 +45,7 @@ pub fn find_header(head: &str, options: &ReadOptions, must_be_table: bool) -> Re
 impl Header {
     /// Learns from the first rows whether cells are quoted, and how dates are ordered.
     fn study(&mut self, body: &str) {
-        if self.dialect.separator == b'\t' && !self.columns.is_export() {
+        if self.dialect.separator == b'\t' && !self.columns.is_export {
             let unquoted = Dialect { unquoted_width: Some(self.columns.names.len()), ..self.dialect };
             let (mut enclosed, mut stray, mut rest) = (false, false, body);
             while !rest.is_empty()
@@ -89,12 +85,13 @@ impl Delimited {
 impl Reader for Delimited {
     fn layout(&self) -> Layout {
         let name = match self.dialect.separator {
-            b',' => "CSV".into(),
-            b'\t' => "TSV".into(),
-            other => format!("CSV with {}", char::from(other)),
+            b',' => "CSV",
+            b'\t' => "TSV",
+            b';' => "CSV with semicolons",
+            _ => "CSV with bars",
         };
         Layout {
-            format: self.stream.with_encoding(&name),
+            format: self.stream.with_encoding(name),
             taken: self.columns.taken(),
             names: self.columns.names.clone(),
         }

@@ -15,6 +15,7 @@ mod twarc_csv;
 mod x_archive;
 mod xlsx;
 
+use std::fmt;
 use std::io::{self, Read};
 use std::path::Path;
 
@@ -42,6 +43,22 @@ pub struct Layout {
     pub taken: Vec<(Role, String)>,
     /// The order in which to keep the other columns.
     pub names: Vec<String>,
+}
+
+impl Layout {
+    pub fn is_json(&self) -> bool {
+        self.format.contains("JSON")
+    }
+}
+
+/// The error of a file with nothing in it, which a filter may not mind.
+#[derive(Debug)]
+pub struct Empty;
+
+impl fmt::Display for Empty {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("the file is empty")
+    }
 }
 
 pub struct Batch {

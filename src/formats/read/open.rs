@@ -9,7 +9,7 @@ use flate2::bufread::MultiGzDecoder;
 use indicatif::ProgressBar;
 
 use super::archive::{self, Archive, Limited};
-use super::{Reader, delimited, fasttext, json, lines, parquet, x_archive};
+use super::{Empty, Reader, delimited, fasttext, json, lines, parquet, x_archive};
 use crate::formats::ReadOptions;
 use crate::formats::stream::{READ_SIZE, Stream, whole_lines};
 
@@ -75,7 +75,7 @@ fn text(name: &str, mut stream: Stream, options: &ReadOptions) -> Result<Box<dyn
             return json::open(stream, json::Framing::Document, options, Default::default());
         }
         match stream.pending[..whole_lines(&stream.pending, stream.ended)].trim_start() {
-            "" if stream.ended => bail!("the file is empty"),
+            "" if stream.ended => bail!(Empty),
             "" => stream.read_more()?,
             head if head.trim_end().len() == 1 && head.starts_with(['[', '{']) && !stream.ended => {
                 stream.read_more()?

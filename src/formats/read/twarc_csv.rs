@@ -11,7 +11,7 @@ pub struct TwarcCsv {
 
 impl TwarcCsv {
     pub fn find(columns: &Columns) -> Option<Self> {
-        let is_twarc = !columns.is_export() && columns.names.iter().any(|name| name.starts_with("__twarc."));
+        let is_twarc = !columns.is_export && columns.names.iter().any(|name| name.starts_with("__twarc."));
         let retweeted_author = columns.names.iter().position(|name| name == "retweeted_username");
         Some(TwarcCsv { text: columns.of(Role::Text).filter(|_| is_twarc)?, retweeted_author })
     }

@@ -9,7 +9,7 @@ use calamine::{DataRef, Reader as _, SheetType, SheetVisible, Xlsx};
 use super::Reader;
 use super::archive::check_size;
 use super::grid::{self, Row};
-use crate::formats::columns::{Columns, HEADER_ROWS};
+use crate::formats::columns::{Columns, HEADER_ROWS, Header};
 use crate::formats::{ReadOptions, Value, id};
 
 /// Its shared strings are held in memory. A full sheet of posts unpacks to well under this.
@@ -44,11 +44,10 @@ pub fn open(file: File, options: &ReadOptions) -> Result<Box<dyn Reader>> {
             let cells = std::iter::from_fn(|| cells.next_cell().map_err(Into::into).transpose());
             let mut rows = rows(cells.map(|cell| cell.map(|cell| (cell.get_position(), text(cell.get_value())))));
             let mut head = rows.by_ref().take(HEADER_ROWS).collect::<Result<Vec<_>>>()?;
-            let headers = head
-                .iter()
-                .enumerate()
-                .filter_map(|(place, (_, row))| Some((Columns::as_header(row, place, &options, true)?, place)));
-            let Some(((_, columns), place)) = headers.rev().max_by_key(|((rank, _), _)| *rank) else { continue };
+            let first_rows = Vec::from_iter(head.iter().map(|(_, row)| row.clone()));
+            let Some(Header { place, columns, .. }) = Columns::find_header(&first_rows, &options, true) else {
+                continue;
+            };
             match columns.check(&options) {
                 Ok(()) => {
                     has_posts = true;

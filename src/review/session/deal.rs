@@ -7,7 +7,7 @@ use super::{Card, Session, unit};
 use crate::review::audit;
 use crate::review::order::Tier;
 use crate::review::team::Opinions;
-use crate::store::{Action, Project, Reason, Seq};
+use crate::store::{Action, Project, Reason, Seq, Verdict};
 
 #[derive(Clone, Debug)]
 pub enum Mode {
@@ -41,16 +41,22 @@ impl Session {
     /// In a blind mode: how many of its posts come before the one on screen, and how many it has.
     pub fn blind_progress(&self) -> Option<(usize, usize)> {
         let Mode::Blind(_, posts) = &self.mode else { return None };
-        let place = self.card.as_ref().and_then(|card| posts.iter().position(|&post| post == card.stored.seq));
-        Some((place.unwrap_or(posts.len()), posts.len()))
+        Some((self.passed, posts.len()))
     }
 
     pub fn start_audit(&mut self, size: usize) -> Result<()> {
-        self.mode = Mode::audit(&mut self.project, size, None)?;
+        (self.mode, self.passed) = (Mode::audit(&mut self.project, size, None)?, 0);
         self.deal()
     }
 
-    /// With no post to show, goes on: from a blind mode to the close calls, from them to the skipped
+    /// In a blind mode, goes back to `post` if it has been passed.
+    pub(super) fn return_to(&mut self, post: Seq) {
+        if let Mode::Blind(_, posts) = &self.mode {
+            self.passed = posts[..self.passed].iter().position(|&other| other == post).unwrap_or(self.passed);
+        }
+    }
+
+    /// Goes on: from a blind mode to the close calls, from them to the skipped
     /// ones, and from those past the threshold.
     pub fn go_on(&mut self) -> Result<()> {
         self.mode = match self.mode {
@@ -74,11 +80,7 @@ impl Session {
     /// Shows the first post that is still open, and that no other pane has.
     pub(super) fn deal(&mut self) -> Result<()> {
         let (reason, offers): (_, Vec<_>) = match &self.mode {
-            Mode::Blind(reason, posts) => {
-                // Those before the post on screen were passed, unless an undo has brought one back.
-                let passed = self.card.as_ref().and_then(|card| posts.iter().position(|&post| post == card.stored.seq));
-                (*reason, posts[passed.unwrap_or(0)..].iter().map(|&post| (post, 1)).collect())
-            }
+            Mode::Blind(reason, posts) => (*reason, posts[self.passed..].iter().map(|&post| (post, 1)).collect()),
             Mode::Queue(last) => {
                 let done = HashSet::from_iter(self.set_aside.values().map(|&(post, _)| post));
                 let open = self
@@ -101,12 +103,13 @@ impl Session {
                 self.card = Some(Card::new(&self.project, &self.trained, stored, covers, reason)?);
                 return Ok(());
             }
+            self.passed += usize::from(reason.is_blind());
         }
         self.claim(None).map(drop)
     }
 
     fn is_open(&self, post: Seq, reason: Reason) -> Result<bool> {
-        let closes = |verdict: &crate::store::Verdict| match reason {
+        let closes = |verdict: &Verdict| match reason {
             Reason::SecondOpinion => {
                 verdict.reviewer == self.reviewer && (verdict.action != Action::Skip || verdict.reason == reason)
             }

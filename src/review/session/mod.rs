@@ -2,33 +2,33 @@
 
 mod card;
 mod deal;
+mod follow;
 mod overview;
 mod retrainer;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 pub use card::Card;
 pub use deal::Mode;
 use foldhash::HashMap;
 pub use overview::List;
 
 use self::overview::Overview;
-use self::retrainer::{News, Retrainer};
+use self::retrainer::Retrainer;
 use super::counts::Counts;
 use super::decide::Desk;
 use super::order::Candidate;
 use super::survey::{self, Survey};
 use super::train::Trained;
 use crate::label::{Labels, Source};
-use crate::store::{Action, CLAIM_SECONDS, Project, Reason, Seq, State, StoredPost, Verdict};
+use crate::model::Options;
+use crate::store::{Action, Project, Reason, Seq, State, StoredPost, Verdict};
 use crate::text::duplicate::{Group, Grouper};
 
 /// A key press waits no longer than this for another writer.
 const PATIENCE: Duration = Duration::from_secs(5);
-/// Of a larger step, the pane follows only this many rows; the next survey has the rest.
-const MOST_FOLLOWED: usize = 2000;
 /// Reviews have stopped paying when fewer than a tenth of this many have changed the model's label.
 const RECENT_REVIEWS: usize = 60;
 
@@ -47,6 +47,8 @@ pub struct Session {
     pane: i64,
     claimed_at: Instant,
     mode: Mode,
+    /// How many of a blind mode's posts come before the one on screen.
+    passed: usize,
     card: Option<Card>,
     head: Vec<Candidate>,
     /// The groups that have been labelled or skipped since the pane opened, by anyone.
@@ -84,6 +86,7 @@ impl Session {
             pane: fastrand::i64(..),
             claimed_at: Instant::now(),
             mode,
+            passed: 0,
             card: None,
             head: survey.ranking.clone(),
             set_aside: HashMap::default(),
@@ -164,6 +167,7 @@ impl Session {
             self.count(&card, -isize::from(is_unlabelled));
             self.project.claim(self.pane, Some(unit(&card.stored)))?;
             self.card = Some(card);
+            self.return_to(verdict.post);
         }
         Ok(undone)
     }
@@ -176,7 +180,7 @@ impl Session {
     }
 
     pub fn open_card(&self, post: Seq, reason: Reason) -> Result<Card> {
-        let stored = self.project.post(post)?.context("that post has been taken out of the project")?;
+        let stored = self.project.sure_post(post)?;
         Card::new(&self.project, &self.trained, stored, 1, reason)
     }
 
@@ -187,69 +191,9 @@ impl Session {
     }
 
     pub fn set_threshold(&mut self, margin: f32) -> Result<()> {
-        let options = crate::model::Options { margin, ..self.project.options()? };
+        let options = Options { margin, ..self.project.options()? };
         self.project.set_options(&options)?;
         self.follow().map(drop)
-    }
-
-    /// Takes in what other panes and the background have done, without waiting. Returns whether there was any.
-    pub fn refresh(&mut self) -> Result<bool> {
-        let mut refreshed = self.follow()?;
-        while let Some(news) = self.retrainer.news()? {
-            refreshed = true;
-            self.take_in(news);
-        }
-        let claim_is_due = self.claimed_at.elapsed().as_secs() > CLAIM_SECONDS / 4;
-        match &self.card {
-            None if refreshed || claim_is_due => self.deal()?,
-            Some(card) if claim_is_due => self.claim(Some(unit(&card.stored))).map(drop)?,
-            _ => {}
-        }
-        Ok(refreshed || claim_is_due)
-    }
-
-    fn take_in(&mut self, news: News) {
-        match news {
-            News::Fitted { trained, head } => {
-                self.retrainer.survey(trained.clone());
-                (self.trained, self.head) = (trained, head);
-            }
-            News::Surveyed { survey, model_state } => {
-                self.effects.retain(|effect| effect.row > survey.state.decision);
-                if model_state == self.trained.state || self.card.is_none() {
-                    self.head = survey.ranking.clone();
-                }
-                if model_state > self.surveyed_with && !self.survey.glances.is_empty() {
-                    let pairs = self.survey.glances.iter().zip(&survey.glances);
-                    self.labels_changed =
-                        Some(pairs.filter(|(old, new)| new.source == Source::Model && old.label != new.label).count());
-                }
-                self.overview.follow(&survey);
-                (self.survey, self.surveyed_with) = (*survey, model_state);
-            }
-            News::Encoded(done, all) => self.encoding = (done < all).then_some((done, all)),
-            News::NoEncoder(error) => (self.encoding, self.warning) = (None, Some(format!("{error:#}"))),
-            News::Indexed(index) => self.overview.index = Some(index),
-            News::Suspects(posts) => self.overview.suspects = Some(posts),
-        }
-    }
-
-    /// Reads the log's new rows, whoever wrote them, and retrains if anything has changed.
-    fn follow(&mut self) -> Result<bool> {
-        let state = self.project.state()?;
-        if state == self.followed {
-            return Ok(false);
-        }
-        for verdict in self.project.verdicts_since(self.followed.decision, MOST_FOLLOWED)? {
-            let Some(stored) = self.project.post(verdict.post)? else { continue };
-            match verdict.action {
-                Action::Undo => self.set_aside.remove(&unit(&stored)),
-                action => self.set_aside.insert(unit(&stored), (verdict.post, action)),
-            };
-        }
-        self.followed = state;
-        self.retrainer.fit(self.survey.ranking.clone());
-        Ok(true)
     }
 
     /// Counts a post that has just got its first label (1), or lost its last (-1).

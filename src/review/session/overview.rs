@@ -1,5 +1,7 @@
 //! A session's view of all posts, for browsing and for statistics.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 
 use super::Session;
@@ -85,9 +87,7 @@ impl Session {
             List::All => return Ok(Some(matching)),
             List::Suspects => self.overview.suspects.clone(),
             List::Disagreements => Some(Opinions::new(&self.project.standing()?).disagreements()),
-            List::Noted => {
-                Some(Vec::from_iter(std::collections::BTreeSet::from_iter(self.project.notes()?.into_keys())))
-            }
+            List::Noted => Some(Vec::from_iter(BTreeSet::from_iter(self.project.notes()?.into_keys()))),
             List::Skipped => Some(team::skipped(&self.project)?),
         };
         Ok(listed.map(|posts| posts.into_iter().filter(|post| matching.binary_search(post).is_ok()).collect()))

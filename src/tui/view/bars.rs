@@ -1,10 +1,9 @@
-//! The lines above and below every screen.
+//! The lines of state above and below every screen.
 
 use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::style::{Style, Stylize};
 use ratatui::text::{Line, Span};
-use tui_input::Input;
 
 use crate::label::Source;
 use crate::review::session::Mode;
@@ -12,7 +11,6 @@ use crate::store::Reason;
 use crate::text::display::{count, one_line, thousands};
 use crate::tui::app::{App, Notice, Tab};
 use crate::tui::keys::Command;
-use crate::tui::prompt::{AUDIT_SIZE, Prompt};
 use crate::tui::theme::Theme;
 
 pub fn title(app: &App, frame: &mut Frame, area: Rect) {
@@ -39,7 +37,7 @@ pub fn progress(app: &App, frame: &mut Frame, area: Rect) {
         _ => {
             let decided = counts.of(Source::Human);
             let mut text = format!("{} decided · {} left", thousands(decided), count(counts.close_calls, "close call"));
-            let basis = if counts.is_audited() { "audited" } else { "model's guess" };
+            let basis = if counts.is_audited() { "with audit" } else { "estimate" };
             text.extend(
                 counts
                     .expected_accuracy()
@@ -103,80 +101,4 @@ pub fn notice(app: &App, frame: &mut Frame, area: Rect) {
         frame.render_widget(Line::from(Span::styled(background, Theme::FAINT)).right_aligned(), area);
     }
     frame.render_widget(line, area);
-}
-
-/// The open question, or the keys on offer now. On a narrow screen they give way from the right, but help and quit stay.
-pub fn hints(app: &App, frame: &mut Frame, area: Rect) {
-    use Command::*;
-    let (labels, key) = (format!("1-{}", app.session.labels().classes()), |command| app.keys.hint(command).0);
-    let listed = || count(app.browser.posts.as_ref().map_or(0, Vec::len), "post");
-    let mut ask = |question: String| frame.render_widget(Line::from(format!(" {question}")).bold(), area);
-    let offered: &[Command] = match (&app.prompt, app.tab, app.session.card()) {
-        (Some(Prompt::Search(input)), ..) => return typing(" Search: ", input, frame, area),
-        (Some(Prompt::Note(_, input)), ..) => return typing(" Note: ", input, frame, area),
-        (Some(Prompt::Bulk(None)), ..) => {
-            return ask(format!("Label {} as what? {labels} or {}; any other key cancels", listed(), key(Irrelevant)));
-        }
-        (Some(Prompt::Bulk(Some(label))), ..) => {
-            return ask(format!(
-                "Label {} {}? {} confirms; any other key cancels",
-                listed(),
-                app.session.labels().name(*label),
-                key(Yes)
-            ));
-        }
-        (Some(Prompt::Audit), ..) => {
-            return ask(format!(
-                "Audit up to {AUDIT_SIZE} random posts, blind? {} confirms; any other key cancels",
-                key(Yes)
-            ));
-        }
-        _ if app.overlay.is_some() => {
-            return frame.render_widget(
-                Line::from(format!(" {} {} scroll; any other key closes this", key(Up), key(Down))),
-                area,
-            );
-        }
-        (_, Tab::Review, Some(card)) if card.reason.is_blind() => {
-            &[Label(0), Irrelevant, Skip, Undo, Guidelines, Help, Quit]
-        }
-        (_, Tab::Review, Some(_)) => &[Label(0), Accept, Irrelevant, Skip, Undo, Search, Help, Quit],
-        (_, Tab::Review, None) => &[GoOn, Audit, Undo, Search, Help, Quit],
-        (_, Tab::Browse, _) if app.browser.open.is_some() => {
-            &[Label(0), Accept, Irrelevant, Back, Note, Similar, Help, Quit]
-        }
-        (_, Tab::Browse, _) => &[Label(0), Accept, Search, Bulk, Undo, Back, Help, Quit],
-        (_, Tab::Stats, _) => &[Left, Accept, Back, Help, Quit],
-    };
-    let hint = |&command: &Command| match (command, app.tab) {
-        (Label(_), _) => (labels.clone(), "label"),
-        (Accept, Tab::Browse) if app.browser.open.is_none() => (key(Accept), "open"),
-        (Accept, Tab::Stats) => (key(Accept), "keep it"),
-        (Left, _) => (format!("{} {}", key(Left), key(Right)), "move the threshold"),
-        _ => app.keys.hint(command),
-    };
-    let mut hints = Vec::from_iter(offered.iter().map(hint));
-    while hints.len() > 2
-        && hints.iter().map(|(key, hint)| key.chars().count() + hint.len() + 3).sum::<usize>()
-            > usize::from(area.width) + 1
-    {
-        hints.remove(hints.len() - 3);
-    }
-    let spans = hints
-        .into_iter()
-        .flat_map(|(key, hint)| [Span::styled(format!(" {key}"), Theme::STRONG), format!(" {hint} ").into()]);
-    frame.render_widget(Line::from_iter(spans), area);
-}
-
-fn typing(question: &str, input: &Input, frame: &mut Frame, area: Rect) {
-    let room = usize::from(area.width).saturating_sub(question.len() + 1);
-    let hidden = input.visual_scroll(room);
-    let mut passed = 0;
-    let shown = String::from_iter(crate::text::display::defuse(input.value()).chars().skip_while(|&sign| {
-        passed += unicode_width::UnicodeWidthChar::width(sign).unwrap_or(0);
-        passed <= hidden && hidden > 0
-    }));
-    frame.render_widget(Line::from(vec![question.bold(), shown.into()]), area);
-    frame
-        .set_cursor_position((area.x + (question.len() + input.visual_cursor().saturating_sub(hidden)) as u16, area.y));
 }

@@ -57,7 +57,7 @@ fn summary(app: &App) -> (&'static str, String) {
     } else if counts.of(Source::Model) > 0 {
         text += "Or continue with the posts that the model is surer of.";
     } else if counts.of(Source::Human) == 0 {
-        text += "To review posts that came with labels, import them into a new project with --ignore-labels.";
+        text += "To review posts that came with labels, import their file again with --ignore-labels.";
     }
     ("No close calls left", text)
 }

@@ -4,6 +4,7 @@ mod bars;
 mod browse;
 mod card;
 mod done;
+mod hints;
 mod overlay;
 mod stats;
 
@@ -35,7 +36,7 @@ pub fn draw(app: &mut App, frame: &mut Frame) {
         return bars::notice(app, frame, hints);
     }
     bars::notice(app, frame, notice);
-    bars::hints(app, frame, hints);
+    hints::draw(app, frame, hints);
 }
 
 fn heading(text: &str) -> Span<'static> {

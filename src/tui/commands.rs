@@ -1,0 +1,141 @@
+//! What each command does to the pane.
+
+use anyhow::Result;
+
+use super::app::{App, Notice, Overlay, Tab};
+use super::browser::Browser;
+use super::keys::Command;
+use super::prompt::Prompt;
+use super::stats::Stats;
+use crate::label::Label;
+use crate::review::session::{Card, Mode};
+use crate::store::{Action, Verdict};
+use crate::text::display::count;
+
+const SIMILAR_POSTS: usize = 5;
+/// These would show a guess or another person's label.
+const REVEALING: [Command; 6] =
+    [Command::NextTab, Command::PreviousTab, Command::Search, Command::Similar, Command::Audit, Command::Accept];
+
+impl App {
+    pub(super) fn label_of(&self, command: Command) -> Option<Label> {
+        match command {
+            Command::Label(class) if class < self.session.labels().classes() => Some(Label::of_class(class)),
+            Command::Irrelevant => Some(Label::Irrelevant),
+            _ => None,
+        }
+    }
+
+    /// The post that the keys act on.
+    fn card(&self) -> Result<Option<Card>> {
+        match self.tab {
+            Tab::Review => Ok(self.session.card().cloned()),
+            Tab::Browse => {
+                self.browser.open.clone().map_or_else(|| self.browser.card(&self.session), |card| Ok(Some(card)))
+            }
+            Tab::Stats => Ok(None),
+        }
+    }
+
+    pub(super) fn run(&mut self, command: Command) -> Result<()> {
+        self.scroll = 0;
+        let (card, tabs) = (self.card()?, [Tab::Review, Tab::Browse, Tab::Stats]);
+        let is_blind = matches!(self.session.mode(), Mode::Blind(..)) && self.session.card().is_some();
+        match (command, self.tab, card) {
+            (Command::Undo, ..) => {
+                self.session.undo().and_then(|step| self.report("Undone", "Nothing to undo", &step))?
+            }
+            (Command::Redo, ..) => {
+                self.session.redo().and_then(|step| self.report("Redone", "Nothing to redo", &step))?
+            }
+            (Command::Help, ..) => self.overlay = Some(Overlay::Help),
+            (Command::Guidelines, ..) => self.overlay = Some(Overlay::Guidelines(self.session.project().guidelines()?)),
+            (Command::Back, ..) if is_blind => self.session.go_on()?,
+            (command, ..) if is_blind && REVEALING.contains(&command) => {
+                self.remark(format!(
+                    "These posts are labelled blind; {} leaves them for later",
+                    self.keys.hint(Command::Back).0
+                ));
+            }
+            (Command::Audit, ..) if self.session.counts().queued() == 0 => {
+                self.remark("Every post has a person's label, so there is nothing to audit")
+            }
+            (Command::Audit, ..) => self.prompt = Some(Prompt::Audit),
+            (Command::NextTab, tab, _) => self.show(tabs[(tab as usize + 1) % 3]),
+            (Command::PreviousTab, tab, _) => self.show(tabs[(tab as usize + 2) % 3]),
+            (Command::Search, ..) => {
+                self.show(Tab::Browse);
+                self.prompt = Some(Prompt::Search(self.browser.search.as_str().into()));
+            }
+            (Command::Note, _, Some(card)) => {
+                self.prompt = Some(Prompt::Note(
+                    card.stored.seq,
+                    if card.reason.is_blind() { "".into() } else { card.note.into() },
+                ))
+            }
+            (Command::Similar, _, Some(card)) => self.start("Comparing posts…", move |app| {
+                app.session
+                    .nearest(&card.stored, SIMILAR_POSTS)
+                    .map(|posts| app.overlay = Some(Overlay::Similar(posts)))
+            }),
+            (Command::Accept, Tab::Browse, card) if self.browser.open.is_none() => self.browser.open = card,
+            (Command::Accept, _, Some(card)) => self.decide(&card, Action::Label(card.prediction.label()))?,
+            (Command::Skip, Tab::Review, Some(card)) => self.decide(&card, Action::Skip)?,
+            (Command::Label(_) | Command::Irrelevant, _, Some(card)) => {
+                self.label_of(command).map(|label| self.decide(&card, Action::Label(label))).transpose()?;
+            }
+            (Command::GoOn, Tab::Review, None) => self.session.go_on()?,
+            (Command::Bulk, Tab::Browse, Some(_)) if self.browser.open.is_none() => {
+                self.prompt = Some(Prompt::Bulk(None))
+            }
+            (Command::Back, Tab::Browse, _) if self.browser.open.is_some() => self.browser.open = None,
+            (Command::Back, Tab::Browse, _) if self.browser.is_filtered() => self.browser = Browser::default(),
+            (Command::Back, ..) => self.tab = Tab::Review,
+            (_, Tab::Browse, _) => self.browser.cycle(command, &mut self.session),
+            (Command::Left, Tab::Stats, _) => self.stats.step(-1.0, &self.session),
+            (Command::Right, Tab::Stats, _) => self.stats.step(1.0, &self.session),
+            (Command::Accept, Tab::Stats, _) => {
+                self.session.set_threshold(self.stats.threshold)?;
+                self.remark(format!("The threshold is now {}", self.stats.threshold));
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn show(&mut self, tab: Tab) {
+        match tab {
+            Tab::Browse if self.tab != tab => (self.browser.posts, self.browser.open) = (None, None),
+            Tab::Stats => {
+                return self.start("Counting terms…", |app| {
+                    Stats::new(&mut app.session).map(|stats| (app.stats, app.tab) = (stats, Tab::Stats))
+                });
+            }
+            _ => self.browser.open = None,
+        }
+        self.tab = tab;
+    }
+
+    fn decide(&mut self, card: &Card, action: Action) -> Result<()> {
+        self.session.decide(card, action)?;
+        self.notice = Some(Notice::Step("Last", card.stored.post.text.to_string(), action.label()));
+        if self.tab == Tab::Browse {
+            self.browser.open = None;
+            self.browser.step(1);
+        }
+        Ok(())
+    }
+
+    fn report(&mut self, done: &'static str, otherwise: &str, step: &[Verdict]) -> Result<()> {
+        self.notice = Some(match step {
+            [] => Notice::Remark(otherwise.into()),
+            [verdict] => Notice::Step(
+                done,
+                self.session.project().sure_post(verdict.post)?.post.text.into(),
+                verdict.action.label(),
+            ),
+            _ => Notice::Remark(format!("{done}: {}", count(step.len(), "decision"))),
+        });
+        Ok(())
+    }
+}

@@ -1,0 +1,91 @@
+//! The bottom line.
+
+use ratatui::Frame;
+use ratatui::layout::Rect;
+use ratatui::style::Stylize;
+use ratatui::text::{Line, Span};
+use tui_input::Input;
+use unicode_width::UnicodeWidthChar;
+
+use crate::text::display::{count, defuse};
+use crate::tui::app::{App, Tab};
+use crate::tui::keys::Command;
+use crate::tui::prompt::{AUDIT_SIZE, Prompt};
+use crate::tui::theme::Theme;
+
+/// The open question, or the keys on offer now. On a narrow screen they give way from the right, but help and quit stay.
+pub fn draw(app: &App, frame: &mut Frame, area: Rect) {
+    use Command::*;
+    let (labels, key) = (format!("1-{}", app.session.labels().classes()), |command| app.keys.hint(command).0);
+    let listed = || count(app.browser.posts.as_ref().map_or(0, Vec::len), "post");
+    let mut ask = |question: String| frame.render_widget(Line::from(format!(" {question}")).bold(), area);
+    let offered: &[Command] = match (&app.prompt, app.tab, app.session.card()) {
+        _ if let Some(chore) = &app.chore => return ask(chore.doing.into()),
+        (Some(Prompt::Search(input)), ..) => return typing(" Search: ", input, frame, area),
+        (Some(Prompt::Note(_, input)), ..) => return typing(" Note: ", input, frame, area),
+        (Some(Prompt::Bulk(None)), ..) => {
+            return ask(format!("Label {} as what? {labels} or {}; any other key cancels", listed(), key(Irrelevant)));
+        }
+        (Some(Prompt::Bulk(Some(label))), ..) => {
+            return ask(format!(
+                "Label {} {}? {} confirms; any other key cancels",
+                listed(),
+                app.session.labels().name(*label),
+                key(Yes)
+            ));
+        }
+        (Some(Prompt::Audit), ..) => {
+            return ask(format!(
+                "Audit up to {AUDIT_SIZE} random posts, blind? {} confirms; any other key cancels",
+                key(Yes)
+            ));
+        }
+        _ if app.overlay.is_some() => {
+            return frame.render_widget(
+                Line::from(format!(" {} {} scroll; any other key closes this", key(Up), key(Down))),
+                area,
+            );
+        }
+        (_, Tab::Review, Some(card)) if card.reason.is_blind() => {
+            &[Label(0), Irrelevant, Skip, Undo, Guidelines, Help, Quit]
+        }
+        (_, Tab::Review, Some(_)) => &[Label(0), Accept, Irrelevant, Skip, Undo, Search, Help, Quit],
+        (_, Tab::Review, None) => &[GoOn, Audit, Undo, Search, Help, Quit],
+        (_, Tab::Browse, _) if app.browser.open.is_some() => {
+            &[Label(0), Accept, Irrelevant, Back, Note, Similar, Help, Quit]
+        }
+        (_, Tab::Browse, _) => &[Label(0), Accept, Search, Bulk, Undo, Back, Help, Quit],
+        (_, Tab::Stats, _) => &[Left, Accept, Back, Help, Quit],
+    };
+    let hint = |&command: &Command| match (command, app.tab) {
+        (Label(_), _) => (labels.clone(), "label"),
+        (Accept, Tab::Browse) if app.browser.open.is_none() => (key(Accept), "open"),
+        (Accept, Tab::Stats) => (key(Accept), "keep it"),
+        (Left, _) => (format!("{} {}", key(Left), key(Right)), "move the threshold"),
+        _ => app.keys.hint(command),
+    };
+    let mut hints = Vec::from_iter(offered.iter().map(hint));
+    while hints.len() > 2
+        && hints.iter().map(|(key, hint)| key.chars().count() + hint.len() + 3).sum::<usize>()
+            > usize::from(area.width) + 1
+    {
+        hints.remove(hints.len() - 3);
+    }
+    let spans = hints
+        .into_iter()
+        .flat_map(|(key, hint)| [Span::styled(format!(" {key}"), Theme::STRONG), format!(" {hint} ").into()]);
+    frame.render_widget(Line::from_iter(spans), area);
+}
+
+fn typing(question: &str, input: &Input, frame: &mut Frame, area: Rect) {
+    let room = usize::from(area.width).saturating_sub(question.len() + 1);
+    let hidden = input.visual_scroll(room);
+    let mut passed = 0;
+    let shown = String::from_iter(defuse(input.value()).chars().skip_while(|&sign| {
+        passed += sign.width().unwrap_or(0);
+        passed <= hidden && hidden > 0
+    }));
+    frame.render_widget(Line::from(vec![question.bold(), shown.into()]), area);
+    frame
+        .set_cursor_position((area.x + (question.len() + input.visual_cursor().saturating_sub(hidden)) as u16, area.y));
+}
