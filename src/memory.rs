@@ -21,10 +21,11 @@ pub fn table<T: Clone>(length: usize, value: T) -> Vec<T> {
 /// Starts loading `place` into the cache, and does not wait for it.
 #[inline(always)]
 pub fn prefetch<T>(place: &T) {
-    // SAFETY: every x86-64 has the instruction, and it changes nothing but the cache.
     #[cfg(target_arch = "x86_64")]
-    unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(std::ptr::from_ref(place).cast());
+    for line in (0..size_of::<T>()).step_by(64) {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        // SAFETY: every x86-64 has the instruction, and it changes nothing but the cache.
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(place).cast::<i8>().wrapping_add(line)) };
     }
     #[cfg(not(target_arch = "x86_64"))]
     let _ = place;

@@ -8,9 +8,10 @@ use crate::label::Labels;
 use crate::model::correlation::{Counts, coefficient};
 use crate::review::merge::Merged;
 use crate::text::bag::{Bags, are_alike, overlap};
+use crate::text::is_negation;
 use crate::text::lexicon::Lexicon;
+use crate::text::memo::cued;
 use crate::text::tagger::Tagger;
-use crate::text::{is_negation, tokens};
 
 /// Of more posts, topics are found in an even sample, and their sizes scaled up.
 const MOST_POSTS: usize = 50_000;
@@ -89,8 +90,9 @@ impl Sample {
     fn subjects(&mut self) -> Vec<bool> {
         let (mut votes, mut tagger, mut tags) = (vec![0; self.bags.len()], Tagger::default(), Vec::new());
         for item in &self.items {
-            tagger.tag(tokens(&item.text).map(|token| token.text), &mut tags);
-            for (token, tag) in tokens(&item.text).zip(&tags) {
+            let tokens = cued(&item.text);
+            tagger.tag(&tokens, &mut tags);
+            for ((token, _), tag) in tokens.into_iter().zip(&tags) {
                 if let Some(votes) = self.bags.number(token).and_then(|word| votes.get_mut(word as usize)) {
                     *votes += if b"N^VA#".contains(tag) { 1 } else { -1 };
                 }

@@ -6,7 +6,8 @@ use memchr::memmem::Finder;
 
 use super::filter::Filter;
 use super::survey::Glance;
-use crate::store::{Project, Seq};
+use crate::parallel::{cores, map_in_order};
+use crate::store::{Project, Seq, StoredPost};
 use crate::text::language::Detector;
 
 #[derive(Default)]
@@ -27,30 +28,29 @@ struct Entry {
 
 impl Index {
     pub fn build(project: &mut Project) -> Result<Index> {
-        let (mut index, mut detector) = (Index::default(), Detector::default());
-        let mut places: [HashMap<String, u32>; 2] = Default::default();
-        let place = |places: &mut HashMap<String, u32>, names: &mut Vec<String>, name: &str| {
-            places.get(name).copied().unwrap_or_else(|| {
-                names.push(name.into());
-                *places.entry(name.into()).or_insert(names.len() as u32 - 1)
-            })
-        };
-        for page in project.pages() {
-            for stored in page? {
-                let post = &stored.post;
-                index.haystack.extend([
-                    &post.text.to_lowercase(),
-                    "\n@",
-                    &post.author.to_lowercase(),
-                    "\n",
-                    &post.id.to_lowercase(),
-                    "\0",
-                ]);
-                let entity = place(&mut places[0], &mut index.entities, &post.entity);
-                let language = place(&mut places[1], &mut index.languages, &detector.language(post));
-                index.posts.push(Entry { seq: stored.seq, end: index.haystack.len(), entity, language });
+        let (mut index, mut places) = (Index::default(), <[HashMap<String, u32>; 2]>::default());
+        let worker = || {
+            let mut detector = Detector::default();
+            move |page: Vec<StoredPost>| {
+                let (mut haystack, mut posts) = (String::new(), Vec::new());
+                for StoredPost { seq, post, .. } in page {
+                    let searched = [&post.text, "\n@", &post.author, "\n", &post.id, "\0"].concat();
+                    haystack += &searched.to_lowercase();
+                    posts.push((seq, haystack.len(), detector.language(&post), post.entity));
+                }
+                Ok((haystack, posts))
             }
-        }
+        };
+        map_in_order(cores(), project.pages(), worker, |(haystack, posts)| {
+            index.posts.extend(posts.into_iter().map(|(seq, end, language, entity)| Entry {
+                seq,
+                end: index.haystack.len() + end,
+                entity: place(&mut places[0], &mut index.entities, &entity),
+                language: place(&mut places[1], &mut index.languages, &language),
+            }));
+            index.haystack += &haystack;
+            Ok(())
+        })?;
         Ok(index)
     }
 
@@ -82,4 +82,11 @@ impl Index {
         }
         found
     }
+}
+
+fn place(places: &mut HashMap<String, u32>, names: &mut Vec<String>, name: &str) -> u32 {
+    places.get(name).copied().unwrap_or_else(|| {
+        names.push(name.into());
+        *places.entry(name.into()).or_insert(names.len() as u32 - 1)
+    })
 }

@@ -2,8 +2,8 @@
 
 use whichlang::Lang;
 
-use super::memo::Memo;
-use super::{Kind, normalise, stop_words, tokens};
+use super::memo::{Cued, Memo, cued};
+use super::{Kind, normalise, stop_words};
 use crate::post::Post;
 
 /// An ISO 639 code, in lower case.
@@ -25,25 +25,35 @@ impl Default for Detector {
 impl Detector {
     /// The language that the post's file gives, or else the one that its words suggest.
     pub fn language(&mut self, post: &Post) -> Language {
-        given(&post.lang).unwrap_or_else(|| Language::from(self.detect(&post.text)).unwrap_or_default())
+        given(&post.lang).unwrap_or_else(|| self.detect(&cued(&post.text)))
+    }
+
+    /// The same, for a post whose text has been cut into `tokens` already.
+    pub fn language_with(&mut self, post: &Post, tokens: &[Cued]) -> Language {
+        given(&post.lang).unwrap_or_else(|| self.detect(tokens))
+    }
+
+    fn detect(&mut self, tokens: &[Cued]) -> Language {
+        Language::from(self.code(tokens)).unwrap_or_default()
     }
 
     /// Function words settle English against Spanish even in a few words, where letter statistics
     /// often name a third language.
-    fn detect(&mut self, text: &str) -> &'static str {
+    fn code(&mut self, tokens: &[Cued]) -> &'static str {
+        let words = || tokens.iter().filter(|(token, _)| token.kind == Kind::Word);
         let (mut vote, mut length) = (0, 0);
-        self.words.clear();
-        for token in tokens(text).filter(|token| token.kind == Kind::Word) {
-            vote += i32::from(*self.votes.get(token.text, || {
+        for (token, cue) in words() {
+            vote += i32::from(*self.votes.get(*cue, || {
                 normalise(token.text, 2, &mut self.word);
                 i8::from(stop_words::is_spanish(&self.word)) - i8::from(stop_words::is_english(&self.word))
             }));
             length += 1;
-            self.words.extend([token.text, " "]);
         }
-        if vote < 0 || vote == 0 && self.words.is_ascii() && length < 8 {
+        if vote < 0 || vote == 0 && length < 8 && words().all(|(token, _)| token.text.is_ascii()) {
             return "en";
         }
+        self.words.clear();
+        self.words.extend(words().flat_map(|(token, _)| [token.text, " "]));
         match whichlang::detect_language(&self.words) {
             Lang::Eng | Lang::Ita | Lang::Por | Lang::Fra if vote > 0 && length < 8 => "es",
             Lang::Eng if vote > 1 => "es",

@@ -4,6 +4,7 @@ use std::hash::BuildHasher;
 
 use foldhash::quality::FixedState;
 
+use super::{Kind, Token, tokens};
 use crate::memory;
 
 /// It starts this small, so that one post costs little.
@@ -17,15 +18,33 @@ pub struct Memo<T> {
     misses: usize,
 }
 
-/// A word's 64-bit hash stands for it.
-#[derive(Clone, Default)]
-#[repr(align(64))]
-struct Slot<T>(u64, T);
+/// A word's 64-bit hash, which stands for it.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Cue(u64);
 
-#[inline]
-fn hash(word: &str) -> u64 {
-    FixedState::default().hash_one(word)
+impl Cue {
+    #[inline]
+    pub fn of(word: &str) -> Cue {
+        Cue(FixedState::default().hash_one(word))
+    }
 }
+
+pub type Cued<'a> = (Token<'a>, Cue);
+
+/// A text's tokens, for memos to which all handles are alike, and all links.
+pub fn cued(text: &str) -> Vec<Cued<'_>> {
+    let cue = |token: Token| match token.kind {
+        Kind::Mention | Kind::Link => Cue(1 + token.kind as u64),
+        _ => Cue::of(token.text),
+    };
+    let mut cued = Vec::with_capacity(text.len() / 3);
+    cued.extend(tokens(text).map(|token| (token, cue(token))));
+    cued
+}
+
+#[derive(Clone, Default)]
+#[repr(align(32))]
+struct Slot<T>(Cue, T);
 
 impl<T: Clone + Default> Memo<T> {
     /// `most_slots` is a power of two.
@@ -35,34 +54,39 @@ impl<T: Clone + Default> Memo<T> {
 
     /// Starts loading the slot of a word that will soon be asked for.
     #[inline]
-    pub fn expect(&self, word: &str) {
-        memory::prefetch(&self.slots[self.place(hash(word))]);
+    pub fn expect(&self, word: Cue) {
+        memory::prefetch(&self.slots[self.place(word)]);
     }
 
     #[inline]
-    pub fn get(&mut self, word: &str, work_out: impl FnOnce() -> T) -> &T {
-        let hash = hash(word);
-        if self.slots[self.place(hash)].0 != hash {
-            self.insert(Slot(hash, work_out()));
+    pub fn expect_all(&self, tokens: &[Cued]) {
+        tokens.iter().for_each(|&(_, cue)| self.expect(cue));
+    }
+
+    #[inline]
+    pub fn get(&mut self, word: Cue, work_out: impl FnOnce() -> T) -> &T {
+        if self.slots[self.place(word)].0 != word {
+            self.insert(Slot(word, work_out()));
         }
-        &self.slots[self.place(hash)].1
+        &self.slots[self.place(word)].1
     }
 
     #[inline]
-    fn place(&self, hash: u64) -> usize {
-        hash as usize & (self.slots.len() - 1)
+    fn place(&self, word: Cue) -> usize {
+        word.0 as usize & (self.slots.len() - 1)
     }
 
     fn insert(&mut self, new: Slot<T>) {
         self.misses += 1;
-        let mut moved = Vec::new();
         if self.misses > self.slots.len() && self.slots.len() < self.most_slots {
             let larger = memory::table(self.most_slots.min(GROWTH * self.slots.len()), Slot::default());
-            moved = std::mem::replace(&mut self.slots, larger);
+            std::mem::replace(&mut self.slots, larger).into_iter().for_each(|slot| self.put(slot));
         }
-        for slot in moved.into_iter().chain([new]) {
-            let place = self.place(slot.0);
-            self.slots[place] = slot;
-        }
+        self.put(new);
+    }
+
+    fn put(&mut self, slot: Slot<T>) {
+        let place = self.place(slot.0);
+        self.slots[place] = slot;
     }
 }

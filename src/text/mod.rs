@@ -16,7 +16,7 @@ pub use token::{Kind, Token, tokens};
 pub use word::{is_negation, normalise};
 
 /// A hash that is the same on every machine and in every version, so it may be stored.
-#[inline]
+#[inline(always)]
 pub fn stable_hash(bytes: impl AsRef<[u8]>) -> u64 {
     xxhash_rust::xxh3::xxh3_64(bytes.as_ref())
 }

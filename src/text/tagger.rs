@@ -6,7 +6,7 @@
 use std::sync::LazyLock;
 
 use super::clusters::{Clusters, LONGEST_RUN, prefix};
-use super::memo::Memo;
+use super::memo::{Cue, Cued, Memo};
 use super::{normalise, stable_hash, tokens};
 use crate::numbers::add_scaled;
 use crate::table::{Key, Packed, Table};
@@ -26,31 +26,49 @@ pub fn is_noun_or_adjective(tag: u8) -> bool {
     b"N^SZA".contains(&tag)
 }
 
-pub struct Tagger<'a> {
-    weights: &'a Table,
+struct Weights {
+    of_features: Table,
+    /// By the places of the last two tags. The place after the last tag's stands for none.
+    of_history: Vec<Vec<Votes>>,
+}
+
+static WEIGHTS: LazyLock<Weights> = LazyLock::new(|| {
+    let packed: Packed = postcard::from_bytes(include_bytes!("../../assets/tagger.bin")).expect("written by `train`");
+    let (of_features, tags) = (packed.unpack(), || TAGS.iter().chain(b" "));
+    let after = |history: [u8; 2]| {
+        let mut votes = Votes::default();
+        history_features(&history).into_iter().for_each(|key| vote(&of_features, &mut votes, key));
+        votes
+    };
+    let of_history = tags().map(|&first| tags().map(|&second| after([first, second])).collect()).collect();
+    Weights { of_features, of_history }
+});
+
+pub struct Tagger {
+    weights: &'static Weights,
     memo: Memo<[Votes; 3]>,
     votes: Vec<Votes>,
 }
 
-impl Default for Tagger<'_> {
+impl Default for Tagger {
     fn default() -> Self {
-        static WEIGHTS: LazyLock<Table> = LazyLock::new(|| {
-            postcard::from_bytes::<Packed>(include_bytes!("../../assets/tagger.bin"))
-                .expect("written by `train`")
-                .unpack()
-        });
-        Tagger { weights: &WEIGHTS, memo: Memo::new(1 << 15), votes: Vec::new() }
+        Tagger { weights: &WEIGHTS, memo: Memo::new(1 << 16), votes: Vec::new() }
     }
 }
 
-impl Tagger<'_> {
-    pub fn tag<'w>(&mut self, words: impl Iterator<Item = &'w str>, tags: &mut Vec<u8>) {
+impl Tagger {
+    pub fn tag(&mut self, tokens: &[Cued], tags: &mut Vec<u8>) {
+        self.memo.expect_all(tokens);
+        self.tag_words(tokens.iter().map(|&(token, cue)| (token.text, cue)), tags);
+    }
+
+    fn tag_words<'w>(&mut self, words: impl Iterator<Item = (&'w str, Cue)>, tags: &mut Vec<u8>) {
         self.votes.clear();
         self.votes.extend([Votes::default(); 2]);
-        for word in words {
-            let said = self.memo.get(word, || {
+        for (word, cue) in words {
+            let said = self.memo.get(cue, || {
                 let mut said = [Votes::default(); 3];
-                word_features(word, |about, key| self.weights.add_into(&mut said[about], key, 1.0));
+                word_features(word, |about, key| vote(&self.weights.of_features, &mut said[about], key));
                 said
             });
             if let [.., before, itself] = &mut self.votes[..] {
@@ -60,10 +78,11 @@ impl Tagger<'_> {
             self.votes.push(said[NEXT_WORD]);
         }
         tags.clear();
-        let last = self.votes.len() - 1;
+        let (last, mut history) = (self.votes.len() - 1, [TAGS.len(); 2]);
         for votes in &mut self.votes[1..last] {
-            history_features(tags).iter().for_each(|&key| self.weights.add_into(votes, key, 1.0));
-            tags.push(TAGS[winner(votes)]);
+            add_scaled(votes, &self.weights.of_history[history[0]][history[1]], 1.0);
+            history = [history[1], winner(votes)];
+            tags.push(TAGS[history[1]]);
         }
     }
 
@@ -71,16 +90,24 @@ impl Tagger<'_> {
     pub fn accuracy(&mut self, sentences: &[Sentence]) -> f64 {
         let (mut right, mut tags) = (0, Vec::new());
         for sentence in sentences {
-            self.tag(sentence.iter().map(|word| word.0), &mut tags);
+            self.tag_words(sentence.iter().map(|word| (word.0, Cue::of(word.0))), &mut tags);
             right += sentence.iter().zip(&tags).filter(|(word, tag)| word.1 == **tag).count();
         }
         right as f64 / sentences.iter().map(Vec::len).sum::<usize>() as f64
     }
 }
 
+#[inline]
+fn vote(weights: &Table, votes: &mut Votes, key: Key) {
+    if let Some(row) = weights.get(key).and_then(<[f32]>::first_chunk::<{ TAGS.len() }>) {
+        add_scaled(votes, row, 1.0);
+    }
+}
+
+/// The first of the best, found without a branch.
 fn winner(votes: &Votes) -> usize {
-    let most = votes.iter().copied().fold(f32::MIN, f32::max);
-    votes.iter().position(|&vote| vote == most).unwrap_or(0)
+    let most = votes.iter().fold(f32::MIN, |most, &vote| if vote > most { vote } else { most });
+    (0..TAGS.len()).map(|tag| u32::from(votes[tag] == most) << tag).sum::<u32>().trailing_zeros() as usize
 }
 
 fn history_features(tags: &[u8]) -> [Key; 2] {
@@ -144,7 +171,7 @@ pub fn train(mut sentences: Vec<Sentence>) -> anyhow::Result<Vec<u8>> {
             for (keys, (_, tag)) in features[1..].iter_mut().zip(sentence) {
                 keys.extend(history_features(&tags));
                 let (mut votes, right) = (Votes::default(), TAGS.iter().position(|known| known == tag).unwrap_or(0));
-                keys.iter().for_each(|&key| weights.add_into(&mut votes, key, 1.0));
+                keys.iter().for_each(|&key| vote(&weights, &mut votes, key));
                 tags.push(TAGS[winner(&votes)]);
                 // The right tag must win by a margin, which generalises better than winning at all.
                 votes[right] -= keys.len() as f32;

@@ -24,6 +24,7 @@ pub enum Block {
 pub const LINK: &str = "http://";
 const BLOCK_SHIFT: u32 = 29;
 const NEGATION_REACH: u8 = 4;
+const PIECE_LENGTHS: [usize; 3] = [3, 4, 5];
 const LONGEST_SPELLED_WORD: usize = 30;
 
 impl Block {
@@ -60,12 +61,17 @@ impl Word {
 }
 
 pub trait Sink {
-    /// Takes the features that [`Speller::spell`] gives for a token. They depend on the token's
-    /// [`spelling`] alone, so a sink can work them out once.
-    fn token(&mut self, token: Token) -> Word;
+    /// What a sink makes of a token that it has heard of and not yet taken.
+    type Note: Default;
 
     /// Hears of a token a while before it takes it.
-    fn expect(&mut self, _token: &Token) {}
+    fn expect(&mut self, _token: &Token) -> Self::Note {
+        Self::Note::default()
+    }
+
+    /// Takes the features that [`Speller::spell`] gives for a token. They depend on the token's
+    /// [`spelling`] alone, so a sink can work them out once.
+    fn token(&mut self, token: Token, note: Self::Note) -> Word;
 
     /// Takes a feature that depends on the last token's surroundings.
     fn context(&mut self, key: Key);
@@ -75,20 +81,19 @@ pub trait Sink {
 #[inline]
 pub fn read(post: &Post, sink: &mut impl Sink) -> f32 {
     let entity = entity_key(post);
-    let (mut length, mut batch) = (0, ArrayVec::<Token, 32>::new());
+    let (mut length, mut batch) = (0, ArrayVec::<_, 32>::new());
     for text in [without_retweet_prefix(&post.text), &post.title] {
         let (mut tokens, mut previous, mut negated_for) = (tokens(text), 0, 0);
         loop {
             for token in tokens.by_ref().take(batch.capacity()) {
-                sink.expect(&token);
-                batch.push(token);
+                batch.push((token, sink.expect(&token)));
             }
             if batch.is_empty() {
                 break;
             }
             length += batch.len();
-            for token in batch.drain(..) {
-                let word = sink.token(token);
+            for (token, note) in batch.drain(..) {
+                let word = sink.token(token, note);
                 sink.context(Block::Pair.joined(previous, word.key));
                 if let Some(entity) = entity {
                     sink.context(Block::EntityWord.joined(entity, word.key));
@@ -158,10 +163,14 @@ impl Speller {
         self.word.push(' ');
         self.edges.clear();
         self.edges.extend(self.word.char_indices().map(|(at, _)| at).chain([self.word.len()]));
-        let pieces = || (3..=5).flat_map(|length| self.edges.windows(length + 1));
-        let value = (pieces().count() as f32).sqrt().recip();
-        for edges in pieces() {
-            feature(Block::Piece.key(stable_hash(&self.word.as_bytes()[edges[0]..edges[edges.len() - 1]])), value);
+        let letters = self.edges.len() - 1;
+        let value = (PIECE_LENGTHS.map(|length| (letters + 1).saturating_sub(length)).iter().sum::<usize>() as f32)
+            .sqrt()
+            .recip();
+        for length in PIECE_LENGTHS {
+            for (&start, &end) in self.edges.iter().zip(self.edges.get(length..).unwrap_or_default()) {
+                feature(Block::Piece.key(stable_hash(&self.word.as_bytes()[start..end])), value);
+            }
         }
     }
 }

@@ -62,7 +62,7 @@ impl Lookup {
     }
 
     /// An empty slot's weights are zeros, so an absent key needs no branch.
-    #[inline]
+    #[inline(always)]
     pub fn add_into(&self, sum: &mut [f32], key: Key, scale: f32) {
         add_scaled(sum, &self.slots[self.find(key) + 1..][..self.width], scale);
     }

@@ -38,7 +38,9 @@ struct Builder {
 }
 
 impl Sink for Builder {
-    fn token(&mut self, token: Token) -> Word {
+    type Note = ();
+
+    fn token(&mut self, token: Token, (): ()) -> Word {
         let (word, cells) = self.spelled.get(spelling(&token)).cloned().unwrap_or_else(|| {
             let start = self.spelled_cells.len();
             let word =

@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 
 use self::experts::Experts;
 use self::lookup::Lookup;
-use self::score::Summer;
+use self::score::summer;
 use super::{Model, Options, Scorer, Term, Training, softmax};
 use crate::post::{Post, Scores};
 use crate::table::Table;
@@ -69,9 +69,9 @@ impl Model for Blend {
     }
 
     fn scorer(&self) -> Scorer<'_> {
-        let (mut plain, mut encoded) = (Summer::new(&self.plain), self.encoded.as_ref().map(Summer::new));
+        let (mut plain, mut encoded) = (summer(&self.plain), self.encoded.as_ref().map(summer));
         Box::new(move |post| {
-            softmax(encoded.as_mut().filter(|_| self.encoded_for(post).is_some()).unwrap_or(&mut plain).sum(post))
+            softmax(encoded.as_mut().filter(|_| self.encoded_for(post).is_some()).unwrap_or(&mut plain)(post))
         })
     }
 

@@ -2,42 +2,52 @@
 
 use super::Linear;
 use super::features::{self, Sink, Speller, Word, entity_key, spelling};
-use crate::model::{Term, zeros};
+use crate::label::MOST_LABELS;
+use crate::model::{Scorer, Term, zeros};
 use crate::numbers::add_scaled;
 use crate::post::{Post, Scores};
 use crate::table::{Key, Table};
 use crate::text::Token;
-use crate::text::memo::Memo;
+use crate::text::memo::{Cue, Memo};
 
-/// Scores posts, remembering the summed weights of recent tokens, so that most cost one look-up.
-pub struct Summer<'a> {
-    model: &'a Linear,
-    speller: Speller,
-    tokens: Memo<(Word, Scores)>,
-    spelled: Vec<(Key, f32)>,
-    context: Vec<Key>,
-    sum: Scores,
+/// A function that gives a post's scores before softmax, for one thread.
+pub fn summer(model: &Linear) -> Scorer<'_> {
+    fn of<const MOST_CLASSES: usize>(model: &Linear) -> Scorer<'_> {
+        let (speller, tokens, sum) = (Speller::default(), Memo::new(1 << 19), [0.0; MOST_CLASSES]);
+        let mut summer = Summer { model, speller, tokens, spelled: Vec::new(), context: Vec::new(), sum };
+        Box::new(move |post| summer.sum(post))
+    }
+    if model.bias.len() <= 3 { of::<3>(model) } else { of::<MOST_LABELS>(model) }
 }
 
-impl<'a> Summer<'a> {
-    pub fn new(model: &'a Linear) -> Self {
-        Summer {
-            model,
-            speller: Speller::default(),
-            tokens: Memo::new(1 << 18),
-            spelled: Vec::new(),
-            context: Vec::new(),
-            sum: zeros(model.bias.len()),
-        }
-    }
+/// Remembers the summed weights of recent tokens, so that most cost one look-up.
+struct Summer<'a, const MOST_CLASSES: usize> {
+    model: &'a Linear,
+    speller: Speller,
+    tokens: Memo<Summed<MOST_CLASSES>>,
+    spelled: Vec<(Key, f32)>,
+    context: Vec<Key>,
+    sum: [f32; MOST_CLASSES],
+}
 
-    pub fn sum(&mut self, post: &Post) -> Scores {
+#[derive(Clone)]
+struct Summed<const MOST_CLASSES: usize>(Word, [f32; MOST_CLASSES]);
+
+impl<const MOST_CLASSES: usize> Default for Summed<MOST_CLASSES> {
+    fn default() -> Self {
+        Summed(Word::default(), [0.0; MOST_CLASSES])
+    }
+}
+
+impl<const MOST_CLASSES: usize> Summer<'_, MOST_CLASSES> {
+    fn sum(&mut self, post: &Post) -> Scores {
         let Linear { weights, vector_weights, bias } = self.model;
         self.sum.fill(0.0);
         let scale = features::read(post, self);
-        self.context.drain(..).for_each(|key| weights.add_into(&mut self.sum, key, 1.0));
+        let mut sum = self.sum;
+        self.context.drain(..).for_each(|key| weights.add_into(&mut sum, key, 1.0));
         let mut scores = bias.clone();
-        add_scaled(&mut scores, &self.sum, scale);
+        add_scaled(&mut scores, &sum, scale);
         entity_key(post).inspect(|&entity| weights.add_into(&mut scores, entity, 1.0));
         vector_weights.iter().zip(&post.vector).for_each(|(weights, &value)| add_scaled(&mut scores, weights, value));
         scores
@@ -45,23 +55,27 @@ impl<'a> Summer<'a> {
 }
 
 /// Keys are asked for as they come and added up later, so that their waits for memory overlap.
-impl Sink for Summer<'_> {
+impl<const MOST_CLASSES: usize> Sink for Summer<'_, MOST_CLASSES> {
+    type Note = Cue;
+
     #[inline]
-    fn expect(&mut self, token: &Token) {
-        self.tokens.expect(spelling(token));
+    fn expect(&mut self, token: &Token) -> Cue {
+        let cue = Cue::of(spelling(token));
+        self.tokens.expect(cue);
+        cue
     }
 
     #[inline]
-    fn token(&mut self, token: Token) -> Word {
+    fn token(&mut self, token: Token, cue: Cue) -> Word {
         let weights = &self.model.weights;
-        let (word, sum) = self.tokens.get(spelling(&token), || {
+        let Summed(word, sum) = self.tokens.get(cue, || {
             let word = self.speller.spell(token, |key, value| {
                 weights.expect(key);
                 self.spelled.push((key, value));
             });
-            let mut sum = zeros(self.sum.len());
+            let mut sum = [0.0; MOST_CLASSES];
             self.spelled.drain(..).for_each(|(key, value)| weights.add_into(&mut sum, key, value));
-            (word, sum)
+            Summed(word, sum)
         });
         add_scaled(&mut self.sum, sum, 1.0);
         *word
@@ -94,7 +108,9 @@ struct Explainer<'a> {
 }
 
 impl Sink for Explainer<'_> {
-    fn token(&mut self, token: Token) -> Word {
+    type Note = ();
+
+    fn token(&mut self, token: Token, (): ()) -> Word {
         let (weights, correlations) = (&self.model.weights, self.correlations);
         let mut pull = zeros(self.model.bias.len());
         let word = self.speller.spell(token, |key, value| weights.add_into(&mut pull, key, value));

@@ -4,13 +4,13 @@ use crate::model::Terms;
 use crate::post::Post;
 use crate::table::Key;
 use crate::text::language::Detector;
-use crate::text::memo::Memo;
+use crate::text::memo::{Memo, cued};
 use crate::text::tagger::{Tagger, is_noun_or_adjective};
-use crate::text::{Kind, Token, normalise, stable_hash, stop_words, tokens};
+use crate::text::{Kind, Token, normalise, stable_hash, stop_words};
 
 pub struct TermReader {
     /// None where every word is a term.
-    tagger: Option<Tagger<'static>>,
+    tagger: Option<Tagger>,
     detector: Detector,
     /// A word's key, and whether it is a stop word.
     words: Memo<(Key, bool)>,
@@ -32,19 +32,21 @@ impl TermReader {
     }
 
     pub fn distinct_terms<'a>(&mut self, post: &'a Post, mut each: impl FnMut(Key, Token<'a>)) {
-        let is_english = self.tagger.is_some() && &self.detector.language(post) == "en";
+        let (text, title) = (cued(&post.text), cued(&post.title));
+        self.words.expect_all(&text);
+        let is_english = self.tagger.is_some() && &self.detector.language_with(post, &text) == "en";
         self.seen.clear();
-        for text in [&post.text, &post.title].into_iter().filter(|text| !text.is_empty()) {
+        for tokens in [text, title].into_iter().filter(|tokens| !tokens.is_empty()) {
             if let Some(tagger) = self.tagger.as_mut().filter(|_| is_english) {
-                tagger.tag(tokens(text).map(|token| token.text), &mut self.tags);
+                tagger.tag(&tokens, &mut self.tags);
             }
-            for (at, token) in tokens(text).enumerate() {
+            for (at, (token, cue)) in tokens.into_iter().enumerate() {
                 if !matches!(token.kind, Kind::Word | Kind::Hashtag | Kind::Cashtag)
                     || is_english && !is_noun_or_adjective(self.tags[at])
                 {
                     continue;
                 }
-                let (key, is_stop_word) = *self.words.get(token.text, || {
+                let (key, is_stop_word) = *self.words.get(cue, || {
                     normalise(token.text, usize::MAX, &mut self.word);
                     (
                         stable_hash(&self.word) as Key,

@@ -6,8 +6,8 @@ use super::Resources;
 use crate::post::Post;
 use crate::table::Key;
 use crate::text::clusters::LONGEST_RUN;
-use crate::text::memo::Memo;
-use crate::text::{Kind, Token, is_negation, normalise, stable_hash, stop_words, tokens};
+use crate::text::memo::{Cued, Memo, cued};
+use crate::text::{Kind, Token, is_negation, normalise, stable_hash, stop_words};
 
 /// A key's three low bits tell its kind.
 #[derive(Clone, Copy, PartialEq)]
@@ -87,23 +87,24 @@ impl<'a> Reader<'a> {
                 _ => |_| false,
             },
             resources: (language == "en").then_some(resources),
-            memo: Memo::new(1 << 16),
+            memo: Memo::new(1 << 18),
         }
     }
 
     /// Gives `feature` each occurrence of a feature, with its value and the token that it came from.
-    pub fn read<'p>(&mut self, post: &'p Post, mut feature: impl FnMut(Key, f32, Token<'p>)) {
+    /// `text` is the post's text, cut into tokens.
+    pub fn read<'p>(&mut self, post: &'p Post, text: &[Cued<'p>], mut feature: impl FnMut(Key, f32, Token<'p>)) {
         let Reader { stemmer, is_stop_word, resources, memo } = self;
-        for text in [&post.text, &post.title] {
+        for tokens in [text, &cued(&post.title)] {
             let mut since_negation = None;
-            for token in tokens(text) {
+            memo.expect_all(tokens);
+            for &(token, cue) in tokens {
                 let written = match token.kind {
                     Kind::Mention => "<USER>",
                     Kind::Link => "<URL>",
                     _ => token.text,
                 };
-                let word =
-                    memo.get(written, || analyse(written, token.kind, stemmer.as_ref(), *is_stop_word, *resources));
+                let word = memo.get(cue, || analyse(written, token.kind, stemmer.as_ref(), *is_stop_word, *resources));
                 since_negation = since_negation.filter(|_| !token.ends_clause()).map(|words: usize| words + 1);
                 if let Some(stem) = word.stem {
                     let kind = if since_negation.is_some() { Feature::NegatedWord } else { Feature::Word };
@@ -140,7 +141,7 @@ fn analyse(
     let is_word = matches!(kind, Kind::Word | Kind::Hashtag);
     let bare = if kind == Kind::Hashtag { &word[1..] } else { &word };
     let stem = || stemmer.filter(|_| is_word).map_or(bare.into(), |stemmer| stemmer.stem(bare));
-    let is_emphasised = || Vec::from_iter(bare.chars()).windows(3).any(|run| run[0] == run[1] && run[1] == run[2]);
+    let is_emphasised = || bare.char_indices().any(|(at, letter)| bare[at..].chars().take(3).eq([letter; 3]));
     let counts = [
         (Count::HeavyPunctuation, kind == Kind::Punctuation && written.starts_with(['!', '?'])),
         (Count::UpperCaseWords, kind == Kind::Word && written.len() > 1 && written.chars().all(char::is_uppercase)),

@@ -8,6 +8,7 @@ use crate::model::{Example, FOLDS, softmax, zeros};
 use crate::post::Scores;
 use crate::table::{Key, Table, Vocabulary};
 use crate::text::language::Language;
+use crate::text::memo::cued;
 
 /// Entropy cuts to choose from, as shares of the greatest entropy. The first keeps every word.
 const CUTS: [f32; 4] = [1.1, 0.995, 0.98, 0.95];
@@ -35,7 +36,7 @@ pub fn fit(
     let mut cells = Vec::new();
     for example in examples {
         cells.clear();
-        reader.read(&example.post, |key, value, _| cells.push((key, value)));
+        reader.read(&example.post, &cued(&example.post.text), |key, value, _| cells.push((key, value)));
         super::features::add_entity(&example.post, &mut cells);
         super::sum_repeats(&mut cells, steps);
         rows.push(cells.iter().map(|&(key, value)| (vocabulary.place(key), value)));

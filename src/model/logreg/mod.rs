@@ -15,6 +15,7 @@ use crate::table::{Key, Table};
 use crate::text::clusters::Clusters;
 use crate::text::language::{Detector, Language};
 use crate::text::lexicon::Lexicon;
+use crate::text::memo::{Cued, cued};
 
 /// A language with fewer labelled posts goes with the commonest one.
 const FEWEST_EXAMPLES: usize = 30;
@@ -74,9 +75,10 @@ impl Model for Logreg {
             Vec::from_iter(self.languages.iter().map(|model| Reader::new(&model.language, &self.resources)));
         let (mut detector, mut cells) = (Detector::default(), Vec::new());
         Box::new(move |post| {
-            let at = self.classifier_for(post, &mut detector);
+            let text = cued(&post.text);
+            let at = self.classifier_for(post, &text, &mut detector);
             cells.clear();
-            readers[at].read(post, |key, value, _| cells.push((key, value)));
+            readers[at].read(post, &text, |key, value, _| cells.push((key, value)));
             add_entity(post, &mut cells);
             sum_repeats(&mut cells, self.steps);
             let mut scores = self.languages[at].bias.clone();
@@ -86,9 +88,10 @@ impl Model for Logreg {
     }
 
     fn explain(&self, post: &Post) -> Vec<Term> {
-        let model = &self.languages[self.classifier_for(post, &mut Detector::default())];
+        let text = cued(&post.text);
+        let model = &self.languages[self.classifier_for(post, &text, &mut Detector::default())];
         let (mut terms, mut clusters) = (Vec::new(), Vec::new());
-        Reader::new(&model.language, &self.resources).read(post, |key, value, token| {
+        Reader::new(&model.language, &self.resources).read(post, &text, |key, value, token| {
             if Feature::of(key) != Feature::Cluster || !clusters.contains(&key) {
                 clusters.push(key);
                 let mut pull = zeros(model.bias.len());
@@ -105,11 +108,11 @@ impl Model for Logreg {
 }
 
 impl Logreg {
-    fn classifier_for(&self, post: &Post, detector: &mut Detector) -> usize {
+    fn classifier_for(&self, post: &Post, text: &[Cued], detector: &mut Detector) -> usize {
         if self.languages.len() == 1 {
             return 0;
         }
-        let language = detector.language(post);
+        let language = detector.language_with(post, text);
         self.languages.iter().position(|model| model.language == language).unwrap_or(0)
     }
 }
