@@ -110,7 +110,8 @@ impl Importing {
         self.reading.labels.iter().try_for_each(|labels| project.set_labels(labels))?;
         let progress = terminal::reading(file);
         let ignore_labels = self.ignore_labels || background;
-        let mut reading = ReadOptions { ignore_labels, keep_extra: true, ..self.reading.options() };
+        let labels = project.labels().clone();
+        let mut reading = ReadOptions { ignore_labels, keep_extra: true, labels, ..self.reading.options() };
         let earlier = if background { Default::default() } else { recall(project, file, &mut reading)? };
         let input = Input::open(file, &reading, &progress)?;
         let name = input.name.clone();
@@ -144,7 +145,7 @@ fn summary(name: &str, tally: &Tally) -> String {
     let mut text =
         format!("{name}: {read} read, {added} added, {there} already there, {skipped} skipped{}", tally.why_skipped());
     let remarks = [
-        (tally.mended, "read again with these flags, keeping any decisions"),
+        (tally.mended, "mended in place, keeping any decisions"),
         (tally.labelled, "with a label, to train on"),
         (tally.guesses, "with a label whose source is the model or a duplicate, which was not taken"),
         (tally.derived_ids, "with no exact and unique id, and so given one"),

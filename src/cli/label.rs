@@ -62,7 +62,7 @@ impl Label {
         };
         if !disagreements.is_empty() {
             note(format_args!(
-                "Reviewers disagree on {}: see `closecall queue --disagreements`.",
+                "Reviewers disagree on {}: see `closecall queue --disagreements`, and end one with `closecall label ID LABEL --settle`.",
                 count(disagreements.len(), "post")
             ));
         }
@@ -79,18 +79,15 @@ impl Label {
 
     fn record_file(&self, project: &mut Project, desk: Desk, file: &Path) -> Result<()> {
         self.reading.check_labels(project.labels())?;
-        let options = ReadOptions { text_optional: true, keep_extra: true, ..self.reading.options() };
+        let labels = project.labels().clone();
+        let options = ReadOptions { text_optional: true, keep_extra: true, labels, ..self.reading.options() };
         let input = Input::open(file, &options, &ProgressBar::hidden())?;
         let tally = if is_decision_log(&input.layout().names) {
             let (recorded, already_there) = exchange::merge(project, input)?;
             Tally { recorded, already_there, ..Tally::default() }
         } else {
-            Answers::read(project, input, &self.reading.label_map())?.record(
-                project,
-                desk,
-                self.reason(),
-                self.accept_guesses,
-            )?
+            let answers = Answers::read(project, input, &self.reading.label_map(), self.accept_guesses)?;
+            answers.record(project, desk, self.reason())?
         };
         say(format_args!(
             "Recorded {}; {} already there.",
@@ -101,13 +98,17 @@ impl Label {
             (tally.guesses, "with the model's guess unchanged; if you have checked them all, add --accept-guesses"),
             (
                 tally.unscored,
-                "with the source `model` and no scores to show an edit by; write `human` as the source of those that you changed",
+                "of the model's, without all the scores that would show an edit; write `human` as the source of those that you changed",
             ),
-            (tally.outdated, "with a label that has been replaced since; `closecall label ID LABEL` brings one back"),
+            (
+                tally.outdated.len(),
+                "with a label that has been replaced or undone; `closecall label ID LABEL` brings one back",
+            ),
         ];
         for (rows, why) in left_out.into_iter().filter(|&(rows, _)| rows > 0) {
             note(format_args!("Left out {} {why}.", count(rows, "row")));
         }
+        tally.outdated.iter().for_each(|(line, id)| note(format_args!("  line {line}: {id}")));
         Ok(())
     }
 }

@@ -68,7 +68,7 @@ impl Reading {
             (Role::Title, &self.title_column),
         ];
         let columns = named.into_iter().filter_map(|(role, name)| Some((role, name.clone()?))).collect();
-        ReadOptions { columns, date_order: self.date_order, ..ReadOptions::default() }
+        ReadOptions { columns, date_order: self.date_order, labels: self.labels(), ..ReadOptions::default() }
     }
 
     pub fn label_map(&self) -> LabelMap {

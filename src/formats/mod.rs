@@ -22,6 +22,7 @@ pub use stream::decode;
 pub use time::{DateOrder, standard as standard_time};
 pub use value::{Extra, Value};
 
+use crate::label::Labels;
 use crate::post::Post;
 
 /// The longest text of a post, in bytes.
@@ -41,6 +42,8 @@ pub struct ReadOptions {
     pub keep_extra: bool,
     /// Accept rows with no text, as in a file of ids and labels.
     pub text_optional: bool,
+    /// By which to tell that an export has lost some of its scores.
+    pub labels: Labels,
 }
 
 impl ReadOptions {
@@ -68,8 +71,10 @@ pub enum Origin {
     Given,
     /// It went out as an imported label, and may have been edited since.
     Imported,
-    /// It went out as a decision, or is an edit to a guess.
+    /// It went out as a decision, and may have been edited since.
     Decided,
+    /// It went out as a guess, and has been edited since.
+    Edited,
     /// It went out as its duplicates' label, and may have been edited since.
     Copied,
     /// The model's guess in an export.
@@ -80,6 +85,12 @@ pub enum Origin {
     Unscored,
 }
 
+impl Origin {
+    pub fn is_guess(self) -> bool {
+        matches!(self, Origin::Guessed | Origin::Listed | Origin::Unscored)
+    }
+}
+
 impl Record<'_> {
     pub fn into_owned(self) -> Record<'static> {
         let Record { post, label, origin, extra } = self;
@@ -88,7 +99,7 @@ impl Record<'_> {
 
     /// Empty unless a person gave it.
     pub fn persons_label(&self) -> &str {
-        if matches!(self.origin, Origin::Given | Origin::Imported | Origin::Decided) { &self.label } else { "" }
+        if self.origin.is_guess() || self.origin == Origin::Copied { "" } else { &self.label }
     }
 }
 

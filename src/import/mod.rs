@@ -40,7 +40,7 @@ pub struct Tally {
     pub skipped: usize,
     /// How many were skipped for each reason.
     pub reasons: BTreeMap<String, usize>,
-    /// Of those already there, the posts that were read again with other flags.
+    /// Of those already there, the posts that were read again with other flags, or given their entity.
     pub mended: usize,
     /// Rows whose label is the model's or a duplicate's, and so was not taken.
     pub guesses: usize,
@@ -74,7 +74,8 @@ pub fn import(
         let (name, layout) = (input.name.clone(), input.layout());
         let mut labels = LabelReader::new(project.labels(), &options.label_map)?;
         let import = project.begin_import(&options.path)?;
-        let (mut sink, mut columns) = (Sink::new(import, options.background), ColumnsMet::default());
+        let (mut sink, mut columns) =
+            (Sink::new(import, options.background, project.last_post()?), ColumnsMet::default());
         let borrowed = &mut *project;
         let store = |(rows, met): (Parsed, ColumnsMet)| {
             let project = &mut *borrowed;

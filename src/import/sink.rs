@@ -14,6 +14,8 @@ use crate::store::{Existing, NewPost, Project, Seq, StoredPost};
 pub struct Sink {
     import: i64,
     background: bool,
+    /// The last post of the earlier imports.
+    last_before: Seq,
     ids: DerivedIds,
     conflicting: HashSet<Seq>,
     unclear_dates: Vec<(Seq, String)>,
@@ -23,8 +25,8 @@ pub struct Sink {
 }
 
 impl Sink {
-    pub fn new(import: i64, background: bool) -> Self {
-        Sink { import, background, ..Sink::default() }
+    pub fn new(import: i64, background: bool, last_before: Seq) -> Self {
+        Sink { import, background, last_before, ..Sink::default() }
     }
 
     pub fn skip(&mut self, why: &Skip) {
@@ -67,6 +69,8 @@ impl Sink {
         let mut is_derived = record.post.id.is_empty();
         if is_derived {
             record.post.id = self.ids.next(&record.post).into();
+        } else if self.last_before > 0 && !self.background {
+            self.share_entity(project, &mut record.post)?;
         }
         while let Some(existing) = self.insert(project, &record.post, label, &record.extra)? {
             if existing.stored.post.text != record.post.text {
@@ -103,6 +107,24 @@ impl Sink {
                 stored.post.time = time.into_owned().into();
                 project.update_post(&stored)?;
             }
+        }
+        Ok(())
+    }
+
+    /// An id and text that came earlier with no entity, or come now with none, are the same post.
+    fn share_entity(&mut self, project: &Project, post: &mut Post) -> Result<()> {
+        let mut twins = project.posts_with_id(&post.id)?;
+        if twins.iter().any(|twin| twin.post.entity == post.entity) {
+            return Ok(());
+        }
+        twins.retain(|twin| twin.seq <= self.last_before && twin.post.text == post.text);
+        match twins.into_iter().min_by_key(|twin| !twin.post.entity.is_empty()) {
+            Some(twin) if post.entity.is_empty() => post.entity = twin.post.entity,
+            Some(mut twin) if twin.post.entity.is_empty() => {
+                twin.post.entity = post.entity.to_string().into();
+                self.tally.mended += usize::from(project.update_post(&twin)?);
+            }
+            _ => {}
         }
         Ok(())
     }

@@ -7,14 +7,28 @@ use super::decide::Desk;
 use super::known::Known;
 use super::lookup::find_rows;
 use crate::formats::labels::{LabelMap, LabelReader, Purpose};
-use crate::formats::{Input, Origin};
+use crate::formats::{Input, Origin, Role};
 use crate::label::{Label, Source};
+use crate::model::{Classifier, Options};
 use crate::store::{Action, Project, Reason, StoredPost, Verdict, label_of};
 use crate::text::duplicate::{Group, Grouper};
 
-pub struct Answers(Vec<Answer>);
+/// People agree with the model on about 60% of its close calls, so a table that does on this many has its guesses.
+const SHARE_OF_GUESSES: f64 = 0.9;
+/// On so many, of each of two labels: one label's could all be one text that the model has right.
+const FEWEST_GUESSES: usize = 15;
+
+pub struct Answers {
+    answers: Vec<Answer>,
+    /// Unchanged guesses whose posts cannot be found, and need not be.
+    stray_guesses: usize,
+    /// Whether the model's guesses count too. They replace no person's label.
+    accepts_guesses: bool,
+    is_table_of_posts: bool,
+}
 
 struct Answer {
+    line: usize,
     stored: StoredPost,
     label: Label,
     origin: Origin,
@@ -29,14 +43,15 @@ pub struct Tally {
     pub guesses: usize,
     /// The model's own labels or edits to them, with nothing to tell which.
     pub unscored: usize,
-    /// Labels that someone has replaced since the file was exported.
-    pub outdated: usize,
+    /// The line and id of each row whose label was the post's once, and has been replaced or undone.
+    pub outdated: Vec<(usize, String)>,
 }
 
 impl Answers {
     /// Fails on any fault in the file.
-    pub fn read(project: &mut Project, input: Input, map: &LabelMap) -> Result<Answers> {
+    pub fn read(project: &mut Project, input: Input, map: &LabelMap, accepts_guesses: bool) -> Result<Answers> {
         let (name, is_json) = (input.name.clone(), input.layout().is_json());
+        let is_table_of_posts = !is_json && input.layout().taken.iter().any(|(role, _)| *role == Role::Text);
         let place = |line| format!("{name}, line {line}");
         let rows = input.all()?.into_iter().filter(|(_, row)| !row.as_ref().is_err_and(|skip| !skip.is_fault));
         let rows = rows.map(|(line, row)| Ok((line, row.map_err(anyhow::Error::msg).with_context(|| place(line))?)));
@@ -44,13 +59,17 @@ impl Answers {
         let posts =
             project.read(|project| find_rows(project, &Vec::from_iter(rows.iter().map(|(_, row)| &row.post))))?;
 
-        let (mut labels, mut met, mut answers) =
-            (LabelReader::new(project.labels(), map)?, HashMap::default(), Vec::new());
+        let mut labels = LabelReader::new(project.labels(), map)?;
+        let (mut met, mut answers, mut stray_guesses) = (HashMap::default(), Vec::new(), 0);
         for ((line, row), stored) in rows.into_iter().zip(posts) {
             let Some(label) = labels.read(&row.label, line) else { continue };
             // A program answers each row that it hands back. A person leaves most of a table as it was.
             let origin = if is_json && row.origin == Origin::Listed { Origin::Given } else { row.origin };
-            let answer = Answer { stored: stored.with_context(|| place(line))?, label, origin };
+            if stored.is_err() && origin.is_guess() && !accepts_guesses {
+                stray_guesses += 1;
+                continue;
+            }
+            let answer = Answer { line, stored: stored.with_context(|| place(line))?, label, origin };
             match met.insert(answer.stored.seq, (line, label)) {
                 None => answers.push(answer),
                 Some((first, other)) => {
@@ -59,46 +78,73 @@ impl Answers {
             }
         }
         labels.finish(&name, Purpose::Decisions)?;
-        Ok(Answers(answers))
+        Ok(Answers { answers, stray_guesses, accepts_guesses, is_table_of_posts })
     }
 
-    /// Records, as one step, the labels that a person has given or changed. With `accepts_guesses`
-    /// the model's count too, but replace no person's.
-    pub fn record(&self, project: &mut Project, desk: Desk, reason: Reason, accepts_guesses: bool) -> Result<Tally> {
+    /// Records, as one step, the labels that a person has given or changed.
+    pub fn record(mut self, project: &mut Project, desk: Desk, reason: Reason) -> Result<Tally> {
         project.write(|project| {
-            let has_copies = self.0.iter().any(|answer| answer.origin == Origin::Copied);
+            self.unmask_guesses(project, desk.classifier)?;
+            let has_copies = self.answers.iter().any(|answer| answer.origin == Origin::Copied);
             let known = if has_copies { Known::load(project)? } else { Known::default() };
             // A copy that still equals its original's row has not been edited, whatever the group has now.
-            let originals = self
-                .0
-                .iter()
-                .filter(|answer| has_copies && matches!(answer.origin, Origin::Imported | Origin::Decided));
+            let is_original =
+                |answer: &&Answer| matches!(answer.origin, Origin::Imported | Origin::Decided | Origin::Edited);
+            let originals = self.answers.iter().filter(|answer| has_copies && is_original(answer));
             let originals = HashSet::from_iter(originals.map(|answer| (answer.group(), answer.label)));
             let is_edited =
                 |copy: &Answer| !originals.contains(&(copy.group(), copy.label)) && copy.differs_from_group(&known);
-            let (mut tally, mut changed) = (Tally::default(), Vec::new());
-            for answer in &self.0 {
+            let (mut tally, mut changed) = (Tally { guesses: self.stray_guesses, ..Tally::default() }, Vec::new());
+            for answer in &self.answers {
                 let verdicts = project.standing_on(answer.stored.seq)?;
                 let now = label_of(&verdicts).or(answer.stored.imported_label);
                 let is_own = |verdict: &Verdict| {
                     verdict.reviewer == desk.reviewer && verdict.action.label() == Some(answer.label)
                 };
-                *match (answer.origin, reason) {
-                    (Origin::Guessed | Origin::Listed, _) if !accepts_guesses => &mut tally.guesses,
-                    (Origin::Unscored, _) if !accepts_guesses => &mut tally.unscored,
-                    (Origin::Copied, _) if !is_edited(answer) => &mut tally.already_there,
-                    // A second opinion counts for agreement even where it is the same as the first.
-                    (_, Reason::SecondOpinion) if verdicts.iter().any(is_own) => &mut tally.already_there,
-                    (_, Reason::Script) if now == Some(answer.label) => &mut tally.already_there,
-                    (_, Reason::Script) if now.is_some() && answer.is_outdated(&verdicts) => &mut tally.outdated,
-                    _ => {
-                        changed.push((answer.stored.seq, Action::Label(answer.label)));
-                        &mut tally.recorded
+                // An opinion, or a settlement that was written out, counts even where it is the post's label already.
+                let must_change =
+                    reason == Reason::Script || reason == Reason::Settlement && answer.origin != Origin::Given;
+                match answer.origin {
+                    _ if must_change && now != Some(answer.label) && answer.is_outdated(project, now)? => {
+                        tally.outdated.push((answer.line, answer.stored.post.id.to_string()))
                     }
-                } += 1;
+                    Origin::Guessed | Origin::Listed if !self.accepts_guesses => tally.guesses += 1,
+                    Origin::Unscored if !self.accepts_guesses => tally.unscored += 1,
+                    Origin::Copied if !is_edited(answer) => tally.already_there += 1,
+                    _ if must_change && now == Some(answer.label) => tally.already_there += 1,
+                    _ if reason == Reason::SecondOpinion && verdicts.iter().any(is_own) => tally.already_there += 1,
+                    _ => changed.push((answer.stored.seq, Action::Label(answer.label))),
+                }
             }
+            tally.recorded = changed.len();
             desk.record(project, reason, changed).map(|()| tally)
         })
+    }
+
+    /// Knows the guesses in an export that has lost every column that would show them.
+    fn unmask_guesses(&mut self, project: &Project, classifier: &Classifier) -> Result<()> {
+        if self.accepts_guesses || !self.is_table_of_posts {
+            return Ok(());
+        }
+        let (mut predict, mut alike) = (classifier.predictor(), Vec::new());
+        let (mut close_calls, mut agreed) = (0, vec![0; classifier.labels.all().count()]);
+        for answer in self.answers.iter_mut().filter(|answer| answer.origin == Origin::Given) {
+            if answer.stored.imported_label.is_some() || project.human_label(answer.stored.seq)?.is_some() {
+                continue;
+            }
+            let prediction = predict(&answer.stored.post);
+            let is_close = usize::from(prediction.margin < Options::default().margin);
+            close_calls += is_close;
+            if prediction.label() == answer.label {
+                agreed[classifier.labels.place(answer.label)] += is_close;
+                alike.push(answer);
+            }
+        }
+        let is_telling = agreed.iter().filter(|&&posts| posts >= FEWEST_GUESSES).count() >= 2;
+        if is_telling && agreed.iter().sum::<usize>() as f64 >= SHARE_OF_GUESSES * close_calls as f64 {
+            alike.into_iter().for_each(|answer| answer.origin = Origin::Guessed);
+        }
+        Ok(())
     }
 }
 
@@ -114,12 +160,15 @@ impl Answer {
     }
 
     /// Whether the row says what the project once did, and not what a person has typed over that.
-    fn is_outdated(&self, verdicts: &[Verdict]) -> bool {
-        match self.origin {
+    fn is_outdated(&self, project: &Project, now: Option<Label>) -> Result<bool> {
+        let is_among =
+            |verdicts: Vec<Verdict>| verdicts.iter().any(|verdict| verdict.action.label() == Some(self.label));
+        Ok(match self.origin {
             Origin::Given | Origin::Copied => false,
             Origin::Imported => self.stored.imported_label == Some(self.label),
-            Origin::Decided => verdicts.iter().any(|verdict| verdict.action.label() == Some(self.label)),
-            Origin::Guessed | Origin::Listed | Origin::Unscored => true,
-        }
+            Origin::Decided => is_among(project.history_of(self.stored.seq)?),
+            Origin::Edited => is_among(project.standing_on(self.stored.seq)?),
+            Origin::Guessed | Origin::Listed | Origin::Unscored => now.is_some(),
+        })
     }
 }

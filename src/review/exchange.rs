@@ -90,7 +90,7 @@ fn read_row(project: &Project, record: &Record, is_guarded: bool) -> Result<Deci
     let margin =
         cell("margin")?.parse().ok().filter(|margin: &f64| margin.is_finite()).context("the margin is not a number")?;
     let (id, entity) = (plain(&record.post.id), plain(&record.post.entity));
-    let way_out = "first import the same files as its reviewer did, with the same column flags";
+    let way_out = "import the same files with the same column flags as its reviewer, who then exports the log again";
     let post = find(project, &id, &entity)
         .ok()
         .with_context(|| format!("the post {id:?} is not in this project: {way_out}"))?;

@@ -28,7 +28,9 @@ pub fn find_rows(project: &mut Project, rows: &[&Post]) -> Result<Vec<Result<Sto
         "" if row.text.is_empty() => {
             bail!("no text, and no usable id: a spreadsheet may have rounded it, which xlsx exports prevent")
         }
-        "" => bail!("no usable id, and no post has this text"),
+        "" => bail!(
+            "its id is missing or rounded, and no post has its text; delete the row, or export to .xlsx, which keeps both"
+        ),
         id => find(project, id, &row.entity),
     };
     let mut found = Vec::from_iter(rows.iter().map(by_id));
@@ -70,5 +72,7 @@ pub fn find_rows(project: &mut Project, rows: &[&Post]) -> Result<Vec<Result<Sto
 
 /// What a row may share with its post, from the most to the least.
 fn likenesses(Post { text, entity, author, time, .. }: &Post) -> [u64; 3] {
-    [&[&**text, entity, author, time][..], &[text, entity], &[text]].map(|parts| stable_hash(parts.join("\0")))
+    // A CSV export that was saved as a workbook keeps the apostrophes that guard its cells.
+    let [text, entity, author] = [text, entity, author].map(|cell| cell.trim_start_matches('\''));
+    [&[text, entity, author, time][..], &[text, entity], &[text]].map(|parts| stable_hash(parts.join("\0")))
 }

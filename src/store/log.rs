@@ -84,6 +84,11 @@ impl Project {
         self.verdicts("standing_decisions WHERE post = ?", [post])
     }
 
+    /// With those that have been undone.
+    pub fn history_of(&self, post: Seq) -> Result<Vec<Verdict>> {
+        self.verdicts("decisions WHERE post = ?", [post])
+    }
+
     pub fn human_label(&self, post: Seq) -> Result<Option<Label>> {
         Ok(label_of(&self.standing_on(post)?))
     }

@@ -62,3 +62,13 @@ fn a_late_date_shows_the_order_of_the_early_ones() {
     assert_eq!([&times[0], &times[4000]], ["2024-04-03T00:00:00", "2024-04-25T00:00:00"]);
     folder.ok("import a.csv").says(&["0 added"]);
 }
+
+#[test]
+fn posts_with_and_without_their_entity_are_the_same() {
+    let folder = Folder::with("a.csv", "id,text\n1,one\n2,two\n");
+    folder.ok("label 1 neutral");
+    folder.write("b.csv", "id,brand,text\n1,A,one\n1,B,one\n2,A,another\n");
+    folder.ok("import b.csv").says(&["2 added, 1 already there", "1 post mended"]);
+    folder.ok("import a.csv").says(&["0 added"]);
+    assert_eq!(folder.exported("id entity source"), ["1|A|human", "2|null|model", "1|B|model", "2|A|model"]);
+}

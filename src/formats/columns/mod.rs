@@ -10,6 +10,7 @@ use strum::VariantArray;
 use self::role::plain;
 use super::time::DateOrder;
 use super::{ReadOptions, Value, inert};
+use crate::label::Labels;
 use crate::text::display::one_line;
 
 /// How far down a header may be.
@@ -86,6 +87,8 @@ impl Columns {
         };
         let roles = std::array::from_fn(|role| find(Role::VARIANTS[role]));
         let may_be_tidied_export = has(&["id", "label"]) && chosen.iter().all(|(role, _)| *role != Role::Label);
+        // Label Studio's labels are people's, and so are those in a column that was added beside closecall's.
+        let may_have_guesses = row_number.is_none() && named("label").is_none_or(|at| roles.contains(&Some(at)));
         let is_ours = |name: &str| is_export && (EXPORT_ONLY.contains(&name) || name.starts_with("scores."));
         let is_extra = |at: &usize| {
             options.keep_extra && !roles.contains(&Some(*at)) && !is_ours(&names[*at]) && row_number != Some(*at)
@@ -93,9 +96,9 @@ impl Columns {
         Columns {
             extras: (0..names.len()).filter(is_extra).collect(),
             is_export: is_export && row_number.is_none(),
-            is_list: has(&["margin"]) && !has(&["source"]) && !has(&["model_label"]) && row_number.is_none(),
-            source: named("source").filter(|_| (is_export || may_be_tidied_export) && row_number.is_none()),
-            scores: (0..names.len()).filter(|&at| names[at] == "scores" || names[at].starts_with("scores.")).collect(),
+            is_list: has(&["margin"]) && !has(&["source"]) && !has(&["model_label"]) && may_have_guesses,
+            source: named("source").filter(|_| (is_export || may_be_tidied_export) && may_have_guesses),
+            scores: scores(&names, &options.labels),
             row_number,
             relevance: named("relevance"),
             visibility: named("visibility"),
@@ -175,6 +178,13 @@ impl Columns {
         let times = rows.filter_map(|row| row.get(self.of(Role::Time)?)).map(Value::as_str);
         self.date_order = self.date_order.or(DateOrder::shown_by(times));
     }
+}
+
+/// The columns with scores. Those of only some labels cannot show which was the guess, and so count as none.
+fn scores(names: &[String], labels: &Labels) -> Vec<usize> {
+    let scored = labels.names().iter().filter(|label| names.contains(&format!("scores.{label}"))).count();
+    let is_whole = scored == 0 || scored == labels.classes();
+    (0..names.len()).filter(|&at| names[at] == "scores" || is_whole && names[at].starts_with("scores.")).collect()
 }
 
 /// The names, trimmed and unguarded, with a number for any that is empty or repeated.

@@ -65,9 +65,10 @@ impl Columns {
             "imported" => Origin::Imported,
             "duplicate" => Origin::Copied,
             "model" => {
-                is_guess().map_or(Origin::Unscored, |is_guess| if is_guess { Origin::Guessed } else { Origin::Decided })
+                is_guess().map_or(Origin::Unscored, |is_guess| if is_guess { Origin::Guessed } else { Origin::Edited })
             }
             _ if self.is_list && is_guess() == Some(true) => Origin::Listed,
+            _ if self.is_list && self.is_export && is_guess().is_none() => Origin::Unscored,
             _ => Origin::Given,
         }
     }
