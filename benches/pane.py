@@ -13,6 +13,8 @@ from pathlib import Path
 import pyte
 from common import CLOSECALL
 
+PATIENCE = 120  # seconds
+
 
 class Pane:
     def __init__(self, folder: Path, *words: str) -> None:
@@ -30,7 +32,7 @@ class Pane:
         start = time.perf_counter()
         os.write(self.terminal, keys.encode())
         while not any(text in line for line in self.lines()):
-            if not self.read(30) or time.perf_counter() - start > 30:
+            if not self.read(PATIENCE) or time.perf_counter() - start > PATIENCE:
                 raise SystemExit(f"no {text!r} in:\n" + "\n".join(self.lines()))
         return self.read_at - start
 

@@ -157,7 +157,7 @@ class Bench:
             (self.folder / f"{count}.db").unlink(missing_ok=True)
             db = self.project(count)
             self.report("  export", CLOSECALL, "--db", db, "export", runs=1)
-            self.review(db, keys=50).quit()
+            self.browse(self.review(db, keys=50))
 
 
 if __name__ == "__main__":

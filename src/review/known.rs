@@ -68,6 +68,10 @@ impl Known {
         human.or_else(imported).or_else(duplicate)
     }
 
+    pub fn has_groups(&self) -> bool {
+        !self.groups.is_empty()
+    }
+
     /// Grows with the time of the post's latest skip; 0 if it has none.
     pub fn skipped(&self, post: Seq) -> i64 {
         self.skips.get(&post).copied().unwrap_or(0)

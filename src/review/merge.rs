@@ -13,8 +13,8 @@ use crate::text::duplicate::{Group, Grouper};
 
 pub struct Merged {
     pub stored: StoredPost,
-    /// None for a post that can have no duplicates.
-    pub group: Option<Group>,
+    /// Found on the way only if some group has a label.
+    group: Option<Group>,
     pub label: Label,
     pub source: Source,
     pub prediction: Prediction,
@@ -24,6 +24,11 @@ pub struct Merged {
 }
 
 impl Merged {
+    /// None for a post that can have no duplicates.
+    pub fn group(&self, grouper: &mut Grouper) -> Option<Group> {
+        self.group.or_else(|| grouper.group(&self.stored.post.entity, &self.stored.post.text))
+    }
+
     /// The chance that its label is wrong, if the model can tell.
     pub fn doubt(&self, classifier: &Classifier) -> Option<f32> {
         classifier.confidence(&self.prediction).map(|chance| match self.source {
@@ -60,8 +65,8 @@ pub fn scan<Digest: Send>(
                 (classifier.predictor(), Grouper::default(), &known, &digest);
             move |page: Vec<StoredPost>| {
                 let merge = |stored: StoredPost| {
-                    let (prediction, group) =
-                        (predict(&stored.post), grouper.group(&stored.post.entity, &stored.post.text));
+                    let (post, prediction) = (&stored.post, predict(&stored.post));
+                    let group = known.has_groups().then(|| grouper.group(&post.entity, &post.text)).flatten();
                     let (label, source) = known.label(&stored, group).unwrap_or((prediction.label(), Source::Model));
                     let close_call = source == Source::Model && classifier.is_close(&prediction);
                     Merged { skipped: known.skipped(stored.seq), stored, group, label, source, prediction, close_call }

@@ -14,7 +14,7 @@ use crate::label::{Label, Source};
 use crate::model::{Classifier, ModelName};
 use crate::parallel::cores;
 use crate::store::{Project, Seq, State};
-use crate::text::duplicate::Group;
+use crate::text::duplicate::{Group, Grouper};
 
 /// Raise the number when the fields of [`Survey`] change.
 const KEPT_AS: &str = "survey 1";
@@ -88,9 +88,9 @@ pub fn take(project: &mut Project, classifier: &Classifier, length: usize, threa
         let mut tally = Tally::default();
         tally.counts.by_label.resize(classifier.labels.classes() + 1, 0);
         let digest = |page: Vec<Merged>| {
-            Ok(Vec::from_iter(
-                page.iter().map(|merged| (Glance::of(merged), Candidate::of(merged, classifier), merged.group)),
-            ))
+            let mut grouper = Grouper::default();
+            let digest = |merged| (Glance::of(merged), Candidate::of(merged, classifier), merged.group(&mut grouper));
+            Ok(Vec::from_iter(page.iter().map(digest)))
         };
         scan(project, classifier, threads, digest, |page| {
             page.into_iter().for_each(|(glance, candidate, group)| tally.add(glance, candidate, group));
