@@ -110,3 +110,12 @@ fn a_spreadsheets_damage_to_other_rows_blocks_no_correction() {
     folder.pipe("label --from -", table).ok().says(&["Recorded 1", "1 row with the model's guess"]);
     assert_eq!(folder.exported("label source"), ["neutral|human", "negative|model"]);
 }
+
+#[test]
+fn an_edit_is_seen_whatever_the_case_of_the_header() {
+    let folder = Folder::with("a.csv", POSTS);
+    let export = folder.ok("export").stdout;
+    let (header, rows) = export.split_once('\n').unwrap();
+    let table = format!("{}\n{}", header.to_uppercase(), rows.replace(",negative,", ",neutral,"));
+    folder.pipe("label --from -", &table).ok().says(&["Recorded 1", "2 rows with the model's guess"]);
+}

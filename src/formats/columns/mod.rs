@@ -30,8 +30,8 @@ pub struct Columns {
     is_list: bool,
     /// The `source` column of an export, which may have lost its others.
     source: Option<usize>,
-    /// An export's scores: one column of objects, or a column for each label.
-    scores: Vec<usize>,
+    /// An export's scores: one column of objects, or a column for each label. The names are in lower case.
+    scores: Vec<(usize, String)>,
     /// Label Studio's `id` column, which numbers its rows.
     row_number: Option<usize>,
     relevance: Option<usize>,
@@ -181,10 +181,12 @@ impl Columns {
 }
 
 /// The columns with scores. Those of only some labels cannot show which was the guess, and so count as none.
-fn scores(names: &[String], labels: &Labels) -> Vec<usize> {
+fn scores(names: &[String], labels: &Labels) -> Vec<(usize, String)> {
+    let names = Vec::from_iter(names.iter().map(|name| name.to_lowercase()));
     let scored = labels.names().iter().filter(|label| names.contains(&format!("scores.{label}"))).count();
     let is_whole = scored == 0 || scored == labels.classes();
-    (0..names.len()).filter(|&at| names[at] == "scores" || is_whole && names[at].starts_with("scores.")).collect()
+    let is_score = |name: &str| name == "scores" || is_whole && name.starts_with("scores.");
+    names.into_iter().enumerate().filter(|(_, name)| is_score(name)).collect()
 }
 
 /// The names, trimmed and unguarded, with a number for any that is empty or repeated.

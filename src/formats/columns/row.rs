@@ -80,7 +80,7 @@ impl Columns {
             return Some(label.eq_ignore_ascii_case("irrelevant"));
         }
         let mut scores = Vec::new();
-        for (name, value) in self.scores.iter().filter_map(|&at| Some((&self.names[at], row.get(at)?))) {
+        for (name, value) in self.scores.iter().filter_map(|(at, name)| Some((name, row.get(*at)?))) {
             let nested = value.as_object().unwrap_or_default();
             let flat = name.strip_prefix("scores.").map(|name| (name, value));
             let named = nested.names.iter().map(|name| &**name).zip(&nested.values).chain(flat);
