@@ -64,6 +64,12 @@ class Bench:
     def report(self, name: str, *command: str | Path, runs: int = 3) -> None:
         print(f"{name:<44}{best_cost(self.folder, *command, runs=runs)}", flush=True)
 
+    def compare(self, commands: dict[str, list[str | Path]]) -> None:
+        """They take turns, so that a slow spell of the machine falls on all."""
+        rounds = [[cost(self.folder, *command) for command in commands.values()] for _ in range(5)]
+        for name, costs in zip(commands, zip(*rounds)):
+            print(f"{name:<44}{min(costs)}", flush=True)
+
     def classify(self) -> None:
         texts = [cleaned(post.text) for post in self.pool]
         for name, prefix in (("ft.test", ""), ("vw.test", "| ")):
@@ -74,9 +80,13 @@ class Bench:
         closecall(self.folder, "import", self.training)
         closecall(self.folder, "train", "--model", "blend")
         posts = self.as_json_lines("million.jsonl", self.pool, MILLION)
-        self.report("classify a million: closecall", CLOSECALL, "classify", posts, "--format", "jsonl")
-        self.report("  fastText", "fasttext", "predict-prob", "ft.bin", "ft.test", runs=2)
-        self.report("  Vowpal Wabbit", *vw, *shlex.split("-t -i vw.bin -d vw.test -p vw.out"), runs=2)
+        self.compare(
+            {
+                "classify a million: closecall": [CLOSECALL, "classify", posts, "--format", "jsonl"],
+                "  fastText": ["fasttext", "predict-prob", "ft.bin", "ft.test"],
+                "  Vowpal Wabbit": [*vw, *shlex.split("-t -i vw.bin -d vw.test -p vw.out")],
+            }
+        )
 
     def kinds(self) -> None:
         spanish = [post for post in self.pool if post.lang == "es"]
@@ -100,15 +110,18 @@ class Bench:
 
     def train(self) -> None:
         both = f"rm -f t.db; {CLOSECALL} --db t.db import {self.training} && {CLOSECALL} --db t.db train"
-        self.report("import and train: closecall", "sh", "-c", both)
-        self.report("  fastText's training", *self.fasttext_training)
+        self.compare({"import and train: closecall": ["sh", "-c", both], "  fastText's": [*self.fasttext_training]})
 
     def store(self) -> None:
         posts = self.as_csv(MILLION)
-        self.report("import a million: closecall", "sh", "-c", f"rm -f s.db; {CLOSECALL} --db s.db import {posts}")
-        self.report("  sqlite3", "sh", "-c", f"rm -f plain.db; sqlite3 plain.db '.import --csv {posts} posts'")
-        self.report("export a million: closecall", CLOSECALL, "--db", "s.db", "export")
-        self.report("  sqlite3", "sqlite3", "-csv", "plain.db", "select * from posts")
+        self.compare(
+            {
+                "import a million: closecall": ["sh", "-c", f"rm -f s.db; {CLOSECALL} --db s.db import {posts}"],
+                "  sqlite3's import": ["sh", "-c", f"rm -f plain.db; sqlite3 plain.db '.import --csv {posts} posts'"],
+                "export a million: closecall": [CLOSECALL, "--db", "s.db", "export"],
+                "  sqlite3's dump": ["sqlite3", "-csv", "plain.db", "select * from posts"],
+            }
+        )
 
     def project(self, count: int) -> str:
         """Of `count` posts, with 200 decided and all the others close calls."""
