@@ -83,8 +83,8 @@ impl Answers {
 
     /// Records, as one step, the labels that a person has given or changed.
     pub fn record(mut self, project: &mut Project, desk: Desk, reason: Reason) -> Result<Tally> {
+        project.read(|project| self.unmask_guesses(project, desk.classifier))?;
         project.write(|project| {
-            self.unmask_guesses(project, desk.classifier)?;
             let has_copies = self.answers.iter().any(|answer| answer.origin == Origin::Copied);
             let known = if has_copies { Known::load(project)? } else { Known::default() };
             // A copy that still equals its original's row has not been edited, whatever the group has now.
@@ -105,7 +105,7 @@ impl Answers {
                 let must_change =
                     reason == Reason::Script || reason == Reason::Settlement && answer.origin != Origin::Given;
                 match answer.origin {
-                    _ if must_change && now != Some(answer.label) && answer.is_outdated(project, now)? => {
+                    _ if must_change && now != Some(answer.label) && answer.is_outdated(project, &verdicts, now)? => {
                         tally.outdated.push((answer.line, answer.stored.post.id.to_string()))
                     }
                     Origin::Guessed | Origin::Listed if !self.accepts_guesses => tally.guesses += 1,
@@ -160,14 +160,13 @@ impl Answer {
     }
 
     /// Whether the row says what the project once did, and not what a person has typed over that.
-    fn is_outdated(&self, project: &Project, now: Option<Label>) -> Result<bool> {
-        let is_among =
-            |verdicts: Vec<Verdict>| verdicts.iter().any(|verdict| verdict.action.label() == Some(self.label));
+    fn is_outdated(&self, project: &Project, standing: &[Verdict], now: Option<Label>) -> Result<bool> {
+        let is_among = |verdicts: &[Verdict]| verdicts.iter().any(|verdict| verdict.action.label() == Some(self.label));
         Ok(match self.origin {
             Origin::Given | Origin::Copied => false,
             Origin::Imported => self.stored.imported_label == Some(self.label),
-            Origin::Decided => is_among(project.history_of(self.stored.seq)?),
-            Origin::Edited => is_among(project.standing_on(self.stored.seq)?),
+            Origin::Decided => is_among(&project.history_of(self.stored.seq)?),
+            Origin::Edited => is_among(standing),
             Origin::Guessed | Origin::Listed | Origin::Unscored => now.is_some(),
         })
     }

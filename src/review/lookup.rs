@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use anyhow::{Result, bail, ensure};
 use foldhash::{HashMap, HashSet};
 
+use crate::formats::unguard;
 use crate::post::Post;
 use crate::store::{Project, StoredPost};
 use crate::text::stable_hash;
@@ -73,6 +74,13 @@ pub fn find_rows(project: &mut Project, rows: &[&Post]) -> Result<Vec<Result<Sto
 /// What a row may share with its post, from the most to the least.
 fn likenesses(Post { text, entity, author, time, .. }: &Post) -> [u64; 3] {
     // A CSV export that was saved as a workbook keeps the apostrophes that guard its cells.
-    let [text, entity, author] = [text, entity, author].map(|cell| cell.trim_start_matches('\''));
+    let [text, entity, author] = [text, entity, author].map(|cell| without_guards(cell));
     [&[text, entity, author, time][..], &[text, entity], &[text]].map(|parts| stable_hash(parts.join("\0")))
+}
+
+fn without_guards(mut cell: &str) -> &str {
+    while let Some(rest) = unguard(cell) {
+        cell = rest;
+    }
+    cell
 }

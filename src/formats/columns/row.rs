@@ -67,8 +67,11 @@ impl Columns {
             "model" => {
                 is_guess().map_or(Origin::Unscored, |is_guess| if is_guess { Origin::Guessed } else { Origin::Edited })
             }
-            _ if self.is_list && is_guess() == Some(true) => Origin::Listed,
-            _ if self.is_list && self.is_export && is_guess().is_none() => Origin::Unscored,
+            _ if self.is_list => match is_guess() {
+                Some(true) => Origin::Listed,
+                None if self.is_export => Origin::Unscored,
+                _ => Origin::Given,
+            },
             _ => Origin::Given,
         }
     }
