@@ -1,18 +1,17 @@
-//! Opens a project's file, and brings its schema up to date.
+//! Opens a project's file.
 
 use std::path::Path;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
+use rusqlite::backup::Backup;
 use rusqlite::{Connection, ErrorCode, OpenFlags};
-use rusqlite_migration::{M, Migrations};
 
-use super::Project;
+use super::project::{Project, error_code};
+use super::schema::{self, APPLICATION_ID};
 use crate::label::Labels;
 
-const MIGRATIONS: &[M] = &[M::up(include_str!("../../migrations/001_project.sql"))];
-const APPLICATION_ID: i32 = 0x436c_4361;
-/// How long to wait for another process that is writing.
+/// How long a command waits for another process that is writing.
 const PATIENCE: Duration = Duration::from_secs(30);
 
 impl Project {
@@ -31,62 +30,34 @@ impl Project {
 
     /// A project that is gone when it is dropped. SQLite keeps it in memory while it is small.
     pub fn scratch() -> Result<Project> {
-        Project::prepare(Connection::open("")?, Path::new(""), true)
+        let mut db = Connection::open("")?;
+        schema::migrate(&mut db)?;
+        Project::load(db, Path::new(""))
     }
 
     /// Whether the file at `path` is a project, of any version.
     pub fn is_at(path: &Path) -> bool {
         let application = || {
-            Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?.query_row(
-                "PRAGMA application_id",
-                [],
-                |row| row.get(0),
-            )
+            let db = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
+            db.query_row("PRAGMA application_id", [], |row| row.get(0))
         };
         path.is_file() && application() == Ok(APPLICATION_ID)
     }
 
     fn connect(path: &Path, may_create: bool) -> Result<Project> {
-        let mut flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-        flags.set(OpenFlags::SQLITE_OPEN_CREATE, may_create);
         let open = || {
             // An absolute path is never taken for `:memory:` or a URI.
             let absolute = std::path::absolute(path)?;
-            Project::prepare(Connection::open_with_flags(&absolute, flags)?, path, may_create).or_else(|error| {
-                // Reading a write-ahead log takes a file beside it. With no log, and no way to make one, nobody is writing.
-                let code = error.downcast_ref().and_then(rusqlite::Error::sqlite_error_code);
-                let uri = absolute.to_string_lossy().replace('%', "%25").replace('?', "%3f").replace('#', "%23");
-                if !matches!(code, Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen))
-                    || Path::new(&format!("{}-wal", absolute.display())).exists()
-                {
-                    return Err(error);
-                }
-                Project::prepare(Connection::open(format!("file:{uri}?immutable=1"))?, path, false)
-            })
+            let db = match open_to_write(&absolute, may_create) {
+                Err(error) if cannot_write(&error) && !may_create => open_to_read(&absolute).map_err(|_| error)?,
+                db => db?,
+            };
+            Project::load(db, path)
         };
         open().with_context(|| format!("cannot open the project {}", path.display()))
     }
 
-    fn prepare(mut db: Connection, path: &Path, may_create: bool) -> Result<Project> {
-        const NOT_A_PROJECT: &str = "it is not a closecall project; name another file with --db";
-        db.busy_timeout(PATIENCE)?;
-        let about = "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
-                     FROM pragma_application_id, pragma_user_version";
-        let (application, version, tables): (i32, usize, usize) = match db.query_row(about, [], |row| row.try_into()) {
-            Err(error) if error.sqlite_error_code() == Some(ErrorCode::NotADatabase) => bail!(NOT_A_PROJECT),
-            about => about?,
-        };
-        ensure!(
-            application == APPLICATION_ID || may_create && (application, version, tables) == (0, 0, 0),
-            NOT_A_PROJECT
-        );
-        ensure!(version <= MIGRATIONS.len(), "it is from a newer closecall (format {version}); upgrade to open it");
-
-        // FULL, because a decision must outlive a power cut and not only a crash.
-        db.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA cache_size = -32000")?;
-        if version < MIGRATIONS.len() {
-            Migrations::from_slice(MIGRATIONS).to_latest(&mut db)?;
-        }
+    fn load(db: Connection, path: &Path) -> Result<Project> {
         let mut project =
             Project { db, path: path.into(), labels: Labels::default(), encoder: None, patience: PATIENCE };
         project.encoder = project.options()?.encoder_in_use().map(String::from);
@@ -94,13 +65,66 @@ impl Project {
         Ok(project)
     }
 
-    /// Removes a project that a failed import has just created.
+    /// Removes a project that a failed import has just created, unless another process has it open.
     pub fn delete_if_empty(self) -> Result<()> {
-        let (is_empty, Project { db, path, .. }) = (self.last_post()? == 0, self);
-        drop(db);
-        if is_empty {
-            std::fs::remove_file(path)?;
+        // Only a file's sole user can leave WAL mode, and the lock then keeps others out until the file is gone.
+        self.db.busy_timeout(Duration::ZERO)?;
+        let is_alone = self.db.execute_batch("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE").is_ok();
+        if is_alone && self.last_post()? == 0 {
+            // Windows removes no file that is open.
+            #[cfg(windows)]
+            drop(self.db);
+            std::fs::remove_file(&self.path)?;
         }
         Ok(())
     }
+}
+
+fn open_to_write(path: &Path, may_create: bool) -> Result<Connection> {
+    let mut flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+    flags.set(OpenFlags::SQLITE_OPEN_CREATE, may_create);
+    let mut db = Connection::open_with_flags(path, flags)?;
+    db.busy_timeout(PATIENCE)?;
+    let is_current = schema::is_current(&db, may_create)?;
+    // A decision must outlive a power cut and not only a crash. On macOS only `fullfsync` reaches the disk itself.
+    db.execute_batch("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA cache_size = -32000")?;
+    use_write_ahead_log(&db)?;
+    if !is_current {
+        schema::migrate(&mut db)?;
+    }
+    Ok(db)
+}
+
+/// When two processes make this switch at once, SQLite fails one of them without waiting.
+fn use_write_ahead_log(db: &Connection) -> rusqlite::Result<()> {
+    let start = Instant::now();
+    loop {
+        match db.execute_batch("PRAGMA journal_mode = WAL") {
+            Err(error) if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy) && start.elapsed() < PATIENCE => {
+                std::thread::sleep(Duration::from_millis(5))
+            }
+            outcome => return outcome,
+        }
+    }
+}
+
+fn cannot_write(error: &anyhow::Error) -> bool {
+    use ErrorCode::*;
+    matches!(error_code(error), Some(ReadOnly | CannotOpen | DiskFull | SystemIoFailure))
+}
+
+/// For a read-only folder or a full disk. One of an older format is migrated in a temporary copy.
+fn open_to_read(path: &Path) -> Result<Connection> {
+    // Reading a write-ahead log takes a file beside it. With an empty log, and no way to add to it, nobody is writing.
+    let has_log = std::fs::metadata(format!("{}-wal", path.display())).is_ok_and(|log| log.len() > 0);
+    let escaped = path.to_string_lossy().replace('%', "%25").replace('?', "%3f").replace('#', "%23");
+    let db = Connection::open(format!("file:{escaped}?{}", if has_log { "mode=ro" } else { "immutable=1" }))?;
+    if schema::is_current(&db, false)? {
+        return Ok(db);
+    }
+    let mut copy = Connection::open("")?;
+    Backup::new(&db, &mut copy)?.run_to_completion(i32::MAX, Duration::ZERO, None)?;
+    schema::migrate(&mut copy)?;
+    copy.execute_batch("PRAGMA query_only = ON")?;
+    Ok(copy)
 }

@@ -78,6 +78,14 @@ impl Folder {
         self.run(line).ok()
     }
 
+    /// Starts all of the commands together, and checks that each succeeds.
+    #[track_caller]
+    pub fn all_at_once(&self, lines: impl Iterator<Item = String>) {
+        for child in Vec::from_iter(lines.map(|line| self.command(&line).spawn().unwrap())) {
+            Ran::from(child.wait_with_output().unwrap()).ok();
+        }
+    }
+
     /// Checks that a command fails with a message that has all of `parts`.
     #[track_caller]
     pub fn fails(&self, line: &str, parts: &[&str]) {

@@ -114,6 +114,21 @@ fn a_full_disk_fails_cleanly_and_reading_goes_on() {
 }
 
 #[test]
+fn with_no_room_at_all_a_project_can_still_be_read() {
+    let folder = Folder::with("a.csv", "id,text\n1,hello\n");
+    folder.ok("label 1 neutral");
+    let run = |line| {
+        let script = format!("trap '' XFSZ; ulimit -f 0; exec {BINARY} {line}");
+        Ran::from(Command::new("sh").args(["-c", &script]).current_dir(folder.path("")).output().unwrap())
+    };
+    run("status").ok().says(&["1 human"]);
+    run("export").ok().says(&["hello,neutral,human"]);
+    let refused = run("label 1 positive");
+    assert_eq!(refused.status, Some(1));
+    refused.says(&["disk is full"]);
+}
+
+#[test]
 #[cfg(target_os = "linux")]
 fn a_kill_in_the_middle_of_a_file_leaves_no_part_of_it() {
     use std::io::Write;

@@ -27,9 +27,7 @@ fn three_panes_at_once_share_no_post_and_lose_no_decision() {
 #[test]
 fn scripts_writing_at_once_are_never_locked_out() {
     let folder = Folder::with("a.csv", made_up_posts(30, 1));
-    let children =
-        Vec::from_iter((1..=12).map(|id| folder.command(&format!("label {id} irrelevant")).spawn().unwrap()));
-    children.into_iter().for_each(|child| drop(crate::common::Ran::from(child.wait_with_output().unwrap()).ok()));
+    folder.all_at_once((1..=12).map(|id| format!("label {id} irrelevant")));
     assert_eq!(folder.json("status")["labels"]["irrelevant"], 12);
 }
 
@@ -96,4 +94,14 @@ fn a_second_opinion_is_blind() {
     assert!(["ann", "Margin"].iter().all(|secret| !pane.sees("hello there").sees("q quit").screen().contains(secret)));
     pane.press("\r").sees("labelled blind").press("1").sees("No posts wait");
     assert_eq!(folder.json("status")["agreement"]["disagreements"], 1);
+}
+
+#[test]
+fn processes_that_create_one_project_at_once_all_succeed() {
+    for _ in 0..4 {
+        let folder = Folder::new();
+        (0..4).for_each(|file| folder.write(&format!("{file}.txt"), format!("post {file}\n")));
+        folder.all_at_once((0..4).map(|file| format!("import {file}.txt")));
+        assert_eq!(folder.json("status")["posts"], 4);
+    }
 }

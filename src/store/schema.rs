@@ -1,0 +1,37 @@
+//! Which format a file has, and the migrations that bring it up to date.
+
+use anyhow::{Result, bail, ensure};
+use rusqlite::{Connection, ErrorCode, TransactionBehavior};
+
+/// A project's format is the number of these that it has had.
+const MIGRATIONS: [&str; 1] = [include_str!("../../migrations/001_project.sql")];
+pub const APPLICATION_ID: i32 = 0x436c_4361;
+
+/// Fails unless the file is a project that this version can open, or is empty and may become one.
+fn format_of(db: &Connection, may_create: bool) -> Result<usize> {
+    const NOT_A_PROJECT: &str = "it is not a closecall project; name another file with --db";
+    let about = "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
+                 FROM pragma_application_id, pragma_user_version";
+    let (application, format, tables): (i32, usize, usize) = match db.query_row(about, [], |row| row.try_into()) {
+        Err(error) if error.sqlite_error_code() == Some(ErrorCode::NotADatabase) => bail!(NOT_A_PROJECT),
+        about => about?,
+    };
+    let is_empty = (application, format, tables) == (0, 0, 0);
+    ensure!(application == APPLICATION_ID || may_create && is_empty, NOT_A_PROJECT);
+    ensure!(format <= MIGRATIONS.len(), "it is from a newer closecall (format {format}); upgrade to open it");
+    Ok(format)
+}
+
+pub fn is_current(db: &Connection, may_create: bool) -> Result<bool> {
+    Ok(format_of(db, may_create)? == MIGRATIONS.len())
+}
+
+/// Applies the missing migrations in one transaction.
+pub fn migrate(db: &mut Connection) -> Result<()> {
+    let transaction = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
+    // Asked under the write lock, because another process may just have done the same work.
+    let format = format_of(&transaction, true)?;
+    MIGRATIONS[format..].iter().try_for_each(|migration| transaction.execute_batch(migration))?;
+    transaction.pragma_update(None, "user_version", MIGRATIONS.len())?;
+    Ok(transaction.commit()?)
+}
