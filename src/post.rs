@@ -70,8 +70,22 @@ impl Prediction {
         Prediction { margin: scores[class] - second, class, scores, relevance: None }
     }
 
+    /// For scores that are probabilities, whose margins are on the same scale as that of relevance.
     pub fn with_relevance(self, chance: f32) -> Self {
         let margin = if chance < 0.5 { 1.0 - 2.0 * chance } else { self.margin.min(2.0 * chance - 1.0) };
+        Prediction { margin, relevance: Some(chance), ..self }
+    }
+
+    /// For scores that have no bound. A post that is clearly relevant keeps its own margin.
+    pub fn with_relevance_unbounded(self, chance: f32) -> Self {
+        let lead = (2.0 * chance - 1.0).abs().min(0.999);
+        // Stretched from 0..1 to 0..500, in a way that leaves the default threshold of 0.5 where it is.
+        let stretched = lead / (2.0 * (1.0 - lead));
+        let margin = match chance {
+            ..0.5 => stretched,
+            ..0.75 => self.margin.min(stretched),
+            _ => self.margin,
+        };
         Prediction { margin, relevance: Some(chance), ..self }
     }
 

@@ -91,8 +91,10 @@ impl Classifier {
     pub fn predictor(&self) -> impl FnMut(&Post) -> Prediction + Send + '_ {
         let mut score = self.model().scorer();
         let mut relevance = self.relevance.as_ref().map(Model::scorer);
+        let with_relevance =
+            if self.gives_probabilities() { Prediction::with_relevance } else { Prediction::with_relevance_unbounded };
         move |post: &Post| match &mut relevance {
-            Some(relevance) => Prediction::new(score(post)).with_relevance(relevance(post)[1]),
+            Some(relevance) => with_relevance(Prediction::new(score(post)), relevance(post)[1]),
             None => Prediction::new(score(post)),
         }
     }

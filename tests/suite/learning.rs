@@ -15,6 +15,18 @@ fn relevance_is_learned_predicted_and_routed() {
 }
 
 #[test]
+fn relevance_leaves_ccs_margins_unbounded() {
+    let off_topic = String::from_iter((0..40).map(|n| format!("x{n},Acme,a wuggly recipe for soup {n},irrelevant\n")));
+    let queued = "q1,Acme,wuggly soup recipe,\nq2,Acme,the zeebly train and my seat,\n";
+    let folder = Folder::with("a.csv", made_up_posts(200, 1) + &off_topic + queued);
+    folder.ok("train --model cc --terms all --margin 1.5");
+    let rows = folder.rows("export --source model");
+    assert_eq!(pick(&rows, "label close_call"), ["irrelevant|false", "positive|false"]);
+    let score = |label| number(&rows[1]["scores"][label]);
+    assert!((number(&rows[1]["margin"]) - (score("positive") - score("negative").max(score("neutral")))).abs() < 1e-4);
+}
+
+#[test]
 fn a_project_may_have_labels_of_its_own() {
     let folder = Folder::new();
     let names = ["anger", "joy", "calm", "awe", "dread"];
