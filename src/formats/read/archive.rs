@@ -7,9 +7,10 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use zip::ZipArchive;
 
-use super::open::{self, Source};
-use super::{Layout, Reader, Rows, x_archive, xlsx};
-use crate::formats::{ReadOptions, Skip};
+use super::reader::{Layout, Reader, Rows};
+use crate::formats::Skip;
+
+pub type Source = Box<dyn Read + Send>;
 
 /// Ten million posts with all their metadata unpack to less.
 const MOST_UNPACKED: u64 = 64 << 30;
@@ -87,33 +88,6 @@ impl Archive {
             }
         }
     }
-}
-
-pub fn open_zip(file: File, options: &ReadOptions) -> Result<Box<dyn Reader>> {
-    let archive = Archive::Zip(ZipArchive::new(file.try_clone()?).context("the zip or xlsx is cut short or damaged")?);
-    let mut names = archive.names();
-    if names.iter().any(|name| name == "xl/workbook.xml") {
-        return xlsx::open(file, options);
-    } else if x_archive::recognises(&names) {
-        return x_archive::open(archive, options);
-    }
-    names.retain(|name| {
-        [".csv", ".tsv", ".jsonl", ".ndjson", ".json"].iter().any(|ending| name.to_lowercase().ends_with(ending))
-    });
-    names.sort();
-    ensure!(!names.is_empty(), "this zip is no X archive or xlsx, and holds no CSV, TSV or JSON file");
-    let options = options.clone();
-    let open = move |name: &str, mut source: Source| {
-        // A zip that holds itself would never end.
-        let mut start = Vec::new();
-        source.by_ref().take(4).read_to_end(&mut start)?;
-        ensure!(
-            !start.starts_with(b"PK\x03") && !start.starts_with(b"\x1f\x8b"),
-            "it is packed again: unpack it first"
-        );
-        open::stream(name, Box::new(io::Cursor::new(start).chain(source)), &options)
-    };
-    Members::open(archive, names, "zip of", Box::new(open))
 }
 
 type Opener = Box<dyn Fn(&str, Source) -> Result<Box<dyn Reader>> + Send>;

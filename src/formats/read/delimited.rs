@@ -5,8 +5,8 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::cells::{Cut, Dialect};
+use super::reader::{Layout, Reader, Rows};
 use super::twarc_csv::TwarcCsv;
-use super::{Layout, Reader, Rows};
 use crate::formats::columns::{self, Columns, HEADER_ROWS};
 use crate::formats::stream::{Stream, line_breaks, whole_lines};
 use crate::formats::{ReadOptions, Skip, Value};

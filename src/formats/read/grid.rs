@@ -6,7 +6,7 @@ use std::thread;
 
 use anyhow::{Context, Result, anyhow, bail};
 
-use super::{Layout, Reader, Rows};
+use super::reader::{Layout, Reader, Rows};
 use crate::formats::Value;
 use crate::formats::columns::Columns;
 

@@ -7,9 +7,9 @@ use std::sync::Arc;
 use anyhow::{Result, anyhow};
 
 use super::json_values::{Cutter, DEEPEST, blank_out_nan, measure};
+use super::reader::{Layout, Reader, Rows};
 use super::shapes::{self, Context, Flat};
-use super::x_archive::{self, Account};
-use super::{Layout, Reader, Rows};
+use super::x_account::{self, Account};
 use crate::formats::columns::Columns;
 use crate::formats::json::{Object, value};
 use crate::formats::stream::{Chunk, Stream, line_breaks, lines, whole_lines};
@@ -32,7 +32,7 @@ pub fn starts_document(text: &str) -> bool {
             goes_on_below
                 || lines(text).next().is_some_and(|line| line.trim_end().ends_with('[')) && text.contains('\n')
         }
-        _ => text.starts_with(x_archive::SCRIPT) && text.contains('='),
+        _ => text.starts_with(x_account::SCRIPT) && text.contains('='),
     }
 }
 
@@ -57,7 +57,7 @@ pub fn open(
     options: &ReadOptions,
     account: Arc<Account>,
 ) -> Result<Box<dyn Reader>> {
-    stream.take(x_archive::script_length(&stream.pending)?);
+    stream.take(x_account::script_length(&stream.pending)?);
     let (cutter, context) =
         ((framing == Framing::Document).then(Cutter::default), Context { options: options.clone(), account });
     let mut json = Json { stream, cutter, context: Arc::new(context.clone()), layout: Layout::default(), first: None };

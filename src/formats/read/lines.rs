@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Layout, Reader, Rows};
+use super::reader::{Layout, Reader, Rows};
 use crate::formats::html::decode_entities;
 use crate::formats::stream::{Stream, whole_lines};
 use crate::formats::{ReadOptions, Record, Value};

@@ -10,56 +10,23 @@ mod json_values;
 mod lines;
 mod open;
 mod parquet;
+mod reader;
 mod shapes;
 mod twarc_csv;
+mod x_account;
 mod x_archive;
 mod xlsx;
 
-use std::fmt;
 use std::io::{self, Read};
 use std::path::Path;
 
 use anyhow::{Context, Result};
 pub use grid::READER_THREAD;
 use indicatif::ProgressBar;
+pub use reader::{Empty, Layout};
+use reader::{Reader, Rows};
 
-use super::{LONGEST_POST, ReadOptions, Record, Role, Skip};
-
-/// What every format implements.
-trait Reader: Send {
-    fn layout(&self) -> Layout;
-
-    /// The next records, cut from the file but not parsed, so that any thread can parse them.
-    fn next_rows(&mut self) -> Result<Option<Rows>>;
-}
-
-type Each<'a> = dyn FnMut(usize, Result<Record, Skip>) + 'a;
-type Rows = Box<dyn FnOnce(&mut Each) + Send>;
-
-/// How a file was understood.
-#[derive(Clone, Debug, Default)]
-pub struct Layout {
-    pub format: String,
-    pub taken: Vec<(Role, String)>,
-    /// The order in which to keep the other columns.
-    pub names: Vec<String>,
-}
-
-impl Layout {
-    pub fn is_json(&self) -> bool {
-        self.format.contains("JSON")
-    }
-}
-
-/// The error of a file with nothing in it, which a filter may not mind.
-#[derive(Debug)]
-pub struct Empty;
-
-impl fmt::Display for Empty {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str("the file is empty")
-    }
-}
+use super::{LONGEST_POST, ReadOptions, Record, Skip};
 
 pub struct Batch {
     rows: Rows,

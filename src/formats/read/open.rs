@@ -4,16 +4,16 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek};
 use std::path::Path;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use flate2::bufread::MultiGzDecoder;
 use indicatif::ProgressBar;
+use zip::ZipArchive;
 
-use super::archive::{self, Archive, Limited};
-use super::{Empty, Reader, delimited, fasttext, json, lines, parquet, x_archive};
+use super::archive::{Archive, Limited, Members, Source};
+use super::reader::{Empty, Reader};
+use super::{delimited, fasttext, json, lines, parquet, x_account, x_archive, xlsx};
 use crate::formats::ReadOptions;
 use crate::formats::stream::{READ_SIZE, Stream, whole_lines};
-
-pub type Source = Box<dyn Read + Send>;
 
 const GZIP: &[u8] = b"\x1f\x8b";
 const ZIP: &[u8] = b"PK\x03\x04";
@@ -31,7 +31,7 @@ pub fn path(path: &Path, options: &ReadOptions, progress: &ProgressBar) -> Resul
         file.rewind()?;
         if needs_seeking(&start) {
             return seekable(file, &start, options);
-        } else if start.starts_with(x_archive::SCRIPT.as_bytes()) {
+        } else if start.starts_with(x_account::SCRIPT.as_bytes()) {
             return x_archive::open_script(path, options);
         }
         progress.set_length(file.metadata()?.len());
@@ -52,7 +52,7 @@ pub fn stream(name: &str, source: Source, options: &ReadOptions) -> Result<Box<d
         io::copy(&mut source, &mut copy)?;
         return seekable(copy, &start, options);
     }
-    let is_json = [&b"{\""[..], b"[{", x_archive::SCRIPT.as_bytes()]
+    let is_json = [&b"{\""[..], b"[{", x_account::SCRIPT.as_bytes()]
         .iter()
         .any(|opening| start.trim_ascii_start().starts_with(opening));
     let stream = Stream::new(Box::new(source));
@@ -64,7 +64,34 @@ fn needs_seeking(start: &[u8]) -> bool {
 }
 
 fn seekable(file: File, start: &[u8], options: &ReadOptions) -> Result<Box<dyn Reader>> {
-    if start.starts_with(ZIP) { archive::open_zip(file, options) } else { parquet::open(file, options) }
+    if start.starts_with(ZIP) { open_zip(file, options) } else { parquet::open(file, options) }
+}
+
+fn open_zip(file: File, options: &ReadOptions) -> Result<Box<dyn Reader>> {
+    let archive = Archive::Zip(ZipArchive::new(file.try_clone()?).context("the zip or xlsx is cut short or damaged")?);
+    let mut names = archive.names();
+    if names.iter().any(|name| name == "xl/workbook.xml") {
+        return xlsx::open(file, options);
+    } else if x_archive::recognises(&names) {
+        return x_archive::open(archive, options);
+    }
+    names.retain(|name| {
+        [".csv", ".tsv", ".jsonl", ".ndjson", ".json"].iter().any(|ending| name.to_lowercase().ends_with(ending))
+    });
+    names.sort();
+    ensure!(!names.is_empty(), "this zip is no X archive or xlsx, and holds no CSV, TSV or JSON file");
+    let options = options.clone();
+    let open = move |name: &str, mut source: Source| {
+        // A zip that holds itself would never end.
+        let mut start = Vec::new();
+        source.by_ref().take(4).read_to_end(&mut start)?;
+        ensure!(
+            !start.starts_with(b"PK\x03") && !start.starts_with(b"\x1f\x8b"),
+            "it is packed again: unpack it first"
+        );
+        stream(name, Box::new(io::Cursor::new(start).chain(source)), &options)
+    };
+    Members::open(archive, names, "zip of", Box::new(open))
 }
 
 fn text(name: &str, mut stream: Stream, options: &ReadOptions) -> Result<Box<dyn Reader>> {

@@ -7,7 +7,8 @@ use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::record::Field;
 
 use super::archive::check_size;
-use super::{Reader, grid};
+use super::grid;
+use super::reader::Reader;
 use crate::formats::columns::Columns;
 use crate::formats::{ReadOptions, Value, id};
 

@@ -6,9 +6,9 @@ use std::io::{self, BufReader, Read};
 use anyhow::{Result, anyhow, ensure};
 use calamine::{DataRef, Reader as _, SheetType, SheetVisible, Xlsx};
 
-use super::Reader;
 use super::archive::check_size;
 use super::grid::{self, Row};
+use super::reader::Reader;
 use crate::formats::columns::{Columns, HEADER_ROWS, Header};
 use crate::formats::{ReadOptions, Value, id};
 

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Context, Found, NO_POST, post, retweet};
+use super::common::{Context, Found, NO_POST, post, retweet};
 use crate::formats::json::Object;
 
 const POST: &str = "app.bsky.feed.post";

@@ -1,6 +1,6 @@
 //! doccano's examples: a list of labels, and a row number as `id`.
 
-use super::{Context, Found};
+use super::common::{Context, Found};
 use crate::formats::json::Object;
 use crate::formats::labels::only;
 use crate::formats::{Value, id};

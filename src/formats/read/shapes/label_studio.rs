@@ -1,6 +1,6 @@
 //! Label Studio's tasks. Its flat JSON-MIN and CSV exports need no shape.
 
-use super::{Context, Found, task};
+use super::common::{Context, Found, task};
 use crate::formats::json::Object;
 use crate::formats::labels::only;
 

@@ -1,6 +1,6 @@
 //! Mastodon's statuses.
 
-use super::{Context, Found, PRIVATE, post, retweet};
+use super::common::{Context, Found, PRIVATE, post, retweet};
 use crate::formats::html;
 use crate::formats::json::Object;
 

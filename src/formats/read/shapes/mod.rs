@@ -2,6 +2,7 @@
 //! usual column names, which are then read as any other.
 
 mod bluesky;
+mod common;
 mod doccano;
 mod label_studio;
 mod mastodon;
@@ -10,19 +11,12 @@ mod snscrape;
 mod twitter_v1;
 mod twitter_v2;
 
-use std::borrow::Cow;
-use std::sync::Arc;
+pub use common::Context;
+use common::Found;
 
-use super::x_archive::Account;
 use crate::formats::columns::Columns;
 use crate::formats::json::Object;
-use crate::formats::{ReadOptions, Role, Skip, Value};
-
-#[derive(Clone)]
-pub struct Context {
-    pub options: ReadOptions,
-    pub account: Arc<Account>,
-}
+use crate::formats::{ReadOptions, Skip, Value};
 
 pub struct Flat<'a, 'b> {
     pub object: &'b mut Object<'a>,
@@ -30,8 +24,6 @@ pub struct Flat<'a, 'b> {
     /// Whether `&amp;` in its text means just that.
     pub is_decoded: bool,
 }
-
-type Found<'a> = Result<Object<'a>, Skip>;
 
 struct Shape {
     name: &'static str,
@@ -50,9 +42,6 @@ const SHAPES: [Shape; 8] = [
     Shape { name: "Mastodon", is_decoded: true, read: mastodon::read },
     Shape { name: "Bluesky", is_decoded: true, read: bluesky::read },
 ];
-
-const PRIVATE: Skip = Skip::left_out("private");
-const NO_POST: Skip = Skip::left_out("not a post");
 
 pub fn flatten<'a>(object: &mut Object<'a>, context: &Context, each: &mut dyn FnMut(Result<Flat<'a, '_>, Skip>)) {
     let is_nested = |value: &Value| matches!(value, Value::Json(written) if written.starts_with(['{', '[']));
@@ -87,34 +76,4 @@ fn unwrap<'a>(object: &Object<'a>, options: &ReadOptions) -> Option<Vec<Object<'
     let single =
         || ["tweet", "row", "payload"].into_iter().find_map(|name| object.object(name)).map(|inner| vec![inner]);
     single().or_else(|| lists.find(|list| !list.is_empty()))
-}
-
-/// A post from a service, with any label, entity or named column that someone has added to its `record`.
-fn post<'a>(record: &Object<'a>, context: &Context, [id, text, author, time, lang]: [Cow<'a, str>; 5]) -> Found<'a> {
-    if text.trim().is_empty() && !context.options.text_optional {
-        return Err(Skip::left_out("without text"));
-    }
-    let names = [Role::Id, Role::Text, Role::Author, Role::Time, Role::Lang].map(|role| role.name().into());
-    let mut flat = Object { names: names.into(), values: [id, text, author, time, lang].map(Value::Text).into() };
-    let named = context.options.columns.iter().map(|(_, name)| name.as_str());
-    for name in ["label", "sentiment", "polarity", "entity", "brand"].into_iter().chain(named) {
-        if let Some(value) = record.get(name).filter(|_| !flat.has_any(&[name])) {
-            flat.set(name.to_owned(), value.clone());
-        }
-    }
-    Ok(flat)
-}
-
-fn retweet<'a>(author: &str, original: &str) -> Cow<'a, str> {
-    format!("RT @{author}: {original}").into()
-}
-
-/// A labelling program's task: its `fields`, with `label` as the one that a person gave it there.
-fn task<'a>(mut fields: Object<'a>, label: Cow<'a, str>) -> Option<Vec<Found<'a>>> {
-    // In our own tasks, `source` tells of the label that went out, not of this one.
-    if fields.has_any(&["close_call"]) {
-        fields.set("source", Value::Text("human".into()));
-    }
-    fields.set("label", Value::Text(label));
-    Some(vec![Ok(fields)])
 }

@@ -1,6 +1,6 @@
 //! Prodigy's tasks.
 
-use super::{Context, Found, task};
+use super::common::{Context, Found, task};
 use crate::formats::json::Object;
 use crate::formats::labels::only;
 

@@ -1,6 +1,6 @@
 //! snscrape's tweets, old and new.
 
-use super::{Context, Found, PRIVATE, post, retweet};
+use super::common::{Context, Found, PRIVATE, post, retweet};
 use crate::formats::json::Object;
 
 const TEXT: [&str; 2] = ["rawContent", "content"];

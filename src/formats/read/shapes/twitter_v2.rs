@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use foldhash::HashMap;
 
-use super::{Context, Found, NO_POST, PRIVATE, post, retweet};
+use super::common::{Context, Found, NO_POST, PRIVATE, post, retweet};
 use crate::formats::json::Object;
 
 const MARKS: [&str; 6] =

@@ -1,0 +1,53 @@
+//! What the shapes share: the context that they read in, and the building of a flat post or task.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use crate::formats::json::Object;
+use crate::formats::read::x_account::Account;
+use crate::formats::{ReadOptions, Role, Skip, Value};
+
+#[derive(Clone)]
+pub struct Context {
+    pub options: ReadOptions,
+    pub account: Arc<Account>,
+}
+
+pub type Found<'a> = Result<Object<'a>, Skip>;
+
+pub const PRIVATE: Skip = Skip::left_out("private");
+pub const NO_POST: Skip = Skip::left_out("not a post");
+
+/// A post from a service, with any label, entity or named column that someone has added to its `record`.
+pub fn post<'a>(
+    record: &Object<'a>,
+    context: &Context,
+    [id, text, author, time, lang]: [Cow<'a, str>; 5],
+) -> Found<'a> {
+    if text.trim().is_empty() && !context.options.text_optional {
+        return Err(Skip::left_out("without text"));
+    }
+    let names = [Role::Id, Role::Text, Role::Author, Role::Time, Role::Lang].map(|role| role.name().into());
+    let mut flat = Object { names: names.into(), values: [id, text, author, time, lang].map(Value::Text).into() };
+    let named = context.options.columns.iter().map(|(_, name)| name.as_str());
+    for name in ["label", "sentiment", "polarity", "entity", "brand"].into_iter().chain(named) {
+        if let Some(value) = record.get(name).filter(|_| !flat.has_any(&[name])) {
+            flat.set(name.to_owned(), value.clone());
+        }
+    }
+    Ok(flat)
+}
+
+pub fn retweet<'a>(author: &str, original: &str) -> Cow<'a, str> {
+    format!("RT @{author}: {original}").into()
+}
+
+/// A labelling program's task: its `fields`, with `label` as the one that a person gave it there.
+pub fn task<'a>(mut fields: Object<'a>, label: Cow<'a, str>) -> Option<Vec<Found<'a>>> {
+    // In our own tasks, `source` tells of the label that went out, not of this one.
+    if fields.has_any(&["close_call"]) {
+        fields.set("source", Value::Text("human".into()));
+    }
+    fields.set("label", Value::Text(label));
+    Some(vec![Ok(fields)])
+}
