@@ -6,8 +6,9 @@ use serde::{Deserialize, Serialize};
 use super::blend::Blend;
 use super::cc::Cc;
 use super::logreg::Logreg;
-use super::{Model, ModelName, Options, Term, Training};
+use super::{Model, ModelName, Options, Term, Training, self_training};
 use crate::label::Labels;
+use crate::numbers::add_scaled;
 use crate::post::{Post, Prediction};
 use crate::text::stable_hash;
 
@@ -58,7 +59,8 @@ impl Classifier {
             relevance: None,
         };
         if options.self_train {
-            classifier.fitted = fit(&super::self_training::grow(training, &classifier));
+            let grown = self_training::grow(training, classifier.predictor(), |guess| classifier.is_close(guess));
+            classifier.fitted = fit(&grown);
         }
         if training.irrelevant.len().min(examples) >= FEWEST_FOR_RELEVANCE {
             classifier.relevance = Some(Model::fit(&training.of_relevance(), options));
@@ -116,7 +118,7 @@ impl Classifier {
         for term in self.model().explain(post) {
             match terms.iter_mut().find(|earlier| earlier.word == term.word) {
                 Some(earlier) => {
-                    super::add_scaled(&mut earlier.pull, &term.pull, 1.0);
+                    add_scaled(&mut earlier.pull, &term.pull, 1.0);
                     earlier.spans.extend(term.spans);
                     earlier.spans.dedup();
                 }

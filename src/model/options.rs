@@ -3,7 +3,6 @@
 use serde::{Deserialize, Serialize};
 use strum::{EnumMessage, IntoStaticStr, VariantArray};
 
-use super::Steps;
 use crate::text::clusters::Clusters;
 use crate::text::lexicon::Lexicon;
 
@@ -54,6 +53,18 @@ pub enum Thresholds {
     Proportions,
     /// The shifts that do best in 5-fold cross-validation
     Cv,
+}
+
+/// The rows of the 2013 paper's ablation of `logreg`; each adds to the one before.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Steps {
+    Baseline,
+    Features,
+    Delta,
+    Vocabulary,
+    /// Not in the paper: the entity, and the words as said of it.
+    #[default]
+    Entity,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

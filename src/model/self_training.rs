@@ -1,19 +1,23 @@
 //! The 2012 paper's future work: growing the training set from confident predictions.
 
-use super::{Classifier, Example, Training};
+use super::{Example, Training};
+use crate::post::{Post, Prediction};
 
 /// The share of unlabelled posts that may be taken.
 const MOST_TAKEN: f32 = 0.3;
 /// How many guesses there may be for each person's label.
 const MOST_FOR_EACH_LABEL: usize = 5;
 
-/// The training set and, for each class, the unlabelled posts that `teacher` gives it by the widest
+/// The training set and, for each class, the unlabelled posts that `predict` gives it by the widest
 /// margin. The classes keep their shares, or the largest would take over.
-pub fn grow(training: &Training, teacher: &Classifier) -> Training {
+pub fn grow(
+    training: &Training,
+    mut predict: impl FnMut(&Post) -> Prediction,
+    is_close: impl Fn(&Prediction) -> bool,
+) -> Training {
     let unlabelled = if training.background.is_empty() { &training.queued } else { &training.background };
-    let mut predict = teacher.predictor();
     let mut guesses =
-        Vec::from_iter(unlabelled.iter().map(|post| (predict(post), post)).filter(|guess| !teacher.is_close(&guess.0)));
+        Vec::from_iter(unlabelled.iter().map(|post| (predict(post), post)).filter(|guess| !is_close(&guess.0)));
     guesses.sort_by(|a, b| b.0.margin.total_cmp(&a.0.margin));
 
     let labelled = training.examples.len();

@@ -2,6 +2,7 @@
 //! (Shalev-Shwartz and Zhang, 2013), which needs few passes and no step size.
 
 use super::softmax;
+use crate::numbers::add_scaled;
 use crate::post::Scores;
 
 const MOST_PASSES: usize = 60;
@@ -60,7 +61,7 @@ impl Weights {
                 let weights = panel[column as usize];
                 sum = std::array::from_fn(|lane| sum[lane] + weights[lane] * value);
             }
-            super::add_scaled(scores, &sum, 1.0);
+            add_scaled(scores, &sum, 1.0);
         }
         scores
     }
@@ -95,7 +96,7 @@ fn solve_to(tolerance: f32, rows: &Rows, targets: &[Target], columns: usize, cla
         for &at in &order {
             let (row, target, dual) = (rows.row(at), &targets[at], &mut duals[at]);
             let step = best_step(weights.score(row, &target.offset), target, dual, norms[at]);
-            super::add_scaled(dual, &step, 1.0);
+            add_scaled(dual, &step, 1.0);
             weights.add(row, &step);
             moved += step[target.class].abs() / target.importance;
             steps.push(step);

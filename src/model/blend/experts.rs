@@ -6,8 +6,9 @@
 use std::sync::LazyLock;
 
 use super::features::Speller;
+use super::linear::Linear;
 use super::matrix::Matrix;
-use super::{Linear, meanings, starter};
+use super::{meanings, parts};
 use crate::encoder;
 use crate::model::{Training, zeros};
 use crate::numbers::{add_scaled, dot};
@@ -62,7 +63,7 @@ impl Experts {
             experts.add_untrusted(View::Table(&LEXICON), LEXICON.width(), 0.3);
             experts.add_untrusted(View::Table(meanings::table()), meanings::table().width(), 0.5);
         }
-        let parts = if with_starter { starter::parts() } else { &[] };
+        let parts = if with_starter { parts::built_in() } else { &[] };
         for (at, part) in parts.iter().enumerate().filter(|(_, part)| !part.would_mislead(training)) {
             experts.add_polarity(
                 View::Table(&part.weights),

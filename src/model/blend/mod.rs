@@ -4,9 +4,12 @@
 mod experts;
 mod features;
 mod fit;
+mod linear;
 mod lookup;
 mod matrix;
 pub mod meanings;
+mod parts;
+mod problem;
 mod score;
 pub mod starter;
 mod tuning;
@@ -14,10 +17,10 @@ mod tuning;
 use serde::{Deserialize, Serialize};
 
 use self::experts::Experts;
-use self::lookup::Lookup;
+use self::linear::Linear;
 use self::score::summer;
 use super::{Model, Options, Scorer, Term, Training, softmax};
-use crate::post::{Post, Scores};
+use crate::post::Post;
 use crate::table::Table;
 
 #[derive(Serialize, Deserialize)]
@@ -27,26 +30,6 @@ pub struct Blend {
     encoded: Option<Linear>,
     /// Of words, to show: the project's own, or else the starter's.
     correlations: Table,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Linear<Weights = Lookup> {
-    weights: Weights,
-    /// For each number of a sentence vector.
-    vector_weights: Vec<Scores>,
-    bias: Scores,
-}
-
-impl Linear<Table> {
-    fn ready_to_score(self) -> Linear {
-        Linear { weights: Lookup::new(&self.weights), vector_weights: self.vector_weights, bias: self.bias }
-    }
-
-    fn sharpened(mut self, factor: f32) -> Self {
-        let others = self.vector_weights.iter_mut().chain([&mut self.bias]).flatten();
-        self.weights.values_mut().iter_mut().chain(others).for_each(|weight| *weight *= factor);
-        self
-    }
 }
 
 impl Blend {

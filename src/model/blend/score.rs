@@ -1,7 +1,7 @@
 //! Adds up a post's weights.
 
-use super::Linear;
 use super::features::{self, Sink, Speller, Word, entity_key, spelling};
+use super::linear::Linear;
 use crate::label::MOST_LABELS;
 use crate::model::{Scorer, Term, zeros};
 use crate::numbers::add_scaled;

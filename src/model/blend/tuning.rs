@@ -1,6 +1,6 @@
 //! Chooses regularisation and calibration by cross-validation on the project's own labels.
 
-use super::fit::Problem;
+use super::problem::Problem;
 use crate::model::softmax;
 use crate::post::Scores;
 

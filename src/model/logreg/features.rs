@@ -1,13 +1,21 @@
 //! Steps 1 to 5 and 8 of the paper: what `logreg` sees in a post.
 
 use rust_stemmers::{Algorithm, Stemmer};
+use serde::{Deserialize, Serialize};
 
-use super::Resources;
+use crate::model::Steps;
 use crate::post::Post;
 use crate::table::Key;
-use crate::text::clusters::LONGEST_RUN;
+use crate::text::clusters::{Clusters, LONGEST_RUN};
+use crate::text::lexicon::Lexicon;
 use crate::text::memo::{Cued, Memo, cued};
 use crate::text::{Kind, Token, is_negation, normalise, stable_hash, stop_words};
+
+#[derive(Serialize, Deserialize)]
+pub struct Resources {
+    pub clusters: Clusters,
+    pub lexicon: Lexicon,
+}
 
 /// A key's three low bits tell its kind.
 #[derive(Clone, Copy, PartialEq)]
@@ -29,6 +37,22 @@ impl Feature {
     fn key(self, name: u64) -> Key {
         (name as Key) << 3 | self as Key
     }
+}
+
+/// Leaves one cell for each feature. Counts add up, words do from Delta tf.idf on, and clusters never.
+pub fn sum_repeats(cells: &mut Vec<(Key, f32)>, steps: Steps) {
+    cells.sort_unstable_by_key(|cell| cell.0);
+    cells.dedup_by(|repeat, first| {
+        let adds_up = match Feature::of(first.0) {
+            Feature::Count => true,
+            Feature::Cluster | Feature::Entity | Feature::EntityWord => false,
+            Feature::Word | Feature::NegatedWord => steps >= Steps::Delta,
+        };
+        if repeat.0 == first.0 && adds_up {
+            first.1 += repeat.1;
+        }
+        repeat.0 == first.0
+    });
 }
 
 /// Adds the entity, and each word again as said of that entity.

@@ -1,10 +1,11 @@
 //! Steps 6 and 7 of the paper, and the regression, for one language.
 
-use super::features::{Feature, Reader};
-use super::{OneLanguage, Resources, Steps};
+use serde::{Deserialize, Serialize};
+
+use super::features::{Feature, Reader, Resources, add_entity, sum_repeats};
 use crate::model::correlation::Counts;
 use crate::model::solver::{Rows, Target, Weights, solve};
-use crate::model::{Example, FOLDS, softmax, zeros};
+use crate::model::{Example, FOLDS, Steps, softmax, zeros};
 use crate::post::Scores;
 use crate::table::{Key, Table, Vocabulary};
 use crate::text::language::Language;
@@ -15,6 +16,14 @@ const CUTS: [f32; 4] = [1.1, 0.995, 0.98, 0.95];
 
 /// Every word counts as being in this many more posts, spread evenly.
 const SMOOTHING: f32 = 1.5;
+
+#[derive(Serialize, Deserialize)]
+pub struct OneLanguage {
+    pub language: Language,
+    pub weights: Table,
+    pub correlations: Table,
+    pub bias: Scores,
+}
 
 struct Problem<'a> {
     examples: &'a [&'a Example],
@@ -37,8 +46,8 @@ pub fn fit(
     for example in examples {
         cells.clear();
         reader.read(&example.post, &cued(&example.post.text), |key, value, _| cells.push((key, value)));
-        super::features::add_entity(&example.post, &mut cells);
-        super::sum_repeats(&mut cells, steps);
+        add_entity(&example.post, &mut cells);
+        sum_repeats(&mut cells, steps);
         rows.push(cells.iter().map(|&(key, value)| (vocabulary.place(key), value)));
     }
     let problem = Problem { examples, classes, steps, keys: vocabulary.keys().to_vec(), rows };

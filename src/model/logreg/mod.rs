@@ -8,10 +8,10 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use self::features::{Feature, Reader, add_entity};
-use super::{Example, Model, Options, Scorer, Term, Training, softmax, zeros};
-use crate::post::{Post, Scores};
-use crate::table::{Key, Table};
+use self::features::{Feature, Reader, Resources, add_entity, sum_repeats};
+use self::fit::OneLanguage;
+use super::{Example, Model, Options, Scorer, Steps, Term, Training, softmax, zeros};
+use crate::post::Post;
 use crate::text::clusters::Clusters;
 use crate::text::language::{Detector, Language};
 use crate::text::lexicon::Lexicon;
@@ -20,38 +20,12 @@ use crate::text::memo::{Cued, cued};
 /// A language with fewer labelled posts goes with the commonest one.
 const FEWEST_EXAMPLES: usize = 30;
 
-/// The rows of the paper's ablation; each adds to the one before.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub enum Steps {
-    Baseline,
-    Features,
-    Delta,
-    Vocabulary,
-    /// Not in the paper: the entity, and the words as said of it.
-    #[default]
-    Entity,
-}
-
 #[derive(Serialize, Deserialize)]
 pub struct Logreg {
     steps: Steps,
     resources: Resources,
     /// The commonest first.
     languages: Vec<OneLanguage>,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Resources {
-    clusters: Clusters,
-    lexicon: Lexicon,
-}
-
-#[derive(Serialize, Deserialize)]
-struct OneLanguage {
-    language: Language,
-    weights: Table,
-    correlations: Table,
-    bias: Scores,
 }
 
 impl Model for Logreg {
@@ -127,20 +101,4 @@ fn by_language(examples: &[Example]) -> Vec<(Language, Vec<&Example>)> {
     let (large, small): (Vec<_>, Vec<_>) = groups.partition(|group| group.1.len() >= FEWEST_EXAMPLES);
     commonest.1.extend(small.into_iter().flat_map(|group| group.1));
     [commonest].into_iter().chain(large).collect()
-}
-
-/// Leaves one cell for each feature. Counts add up, words do from Delta tf.idf on, and clusters never.
-fn sum_repeats(cells: &mut Vec<(Key, f32)>, steps: Steps) {
-    cells.sort_unstable_by_key(|cell| cell.0);
-    cells.dedup_by(|repeat, first| {
-        let adds_up = match Feature::of(first.0) {
-            Feature::Count => true,
-            Feature::Cluster | Feature::Entity | Feature::EntityWord => false,
-            Feature::Word | Feature::NegatedWord => steps >= Steps::Delta,
-        };
-        if repeat.0 == first.0 && adds_up {
-            first.1 += repeat.1;
-        }
-        repeat.0 == first.0
-    });
 }

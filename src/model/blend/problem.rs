@@ -1,0 +1,208 @@
+//! The regression on a project's posts and the experts' opinions, which can be solved for any subset of its labels.
+
+use foldhash::HashMap;
+
+use super::experts::{Experts, View};
+use super::features::Block;
+use super::linear::Linear;
+use super::matrix::Matrix;
+use crate::model::correlation::Counts;
+use crate::model::solver::{Rows, Target, Weights, solve};
+use crate::model::{Example, Training, softmax};
+use crate::numbers::add_scaled;
+use crate::post::{Post, Scores};
+use crate::table::{Key, Table};
+use crate::text::duplicate::Grouper;
+
+/// How many steps the bias takes towards the queue's class shares; later ones overshoot.
+const SHARE_STEPS: usize = 2;
+/// The usual shares count as this many queued posts, so that a short queue moves little.
+const SHARE_INERTIA: f32 = 100.0;
+const BIAS_DOUBT: f32 = 0.5;
+
+pub struct Problem<'a> {
+    classes: usize,
+    /// With their importance.
+    examples: Vec<(&'a Example, f32)>,
+    experts: &'a Experts,
+    /// The examples, then the queued posts.
+    matrix: Matrix,
+    /// For each post, what every expert says.
+    opinions: Vec<Vec<f32>>,
+    mean_opinion: Vec<f32>,
+    /// How far labels may move the trust in each number of an opinion.
+    doubts: Vec<f32>,
+    /// The share of posts that have each column.
+    frequencies: Vec<f32>,
+    bias: Scores,
+}
+
+pub struct Solution {
+    pub counts: Counts,
+    /// What each column was multiplied by: the features, then the opinions, then the bias.
+    scales: Vec<f32>,
+    weights: Weights,
+}
+
+/// One example for each label of a group of duplicates, so that retweets do not swamp the rest.
+/// Together they count as the logarithm of their number.
+fn without_duplicates(examples: &[Example]) -> Vec<(&Example, f32)> {
+    let (mut grouper, mut places, mut sizes) = (Grouper::default(), HashMap::default(), HashMap::default());
+    let mut distinct = Vec::new();
+    for (at, example) in examples.iter().enumerate() {
+        let group = grouper.unit(&example.post, at as i64);
+        let place = *places.entry((group, example.class)).or_insert_with(|| {
+            distinct.push((example, group, 0.0));
+            distinct.len() - 1
+        });
+        distinct[place].2 += 1.0;
+        *sizes.entry(group).or_insert(0.0f32) += 1.0;
+    }
+    distinct
+        .into_iter()
+        .map(|(example, group, copies)| (example, copies / sizes[&group] * (1.0 + sizes[&group].ln())))
+        .collect()
+}
+
+impl<'a> Problem<'a> {
+    pub fn new(training: &'a Training, experts: &'a Experts) -> Self {
+        let examples = without_duplicates(&training.examples);
+        let posts: Vec<&Post> = examples.iter().map(|(example, _)| &example.post).chain(&training.queued).collect();
+        let matrix = Matrix::new(posts.iter().copied());
+        let share = (posts.len() as f32).recip();
+        let (mut opinions, mut mean_opinion, mut doubts) = (vec![Vec::new(); posts.len()], Vec::new(), Vec::new());
+        for expert in &experts.each {
+            let start = mean_opinion.len();
+            expert.view.consult(&matrix, &posts, &mut opinions);
+            mean_opinion.resize(start + expert.trust.len(), 0.0);
+            opinions.iter().for_each(|opinion| add_scaled(&mut mean_opinion[start..], &opinion[start..], share));
+            // Encoders differ in how widely their vectors spread.
+            let squares = |opinion: &Vec<f32>| {
+                opinion.iter().zip(&mean_opinion).skip(start).map(|(value, mean)| (value - mean).powi(2)).sum::<f32>()
+            };
+            let spread = if let View::Vector = expert.view {
+                (opinions.iter().map(squares).sum::<f32>() * share).sqrt().max(1e-3)
+            } else {
+                1.0
+            };
+            doubts.resize(mean_opinion.len(), expert.doubt / spread);
+        }
+        let mut frequencies = vec![0.0; matrix.keys.len()];
+        matrix.rows.iter().flatten().for_each(|&(column, _)| frequencies[column as usize] += share);
+        let (classes, bias) = (training.labels.classes(), experts.bias.clone());
+        let mut problem =
+            Problem { classes, examples, experts, matrix, opinions, mean_opinion, doubts, frequencies, bias };
+        problem.adapt_to_class_shares();
+        problem
+    }
+
+    /// A queue that looks more negative than the starter's training posts is more negative still than
+    /// it looks. These are the first steps of Saerens et al. (2002).
+    fn adapt_to_class_shares(&mut self) {
+        let Some(usual) = &self.experts.usual_shares else { return };
+        let posts = self.opinions.len() as f32;
+        for _ in 0..SHARE_STEPS {
+            let mut shares: Scores = usual.iter().map(|share| share * SHARE_INERTIA).collect();
+            (0..self.opinions.len()).for_each(|post| add_scaled(&mut shares, &softmax(self.offset(post)), 1.0));
+            self.bias = (0..self.classes)
+                .map(|class| self.experts.bias[class] + (shares[class] / (posts + SHARE_INERTIA) / usual[class]).ln())
+                .collect();
+        }
+    }
+
+    fn offset(&self, post: usize) -> Scores {
+        let (mut offset, trust) = (self.bias.clone(), self.experts.each.iter().flat_map(|expert| &expert.trust));
+        trust.zip(&self.opinions[post]).for_each(|(trust, &opinion)| add_scaled(&mut offset, trust, opinion));
+        offset
+    }
+
+    fn cells(&self, post: usize, scales: &[f32]) -> impl Iterator<Item = (u32, f32)> {
+        let opinions = self.opinions[post].iter().zip(&self.mean_opinion).map(|(opinion, mean)| opinion - mean);
+        let dense = (self.matrix.keys.len() as u32..).zip(opinions.chain([1.0]));
+        let cells = self.matrix.rows.row(post).iter().copied().chain(dense);
+        cells.map(|(column, value)| (column, value * scales[column as usize]))
+    }
+
+    pub fn len(&self) -> usize {
+        self.examples.len()
+    }
+
+    pub fn class(&self, post: usize) -> usize {
+        self.examples[post].0.class
+    }
+
+    pub fn score(&self, post: usize, solution: &Solution) -> Scores {
+        solution.weights.score(&Vec::from_iter(self.cells(post, &solution.scales)), &self.offset(post))
+    }
+
+    pub fn solve(&self, posts: &[usize], freedom: f32) -> Solution {
+        let mut counts = Counts::new(self.classes, self.matrix.keys.len());
+        for &post in posts {
+            counts.add_post(self.class(post), self.matrix.rows.row(post).iter().map(|cell| cell.0));
+        }
+        let scales = self.scales(&counts, posts.len(), freedom);
+        let mut rows = Rows::default();
+        posts.iter().for_each(|&post| rows.push(self.cells(post, &scales)));
+        let target = |&post: &usize| Target {
+            class: self.class(post),
+            offset: self.offset(post),
+            importance: self.examples[post].1,
+        };
+        let weights = solve(&rows, &Vec::from_iter(posts.iter().map(target)), scales.len(), self.classes);
+        Solution { counts, scales, weights }
+    }
+
+    /// A feature is trusted more the stronger its correlation coefficient and the rarer it is.
+    fn scales(&self, counts: &Counts, examples: usize, freedom: f32) -> Vec<f32> {
+        let feature = |(column, &key): (usize, &Key)| {
+            if counts.with_term(column).iter().all(|&posts| posts == 0) {
+                return 0.0;
+            }
+            let block = match Block::of(key) {
+                Block::Word => 0.85,
+                Block::Piece => 1.0,
+                Block::Pair | Block::EntityWord => 0.65,
+                Block::Negated => 0.6,
+                Block::Entity => 0.25,
+            };
+            let strongest = counts.coefficients(column).iter().fold(0.0, |most: f32, cc| most.max(cc.abs()));
+            let rarity = (1.0 - self.frequencies[column].min(1.0).ln()) / 6.0;
+            freedom * block * ((1.0 + strongest * strongest / 2.0).sqrt() * rarity).sqrt()
+        };
+        // With many labels these few columns need no more freedom, and less lets the solver end sooner.
+        let settle = (1.0 + examples as f32 / 2000.0).sqrt().recip();
+        let dense = self.doubts.iter().copied().chain([BIAS_DOUBT]).map(|doubt| doubt * settle);
+        self.matrix.keys.iter().enumerate().map(feature).chain(dense).collect()
+    }
+
+    pub fn correlations(&self, counts: &Counts) -> Table {
+        let mut correlations = self.experts.correlations.cloned().unwrap_or_else(|| Table::new(self.classes));
+        for (column, &key) in self.matrix.keys.iter().enumerate().filter(|(_, key)| Block::of(**key) == Block::Word) {
+            let posts: u32 = counts.with_term(column).iter().sum();
+            if posts >= 5 || posts > 0 && correlations.get(key).is_none() {
+                correlations.row(key).copy_from_slice(&counts.coefficients(column));
+            }
+        }
+        correlations
+    }
+
+    pub fn fold_into_one_table(&self, Solution { scales, weights, .. }: &Solution) -> Linear<Table> {
+        let learned = |column: usize| -> Scores { weights.column(column).iter().map(|w| w * scales[column]).collect() };
+        let mut model =
+            Linear { weights: Table::new(self.classes), vector_weights: Vec::new(), bias: self.bias.clone() };
+        for (column, &key) in self.matrix.keys.iter().enumerate().filter(|&(column, _)| scales[column] > 0.0) {
+            model.weights.row(key).copy_from_slice(&learned(column));
+        }
+        add_scaled(&mut model.bias, &learned(scales.len() - 1), 1.0);
+        let mut changes = (self.matrix.keys.len()..).map(learned).zip(&self.mean_opinion);
+        for expert in &self.experts.each {
+            let mut trust = expert.trust.clone();
+            for (trust, (change, mean)) in trust.iter_mut().zip(&mut changes) {
+                add_scaled(trust, &change, 1.0);
+                add_scaled(&mut model.bias, &change, -mean);
+            }
+            expert.view.fold_into(&mut model, &trust);
+        }
+        model
+    }
+}

@@ -1,0 +1,52 @@
+//! The posts that a model learns from.
+
+use crate::label::Labels;
+use crate::post::Post;
+
+/// In cross-validation, post `n` is held out in fold `n % FOLDS`.
+pub const FOLDS: usize = 5;
+
+#[derive(Clone, Debug)]
+pub struct Example {
+    pub post: Post<'static>,
+    pub class: usize,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Training {
+    pub labels: Labels,
+    pub examples: Vec<Example>,
+    pub irrelevant: Vec<Post<'static>>,
+    /// A sample of the posts that the model will be asked about.
+    pub queued: Vec<Post<'static>>,
+    /// Posts to learn from in self-training.
+    pub background: Vec<Post<'static>>,
+}
+
+impl Training {
+    /// The part of it that has sentence vectors.
+    pub(super) fn with_vectors(&self) -> Training {
+        Training {
+            labels: self.labels.clone(),
+            examples: self.examples.iter().filter(|example| !example.post.vector.is_empty()).cloned().collect(),
+            queued: self.queued.iter().filter(|post| !post.vector.is_empty()).cloned().collect(),
+            ..Training::default()
+        }
+    }
+
+    pub(super) fn of_relevance(&self) -> Training {
+        let relevant = self.examples.iter().map(|example| (&example.post, 1));
+        let examples = self
+            .irrelevant
+            .iter()
+            .map(|post| (post, 0))
+            .chain(relevant)
+            .map(|(post, class)| Example { post: post.clone(), class });
+        Training {
+            labels: Labels::of_relevance(),
+            examples: examples.collect(),
+            queued: self.queued.clone(),
+            ..Training::default()
+        }
+    }
+}
