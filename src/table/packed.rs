@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Flat, Key, Table};
+use super::rows::{Flat, Key, Table};
 
 #[derive(Serialize, Deserialize)]
 pub struct Packed {

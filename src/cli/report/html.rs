@@ -4,7 +4,7 @@ use anyhow::Result;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::charts::{css_colour, over_time};
-use super::{basis, figures, interval, provenance, topic_classes, topic_size};
+use super::phrases::{basis, figures, interval, provenance, topic_classes, topic_size};
 use crate::report::{Report, Shares};
 use crate::text::display::{count, defuse, thousands};
 

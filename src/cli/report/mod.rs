@@ -1,6 +1,7 @@
 mod charts;
 mod html;
 mod json;
+mod phrases;
 mod text;
 
 use std::path::{Path, PathBuf};
@@ -8,12 +9,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow};
 use clap::{Args, ValueEnum};
 
+use super::Global;
 use super::output::{Output, protected};
 use super::terminal::{self, note};
-use super::{Global, wording};
-use crate::measure::shares::Estimate;
 use crate::report;
-use crate::text::display::{count, defuse};
+use crate::text::display::defuse;
 
 #[derive(Args)]
 pub struct Report {
@@ -61,76 +61,4 @@ impl Report {
         }
         Ok(())
     }
-}
-
-type Spell = fn(f64) -> String;
-
-fn percent(share: f64) -> String {
-    format!("{:.1}%", 100.0 * share)
-}
-
-fn points(net: f64) -> String {
-    format!("{:+.1}", 100.0 * net)
-}
-
-/// As in `58.1% to 66.0%`; empty where the figure is exact, or no interval is claimed.
-fn interval(estimate: &Estimate, spell: Spell) -> String {
-    estimate
-        .low
-        .zip(estimate.high)
-        .filter(|(low, high)| low < high)
-        .map_or(String::new(), |(low, high)| format!("{} to {}", spell(low), spell(high)))
-}
-
-/// Each class's name and share, and then the net polarity, each with how to spell it.
-fn figures<'a>(report: &'a report::Report, shares: &report::Shares) -> Vec<(&'a str, Estimate, Spell)> {
-    let of_class = report
-        .labels
-        .names()
-        .iter()
-        .zip(&shares.of_class)
-        .map(|(name, &share)| (name.as_str(), share, percent as Spell));
-    of_class.chain(shares.net_polarity.map(|net| ("net polarity", net, points as Spell))).collect()
-}
-
-/// What the shares rest on.
-fn basis(report: &report::Report) -> String {
-    let counts = &report.survey.counts;
-    let mut text = match counts.audit {
-        _ if counts.queued() == 0 => "Every post has a person's label, so these shares are exact counts.".into(),
-        Some(audit) => format!("Shares are among the relevant posts, with 95% intervals from an audit of {}.", count(audit.answered, "post")),
-        None => "These shares add up people's labels and the model's probabilities, so they differ from a count of the merged labels. They may be biased, and no interval is claimed. For intervals, run: closecall review --audit 200".to_owned(),
-    };
-    if report.outside_audit > 0 {
-        text += &format!(
-            " They leave out {} that the audit was not drawn from; a new audit would take them in.",
-            count(report.outside_audit, "post")
-        );
-    }
-    text
-}
-
-/// How the labels were made.
-fn provenance(report: &report::Report) -> Vec<(&'static str, String)> {
-    let (survey, counts) = (&report.survey, &report.survey.counts);
-    let lines = [
-        ("Sources", Some(wording::sources(counts))),
-        ("Model", Some(wording::model(survey))),
-        ("Audit", wording::audit(counts)),
-        ("Accuracy", Some(wording::accuracy(survey))),
-    ];
-    lines.into_iter().filter_map(|(name, line)| Some((name, line?))).collect()
-}
-
-/// The classes whose topics are shown: for polarity, neutral posts drive nothing.
-fn topic_classes(report: &report::Report) -> impl Iterator<Item = (&String, &Vec<report::Topic>)> {
-    let all = report.labels.names().iter().zip(&report.topics);
-    all.filter(|(name, topics)| !topics.is_empty() && (!report.labels.is_polarity() || *name != "neutral"))
-}
-
-fn topic_size(topic: &report::Topic, label: &str) -> String {
-    let growth = topic
-        .growth
-        .map_or(String::new(), |growth| format!(", {:+.0}% in the latest third of the posts", 100.0 * (growth - 1.0)));
-    format!("{}, {:.0}% {label}{growth}", count(topic.posts, "post"), 100.0 * topic.concentration)
 }

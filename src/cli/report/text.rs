@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::{basis, figures, interval, provenance, topic_classes, topic_size};
+use super::phrases::{basis, figures, interval, provenance, topic_classes, topic_size};
 use crate::report::Report;
 use crate::text::display::{count, one_line, padded, thousands};
 

@@ -6,7 +6,7 @@ use std::fmt::Write;
 
 use foldhash::HashMap;
 
-use super::LONGEST_RUN;
+use super::paths::LONGEST_RUN;
 use crate::numbers::add_up;
 use crate::text::{Kind, normalise, tokens};
 
