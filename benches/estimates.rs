@@ -12,11 +12,11 @@ use closecall::measure::shares::{Answer, Population, wilson};
 use closecall::model::{Example, Options};
 use closecall::numbers::add_up;
 use closecall::parallel::map_all;
+use closecall::progress::Reporter;
 use closecall::review::merge::scan;
 use closecall::review::train;
 use closecall::trial::labelled;
 use closecall::trial::simulate::{Order, Replay, sample};
-use indicatif::ProgressBar;
 
 const SETS: [&str; 4] = ["airline/all.tsv", "brand_emotion/all.tsv", "financial/train.tsv", "replab2013/test.tsv"];
 const AUDITS: usize = 500;
@@ -25,7 +25,7 @@ const REVIEWS_BEFORE_AUDIT: usize = 200;
 fn main() -> Result<()> {
     let data = std::env::args().nth(1).context("give the data folder")?;
     let reports = map_all(SETS.into_iter(), |set| {
-        let rows = Input::open(&Path::new(&data).join(set), &ReadOptions::default(), &ProgressBar::hidden())?.all()?;
+        let rows = Input::open(&Path::new(&data).join(set), &ReadOptions::default(), &Reporter::default())?.all()?;
         let records = rows.into_iter().filter_map(|(line, row)| Some((line, row.ok()?))).collect();
         let gold = sample(labelled::examples(records, set, &Labels::default(), &LabelMap::default())?, 4000);
         Ok(format!("{set}\n{}{}", audits(&gold)?, expected_accuracy(&gold)?))

@@ -18,7 +18,7 @@
 //! # anyhow::Ok(())
 //! ```
 //!
-//! What is documented here is the library's interface. The modules serve the binary, its tests and its
+//! What is documented here is the library's interface, with whole [`jobs`] on files. The other modules serve the binary, its tests and its
 //! benchmarks, and change freely; `docs/architecture.md` has their map.
 
 #[doc(inline)]
@@ -36,6 +36,7 @@ pub mod encoder;
 pub mod formats;
 #[doc(hidden)]
 pub mod import;
+pub mod jobs;
 #[doc(hidden)]
 pub mod label;
 #[doc(hidden)]
@@ -51,6 +52,8 @@ pub mod numbers;
 pub mod parallel;
 #[doc(hidden)]
 pub mod post;
+#[doc(hidden)]
+pub mod progress;
 #[doc(hidden)]
 pub mod report;
 #[doc(hidden)]

@@ -15,10 +15,10 @@ use closecall::formats::{Input, ReadOptions, Record};
 use closecall::label::Labels;
 use closecall::model::blend::{meanings, starter};
 use closecall::net::hub;
+use closecall::progress::Reporter;
 use closecall::text::clusters::Corpus;
 use closecall::text::tagger;
 use closecall::trial::labelled;
-use indicatif::ProgressBar;
 
 const TRAIN_SPLITS: [&str; 3] = ["tweeteval_sentiment/train.tsv", "umsab_spanish/train.tsv", "replab2013/train.tsv"];
 const BACKGROUND: [&str; 2] = ["background/tweets_en.tsv", "background/sentiment140.tsv"];
@@ -60,7 +60,7 @@ fn build_clusters(data: &Path) -> Result<Vec<u8>> {
 
 fn build_meanings(data: &Path) -> Result<Vec<u8>> {
     let folder =
-        hub::find(encoder::DEFAULT).map_or_else(|| hub::download(encoder::DEFAULT, &ProgressBar::hidden()), Ok)?;
+        hub::find(encoder::DEFAULT).map_or_else(|| hub::download(encoder::DEFAULT, &Reporter::default()), Ok)?;
     let files =
         BACKGROUND.into_iter().chain(TRAIN_SPLITS).map(|file| records(data, file)).collect::<Result<Vec<_>>>()?;
     let english = files.iter().flatten().map(|(_, record)| &record.post).filter(|post| post.lang == "en");
@@ -68,6 +68,6 @@ fn build_meanings(data: &Path) -> Result<Vec<u8>> {
 }
 
 fn records(data: &Path, file: &str) -> Result<Vec<(usize, Record<'static>)>> {
-    let rows = Input::open(&data.join(file), &ReadOptions::default(), &ProgressBar::hidden())?.all()?;
+    let rows = Input::open(&data.join(file), &ReadOptions::default(), &Reporter::default())?.all()?;
     Ok(rows.into_iter().filter_map(|(line, row)| Some((line, row.ok()?))).collect())
 }

@@ -3,9 +3,9 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use clap::{Args, value_parser};
 
-use super::Global;
-use super::output::{Output, protected};
+use super::global::Global;
 use super::terminal::{self, note};
+use crate::jobs::{Output, protected};
 use crate::text::clusters::Corpus;
 
 #[derive(Args)]
@@ -25,16 +25,17 @@ impl Clusters {
     pub fn run(self, global: &Global) -> Result<()> {
         let mut project = global.open()?;
         let output = Output::open(self.output.as_deref(), &protected(&project)?)?;
-        let progress = terminal::bar("Clustering");
-        let (posts, mut corpus) = (project.last_post()? as u64, Corpus::default());
-        progress.set_length(2 * posts);
-        for page in project.pages_with_background() {
-            let page = page?;
-            page.iter().for_each(|stored| corpus.add(&stored.post.text));
-            progress.inc(page.len() as u64);
-        }
+        let mut corpus = Corpus::default();
+        terminal::while_spinning("Reading the posts", || {
+            project
+                .pages_with_background()
+                .try_for_each(|page| page.map(|page| page.iter().for_each(|stored| corpus.add(&stored.post.text))))
+        })?;
+        let (progress, mut shown) = (terminal::progress().stage("Clustering", Some(100)), 0);
         let paths = corpus.induce(self.count.into(), self.min_count, |done| {
-            progress.set_position(((1.0 + done) * posts as f32) as u64)
+            let percent = (100.0 * done) as usize;
+            progress.advance(percent.saturating_sub(shown));
+            shown = percent;
         });
         drop(progress);
         ensure!(!paths.is_empty(), "no word is met {} times: import more posts, or lower --min-count", self.min_count);

@@ -4,11 +4,12 @@ use anyhow::{Context, Result};
 use clap::{ArgGroup, Args, value_parser};
 use serde_json::json;
 
+use super::global::usage;
 use super::reading::Reading;
 use super::status::Summary;
 use super::terminal::{self, note, say};
 use super::training::Training;
-use super::{encoding, figures, usage, wording};
+use super::{encoding, figures, wording};
 use crate::encoder;
 use crate::model::blend::starter;
 use crate::model::{Example, ModelName, Options};

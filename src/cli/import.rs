@@ -1,14 +1,14 @@
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::Args;
 
-use super::Global;
+use super::global::Global;
 use super::reading::Reading;
 use super::terminal::{self, note, say};
-use crate::formats::{Input, Layout, ReadOptions, Role};
-use crate::import::{ImportOptions, Tally, import, lasting_path, recall};
+use crate::formats::ReadOptions;
+use crate::jobs::{self, Imported};
 use crate::store::{Project, StoredPost};
 use crate::text::display::{count, one_line, thousands};
 
@@ -60,7 +60,7 @@ impl Import {
 
     fn preview(&self, project: &mut Project, file: &Path) -> Result<()> {
         let before = project.last_post()?;
-        let summary = self.importing.add(project, file, self.background)?;
+        let summary = summary(&self.importing.job(self.background).add(project, file, &terminal::progress())?);
         for StoredPost { post, imported_label, .. } in project.posts_after(before, 5)? {
             let label = imported_label.map_or("", |label| project.labels().name(label));
             let about = [&*post.id, &post.entity, &post.author, &post.time, &post.lang, label]
@@ -77,13 +77,7 @@ impl Import {
 }
 
 fn take_back(project: &mut Project, files: &[PathBuf]) -> Result<()> {
-    let paths = match files {
-        [] => vec![project.imports()?.pop().context("nothing has been imported")?.path],
-        _ => files.iter().map(|file| lasting_path(file)).collect(),
-    };
-    let taken =
-        project.write(|project| paths.iter().map(|path| project.take_back_import(path)).collect::<Result<Vec<_>>>())?;
-    paths.iter().zip(taken).try_for_each(|(path, taken)| {
+    jobs::take_back(project, files)?.iter().try_for_each(|(path, taken)| {
         say(format_args!(
             "{path}: {} removed, {} kept for their decisions or notes",
             count(taken.removed, "post"),
@@ -95,52 +89,18 @@ fn take_back(project: &mut Project, files: &[PathBuf]) -> Result<()> {
 impl Importing {
     /// Adds all of the files or none, to a project that is created if need be.
     pub fn run(&self, global: &Global, files: &[PathBuf], background: bool) -> Result<Project> {
-        let is_new = !global.path().exists();
-        let mut project = Project::open_or_create(global.path())?;
-        match project
-            .write(|project| files.iter().map(|file| self.add(project, file, background)).collect::<Result<Vec<_>>>())
-        {
-            Ok(summaries) => summaries.iter().try_for_each(say).map(|()| project),
-            Err(error) if is_new => project.delete_if_empty().and(Err(error)),
-            Err(error) => Err(error),
-        }
+        let (project, imported) = self.job(background).run(global.path(), files, &terminal::progress())?;
+        imported.iter().map(summary).try_for_each(say)?;
+        Ok(project)
     }
 
-    fn add(&self, project: &mut Project, file: &Path, background: bool) -> Result<String> {
-        self.reading.labels.iter().try_for_each(|labels| project.set_labels(labels))?;
-        let progress = terminal::reading(file);
-        let ignore_labels = self.ignore_labels || background;
-        let labels = project.labels().clone();
-        let mut reading = ReadOptions { ignore_labels, keep_extra: true, labels, ..self.reading.options() };
-        let earlier = if background { Default::default() } else { recall(project, file, &mut reading)? };
-        let input = Input::open(file, &reading, &progress)?;
-        let name = input.name.clone();
-        progress.suspend(|| note(format_args!("{name}: {}", in_words(&input.layout()))));
-
-        let (path, label_map) = (lasting_path(file), self.reading.label_map());
-        let options = ImportOptions { path, label_map, background, ignore_labels, earlier };
-        let on_skip = |line, why: &_| progress.suspend(|| self.reading.skip(&name, line, why));
-        let tally = import(project, input, options, on_skip)?;
-        Ok(summary(&name, &tally))
+    fn job(&self, background: bool) -> jobs::Import {
+        let reading = ReadOptions { ignore_labels: self.ignore_labels, ..self.reading.options() };
+        jobs::Import { reading, labels: self.reading.labels.clone(), background }
     }
 }
 
-/// The format, the columns taken, and those that a report would miss.
-fn in_words(Layout { format, taken, names }: &Layout) -> String {
-    if taken.is_empty() {
-        return format.clone();
-    }
-    let found = Vec::from_iter(taken.iter().map(|(role, column)| format!("{} = {column}", role.name()))).join(", ");
-    let missing =
-        [Role::Id, Role::Entity, Role::Time].into_iter().filter(|role| taken.iter().all(|taken| taken.0 != *role));
-    let flags = Vec::from_iter(missing.map(|role| format!("--{}-column", role.name())));
-    if flags.is_empty() || names.len() == taken.len() {
-        return format!("{format}; {found}");
-    }
-    format!("{format}; {found}\n  Not found by name, and can be given now or later: {}", flags.join(", "))
-}
-
-fn summary(name: &str, tally: &Tally) -> String {
+fn summary(Imported { name, tally }: &Imported) -> String {
     let [read, added, there, skipped] = [tally.read, tally.added, tally.already_there, tally.skipped].map(thousands);
     let mut text =
         format!("{name}: {read} read, {added} added, {there} already there, {skipped} skipped{}", tally.why_skipped());

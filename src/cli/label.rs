@@ -2,12 +2,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::Args;
-use indicatif::ProgressBar;
 
+use super::global::{Global, usage};
 use super::reading::Reading;
 use super::terminal::{note, say};
-use super::{Global, usage};
 use crate::formats::{Input, ReadOptions, is_decision_log};
+use crate::progress::Reporter;
 use crate::review::answers::{Answers, Tally};
 use crate::review::decide::Desk;
 use crate::review::lookup::find;
@@ -81,7 +81,7 @@ impl Label {
         self.reading.check_labels(project.labels())?;
         let labels = project.labels().clone();
         let options = ReadOptions { text_optional: true, keep_extra: true, labels, ..self.reading.options() };
-        let input = Input::open(file, &options, &ProgressBar::hidden())?;
+        let input = Input::open(file, &options, &Reporter::default())?;
         let tally = if is_decision_log(&input.layout().names) {
             let (recorded, already_there) = exchange::merge(project, input)?;
             Tally { recorded, already_there, ..Tally::default() }

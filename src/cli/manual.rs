@@ -3,16 +3,15 @@
 use std::io::{self, Write};
 
 use anyhow::Result;
-use clap::{Command, CommandFactory};
+use clap::Command;
 use clap_complete::Shell;
 use clap_mangen::Man;
 
-use super::Cli;
-use super::output::Output;
+use crate::jobs::Output;
 
-pub fn completions(shell: Shell) -> Result<()> {
+pub fn completions(mut whole: Command, shell: Shell) -> Result<()> {
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Cli::command(), "closecall", &mut script);
+    clap_complete::generate(shell, &mut whole, "closecall", &mut script);
     Output::open(None, &[])?.fill(&script)
 }
 
@@ -22,8 +21,8 @@ pub fn licences() -> Result<()> {
 }
 
 /// One page, with a section for each command.
-pub fn page() -> Result<()> {
-    let whole = Cli::command().disable_help_subcommand(true);
+pub fn page(whole: Command) -> Result<()> {
+    let whole = whole.disable_help_subcommand(true);
     let overview = [
         Man::render_title,
         Man::render_name_section,

@@ -8,10 +8,10 @@ mod encoding;
 mod evaluate;
 mod export;
 mod figures;
+mod global;
 mod import;
 mod label;
 mod manual;
-mod output;
 mod queue;
 mod reading;
 mod report;
@@ -24,17 +24,18 @@ mod train;
 mod training;
 mod undo;
 mod wording;
+mod writing;
 
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::Result;
-use clap::error::{ContextKind, ContextValue, ErrorKind};
-use clap::{Args, Parser, Subcommand};
+use clap::error::{ContextKind, ContextValue};
+use clap::{CommandFactory, Parser, Subcommand};
 
+use self::global::Global;
 use crate::formats::READER_THREAD;
-use crate::store::{self, Project};
+use crate::store;
 
 const AFTER_HELP: &str = "Start with:\n  closecall review tweets.csv\n  closecall export -o labelled.csv\n\n\
     The exit status is 0 when done, 1 when failed with the project unchanged, and 2 for wrong usage.";
@@ -47,17 +48,6 @@ struct Cli {
     global: Global,
     #[command(subcommand)]
     command: Command,
-}
-
-#[derive(Args)]
-#[command(next_help_heading = "Project")]
-struct Global {
-    /// The project file [default: closecall.db]
-    #[arg(long, global = true, env = "CLOSECALL_DB", value_name = "FILE")]
-    db: Option<PathBuf>,
-    /// Who is deciding [default: your login name]
-    #[arg(long, global = true, env = "CLOSECALL_REVIEWER", value_name = "NAME")]
-    reviewer: Option<String>,
 }
 
 #[derive(Subcommand)]
@@ -102,27 +92,6 @@ enum Command {
     Licences,
 }
 
-impl Global {
-    fn path(&self) -> &Path {
-        self.db.as_deref().unwrap_or(Path::new("closecall.db"))
-    }
-
-    fn open(&self) -> Result<Project> {
-        Project::open(self.path())
-    }
-
-    /// For a command that answers from the model.
-    fn open_encoded(&self) -> Result<Project> {
-        let mut project = self.open()?;
-        encoding::complete(&mut project);
-        Ok(project)
-    }
-
-    fn reviewer(&self) -> String {
-        self.reviewer.clone().or_else(|| whoami::username().ok()).unwrap_or_else(|| "reviewer".into())
-    }
-}
-
 pub fn main() -> ExitCode {
     let Cli { global, command } = Cli::try_parse().unwrap_or_else(|error| with_tip(error).exit());
     let print_panic = std::panic::take_hook();
@@ -147,8 +116,8 @@ pub fn main() -> ExitCode {
         Command::Clusters(command) => command.run(&global),
         Command::Redo => undo::redo(&global),
         Command::Report(command) => command.run(&global),
-        Command::Completions { shell } => manual::completions(shell),
-        Command::Manual => manual::page(),
+        Command::Completions { shell } => manual::completions(Cli::command(), shell),
+        Command::Manual => manual::page(Cli::command()),
         Command::Licences => manual::licences(),
         Command::Simulate(command) => command.run(),
     };
@@ -163,11 +132,6 @@ pub fn main() -> ExitCode {
         }
         _ => ExitCode::SUCCESS,
     }
-}
-
-/// Wrong usage that clap's rules cannot see.
-fn usage(message: &str) -> anyhow::Error {
-    clap::Error::raw(ErrorKind::ArgumentConflict, format!("{message}\n")).into()
 }
 
 /// A file where the command should be is what most people try first.

@@ -3,11 +3,12 @@ use std::num::NonZeroUsize;
 use anyhow::Result;
 use clap::{ArgGroup, Args};
 
-use super::Global;
-use super::output::{Destination, protected};
+use super::global::Global;
 use super::terminal::{self, note};
+use super::writing::Writing;
 use crate::formats::Extra;
 use crate::formats::write::{Column, Row, Sheet};
+use crate::jobs::protected;
 use crate::model::Classifier;
 use crate::review::order::Tier;
 use crate::review::team::{self, Opinions};
@@ -42,7 +43,7 @@ pub struct Queue {
     #[arg(long, value_name = "N")]
     limit: Option<usize>,
     #[command(flatten)]
-    destination: Destination,
+    writing: Writing,
 }
 
 /// A post to list, and how many it covers.
@@ -102,7 +103,7 @@ impl Queue {
             _ => bare,
         };
         let mut predict = classifier.predictor();
-        self.destination.write(sheet, &protected(project)?, |writer, put| {
+        self.writing.destination().write(sheet, &protected(project)?, &terminal::progress(), |writer, put| {
             listed.chunks(1000).try_for_each(|listed| {
                 let mut page = Vec::new();
                 for &(seq, covers) in listed {
@@ -125,7 +126,7 @@ impl Queue {
         }
         let sheet =
             Sheet::new(project.labels(), [Id, Entity, Text, Label, Margin, Scores]).with_columns(&["model_label"]);
-        self.destination.write(sheet, &protected(project)?, |writer, put| {
+        self.writing.destination().write(sheet, &protected(project)?, &terminal::progress(), |writer, put| {
             let mut page = Vec::new();
             for suspect in suspects.iter().take(limit) {
                 let extra = Extra::of("model_label", project.labels().name(suspect.prediction.label()));

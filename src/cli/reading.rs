@@ -6,9 +6,9 @@ use anyhow::{Result, ensure};
 use clap::Args;
 
 use super::choice::choice;
-use super::terminal::{self, note};
+use super::terminal;
 use crate::formats::labels::LabelMap;
-use crate::formats::{DateOrder, Input, Origin, ReadOptions, Record, Role, Skip};
+use crate::formats::{DateOrder, Input, Origin, ReadOptions, Record, Role};
 use crate::label::Labels;
 use crate::model::Example;
 use crate::post::Post;
@@ -68,7 +68,8 @@ impl Reading {
             (Role::Title, &self.title_column),
         ];
         let columns = named.into_iter().filter_map(|(role, name)| Some((role, name.clone()?))).collect();
-        ReadOptions { columns, date_order: self.date_order, labels: self.labels(), ..ReadOptions::default() }
+        let (date_order, label_map, strict) = (self.date_order, self.label_map(), self.strict);
+        ReadOptions { columns, date_order, label_map, strict, labels: self.labels(), ..ReadOptions::default() }
     }
 
     pub fn label_map(&self) -> LabelMap {
@@ -99,8 +100,8 @@ impl Reading {
 
     /// The same for a file that needs only ids and labels, and may have no broken row. A run's labels may be guesses.
     pub fn answers(&self, file: &Path, is_run: bool) -> Result<Vec<Example>> {
-        let options = ReadOptions { text_optional: true, ..self.options() };
-        let mut records = Reading { strict: true, ..self.clone() }.records(file, options)?;
+        let options = ReadOptions { text_optional: true, strict: true, ..self.options() };
+        let mut records = self.records(file, options)?;
         for (line, record) in &mut records {
             record.origin = if is_run { Origin::Given } else { record.origin };
             let place = || format!("{}, line {line}", file.display());
@@ -119,24 +120,15 @@ impl Reading {
     }
 
     fn records(&self, file: &Path, options: ReadOptions) -> Result<Vec<(usize, Record<'static>)>> {
-        let progress = terminal::reading(file);
+        let progress = terminal::progress();
         let input = Input::open(file, &options, &progress)?;
         let (name, mut records) = (input.name.clone(), Vec::new());
         for (line, row) in input.all()? {
             match row {
                 Ok(record) => records.push((line, record)),
-                Err(why) => progress.suspend(|| self.skip(&name, line, &why))?,
+                Err(why) => why.report(&name, line, &options, &progress)?,
             }
         }
         Ok(records)
-    }
-
-    /// Lists a broken row or, with `--strict`, fails on it.
-    pub fn skip(&self, file: &str, line: usize, why: &Skip) -> Result<()> {
-        if why.is_fault {
-            ensure!(!self.strict, "{file}, line {line}: {why}");
-            note(format_args!("{file}, line {line}: skipped: {why}"));
-        }
-        Ok(())
     }
 }

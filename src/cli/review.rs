@@ -5,13 +5,14 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use clap::Args;
 
+use super::global::Global;
 use super::import::Importing;
 use super::terminal::{self, note};
 use super::training::Training;
-use super::{Global, encoding};
 use crate::formats::{Input, ReadOptions, resources};
 use crate::import::{ImportOptions, import};
 use crate::label::Source;
+use crate::review::encode;
 use crate::review::session::{Mode, Session};
 use crate::store::{Project, Reason};
 use crate::text::display::count;
@@ -51,7 +52,7 @@ impl Review {
         guidelines.map(|text| project.set_guidelines(&text)).transpose()?;
         let mode = match self.audit {
             Some(size) => {
-                encoding::complete(&mut project);
+                encode::complete(&mut project, &terminal::progress());
                 terminal::while_spinning("Drawing", || Mode::audit(&mut project, size.get(), self.seed))?
             }
             None if self.second_opinion => Mode::second_opinion(&project, &global.reviewer())?,

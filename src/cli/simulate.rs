@@ -6,12 +6,12 @@ use clap::Args;
 use serde_json::json;
 
 use super::choice::choice;
-use super::output::Output;
 use super::reading::Reading;
 use super::status::Summary;
 use super::terminal::{self, note, say};
 use super::training::Training;
 use super::{chart, encoding};
+use crate::jobs::Output;
 use crate::model::blend::starter;
 use crate::model::{ModelName, Options};
 use crate::parallel::map_all;
@@ -70,14 +70,13 @@ impl Simulate {
         targets.dedup();
         let plans =
             Vec::from_iter(models.iter().flat_map(|&model| self.orders.iter().map(move |&order| (model, order))));
-        let progress = terminal::bar("Simulating");
-        progress.set_length((plans.len() * gold.len()) as u64);
+        let progress = terminal::progress().stage("Simulating", Some((plans.len() * gold.len()) as u64));
         let replay = |(model, order): (ModelName, Order)| {
             let mut replay = Replay::new(&gold, &labels, &Options { model, ..options.clone() }, order)?;
             let curve = replay.run(self.batch.get(), targets[targets.len() - 1], usize::MAX, |_, _, _| {
-                progress.inc(self.batch.get() as u64)
+                progress.advance(self.batch.get())
             })?;
-            progress.inc(gold.len().saturating_sub(curve.0.len() * self.batch.get()) as u64);
+            progress.advance(gold.len().saturating_sub(curve.0.len() * self.batch.get()));
             Ok(Run { model: model.into(), order: order.into(), curve })
         };
         let runs = map_all(plans.into_iter(), replay)?;

@@ -2,8 +2,9 @@ use anyhow::Result;
 use clap::{Args, ValueEnum};
 use serde_json::{Map, Value, json};
 
+use super::global::Global;
 use super::terminal::{self, say};
-use super::{Global, wording};
+use super::wording;
 use crate::label::Labels;
 use crate::review::survey::{self, Survey};
 use crate::text::display::{count, thousands, widened};

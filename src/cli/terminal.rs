@@ -2,11 +2,14 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::sync::Mutex;
 use std::time::Duration;
 
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
+use crate::jobs::Destination;
+use crate::progress::{Progress, Reporter};
 use crate::text::display::defuse;
 
 pub fn say(result: impl Display) -> Result<()> {
@@ -18,26 +21,55 @@ pub fn note(message: impl Display) {
     let _ = writeln!(io::stderr(), "{}", defuse(&message.to_string()));
 }
 
-/// A bar that is drawn only on a terminal, and goes when it is dropped.
-pub fn bar(doing: &str) -> ProgressBar {
-    progress(doing, "{msg} [{bar:30}] {percent:>3}%  {eta} left")
+/// Bars and notes on standard error. The bars are drawn only on a terminal.
+pub fn progress() -> Reporter {
+    Reporter::new(Bars { shown: Mutex::default(), is_hidden: false })
+}
+
+/// The same for a job that writes rows. Where they go to the terminal, a bar would get among them.
+pub fn progress_beside(destination: &Destination) -> Reporter {
+    Reporter::new(Bars { shown: Mutex::default(), is_hidden: destination.is_terminal() })
 }
 
 pub fn while_spinning<T>(doing: &str, work: impl FnOnce() -> T) -> T {
-    let spinner = progress(doing, "{spinner} {msg} {elapsed}");
-    if !spinner.is_hidden() {
-        spinner.enable_steady_tick(Duration::from_millis(120));
+    progress().during(doing, work)
+}
+
+struct Bars {
+    shown: Mutex<Option<ProgressBar>>,
+    is_hidden: bool,
+}
+
+impl Bars {
+    fn bar(&self) -> ProgressBar {
+        self.shown.lock().unwrap().clone().unwrap_or_else(ProgressBar::hidden)
     }
-    work()
 }
 
-fn progress(doing: &str, template: &str) -> ProgressBar {
-    let style = ProgressStyle::with_template(template).expect("the templates are valid").progress_chars("=> ");
-    ProgressBar::no_length().with_style(style).with_message(defuse(doing)).with_finish(ProgressFinish::AndClear)
-}
+impl Progress for Bars {
+    fn begin(&self, doing: &str, length: Option<u64>) {
+        let (bar, template) = match length {
+            _ if self.is_hidden => return,
+            Some(length) => (ProgressBar::new(length), "{msg} [{bar:30}] {percent:>3}%  {eta} left"),
+            None => (ProgressBar::no_length(), "{spinner} {msg} {elapsed}"),
+        };
+        let style = ProgressStyle::with_template(template).expect("the templates are valid").progress_chars("=> ");
+        let bar = bar.with_style(style).with_message(defuse(doing)).with_finish(ProgressFinish::AndClear);
+        if length.is_none() && !bar.is_hidden() {
+            bar.enable_steady_tick(Duration::from_millis(120));
+        }
+        *self.shown.lock().unwrap() = Some(bar);
+    }
 
-/// A bar for reading a file, or a spinner where its length cannot be known.
-pub fn reading(path: &std::path::Path) -> ProgressBar {
-    let doing = format!("Reading {}", path.display());
-    if path.is_file() { bar(&doing) } else { progress("Reading", "{spinner} {msg} {bytes}") }
+    fn advance(&self, amount: u64) {
+        self.bar().inc(amount);
+    }
+
+    fn end(&self) {
+        *self.shown.lock().unwrap() = None;
+    }
+
+    fn note(&self, message: &str) {
+        self.bar().suspend(|| note(message));
+    }
 }

@@ -3,7 +3,7 @@ use std::time::Duration;
 use anyhow::Result;
 use clap::{Args, value_parser};
 
-use super::Global;
+use super::global::Global;
 use super::terminal::{self, note, say};
 use crate::import::titles::{fetch, links_to_fetch};
 use crate::net::titles::Fetcher;
@@ -27,9 +27,8 @@ impl Titles {
         let mut project = global.open()?;
         let links = terminal::while_spinning("Finding links", || links_to_fetch(&mut project))?;
         let fetcher = Fetcher::new(Duration::from_secs(self.timeout.into()), self.allow_private);
-        let progress = terminal::bar("Fetching titles");
-        progress.set_length(links.len() as u64);
-        let tally = fetch(&mut project, &links, &fetcher, self.jobs.into(), || progress.inc(1))?;
+        let progress = terminal::progress().stage("Fetching titles", Some(links.len() as u64));
+        let tally = fetch(&mut project, &links, &fetcher, self.jobs.into(), || progress.advance(1))?;
         drop(progress);
 
         tally.failed.iter().take(10).for_each(|(link, why)| note(format_args!("{link}: {why}")));

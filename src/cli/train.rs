@@ -3,10 +3,12 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 
-use super::output::{Output, protected};
+use super::global::Global;
 use super::terminal::{self, note, say};
 use super::training::Training;
-use super::{Global, encoding, wording};
+use super::wording;
+use crate::jobs::{Output, protected};
+use crate::review::encode;
 use crate::review::survey;
 use crate::text::display::{count, thousands};
 
@@ -24,7 +26,7 @@ impl Train {
         let mut project = global.open()?;
         let output = self.output.as_deref().map(|file| Output::open(Some(file), &protected(&project)?)).transpose()?;
         self.training.remember(&mut project)?;
-        encoding::complete(&mut project);
+        encode::complete(&mut project, &terminal::progress());
         let (survey, trained) = terminal::while_spinning("Training", || survey::with_model(&mut project))?;
         if survey.examples == 0 && !project.options()?.uses_starter() {
             note("This model knows nothing until some posts have labels; blend, with its starter, needs none.");

@@ -1,6 +1,6 @@
 use anyhow::{Result, ensure};
 
-use super::Global;
+use super::global::Global;
 use super::terminal::say;
 use crate::review::decide::Desk;
 use crate::review::train;

@@ -24,6 +24,7 @@ pub use value::{Extra, Value};
 
 use crate::label::Labels;
 use crate::post::Post;
+use crate::progress::Reporter;
 
 /// The longest text of a post, in bytes.
 pub const LONGEST_POST: usize = 100_000;
@@ -36,6 +37,9 @@ pub struct ReadOptions {
     /// Columns that they named for this file before. It need not have them still.
     pub remembered: Vec<(Role, String)>,
     pub date_order: Option<DateOrder>,
+    pub label_map: labels::LabelMap,
+    /// Fail on a broken row, instead of skipping and listing it.
+    pub strict: bool,
     /// Treat the label column as any other.
     pub ignore_labels: bool,
     /// Fill [`Record::extra`].
@@ -114,6 +118,15 @@ pub struct Skip {
 impl Skip {
     pub fn fault(why: impl Into<Cow<'static, str>>) -> Self {
         Skip { why: why.into(), is_fault: true }
+    }
+
+    /// Lists a broken row or, in strict reading, fails on it.
+    pub fn report(&self, file: &str, line: usize, options: &ReadOptions, progress: &Reporter) -> anyhow::Result<()> {
+        if self.is_fault {
+            anyhow::ensure!(!options.strict, "{file}, line {line}: {self}");
+            progress.note(format_args!("{file}, line {line}: skipped: {self}"));
+        }
+        Ok(())
     }
 
     const fn left_out(what_it_is: &'static str) -> Self {

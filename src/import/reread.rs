@@ -4,11 +4,11 @@ use std::path::Path;
 
 use anyhow::Result;
 use foldhash::{HashMap, HashSet};
-use indicatif::ProgressBar;
 
 use super::ids::DerivedIds;
 use crate::formats::{Input, ReadOptions};
 use crate::post::Post;
+use crate::progress::Reporter;
 use crate::store::{Flags, Project, Seq};
 use crate::text::stable_hash;
 
@@ -39,7 +39,7 @@ impl Earlier {
         let options = ReadOptions { remembered: Vec::from_iter(columns), date_order, ..ReadOptions::default() };
         let (mut earlier, mut ids, mut met) = (Earlier::default(), DerivedIds::default(), HashSet::default());
         // If the old way no longer reads it, it is another file under the same name.
-        let Ok(input) = Input::open(file, &options, &ProgressBar::hidden()) else { return Ok(earlier) };
+        let Ok(input) = Input::open(file, &options, &Reporter::default()) else { return Ok(earlier) };
         for batch in input {
             let mut rows = Vec::new();
             batch?.read(|line, row| rows.extend(row.map(|record| (line, record.post.into_owned()))));

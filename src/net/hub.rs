@@ -6,11 +6,11 @@ use std::time::Duration;
 use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
-use indicatif::ProgressBar;
 use ureq::Agent;
 
 use crate::encoder::FILES;
 use crate::formats::write::whole_file;
+use crate::progress::Reporter;
 
 /// Where Hugging Face's own libraries keep what they fetch.
 pub fn home() -> Result<PathBuf> {
@@ -38,7 +38,7 @@ pub fn find(name: &str) -> Option<PathBuf> {
 }
 
 /// Each file gets its name only once it is whole, so a cut download never counts as a model.
-pub fn download(name: &str, progress: &ProgressBar) -> Result<PathBuf> {
+pub fn download(name: &str, progress: &Reporter) -> Result<PathBuf> {
     ensure!(name.split('/').all(is_name), "{name} is neither a folder nor the name of a model on the Hugging Face Hub");
     let endpoint = env::var("HF_ENDPOINT").unwrap_or_else(|_| "https://huggingface.co".into());
     let [patience, long_patience] = [30, 3600].map(|seconds| Some(Duration::from_secs(seconds)));
@@ -53,7 +53,7 @@ pub fn download(name: &str, progress: &ProgressBar) -> Result<PathBuf> {
     for file in FILES {
         let address = format!("{}/{name}/resolve/main/{file}", endpoint.trim_end_matches('/'));
         let way_out = "check the name and the network, or give a folder with --encoder=FOLDER";
-        let (commit, bytes) = fetch(&agent, &address, progress)
+        let (commit, bytes) = fetch(&agent, name, &address, progress)
             .with_context(|| format!("cannot download {file} of {name} ({way_out})"))?;
         let snapshot = repository.join("snapshots").join(revision.get_or_insert(commit));
         fs::create_dir_all(&snapshot).with_context(|| format!("cannot write {}", snapshot.display()))?;
@@ -73,13 +73,12 @@ fn is_name(part: &str) -> bool {
 }
 
 /// The commit that a file is from, and its bytes.
-fn fetch(agent: &Agent, address: &str, progress: &ProgressBar) -> Result<(String, Vec<u8>)> {
+fn fetch(agent: &Agent, name: &str, address: &str, progress: &Reporter) -> Result<(String, Vec<u8>)> {
     let response = agent.get(address).call()?;
     let commit = response.headers().get("x-repo-commit").and_then(|commit| commit.to_str().ok());
     let (commit, mut bytes) = (commit.filter(|commit| is_name(commit)).unwrap_or("main").to_owned(), Vec::new());
-    progress.reset();
-    progress.set_length(response.body().content_length().unwrap_or(0));
-    progress.wrap_read(response.into_body().into_reader()).read_to_end(&mut bytes)?;
+    let stage = progress.stage(&format!("Downloading {name}"), response.body().content_length());
+    stage.following(response.into_body().into_reader()).read_to_end(&mut bytes)?;
     // A server that states no length can stop early without an error.
     let is_whole = match address.ends_with(".json") {
         true => serde_json::from_slice::<serde::de::IgnoredAny>(&bytes).is_ok(),

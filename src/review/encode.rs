@@ -4,12 +4,12 @@ use std::sync::OnceLock;
 
 use anyhow::{Context, Result};
 use foldhash::HashSet;
-use indicatif::ProgressBar;
 
 use crate::encoder::{Encoder, cache_key, prompt};
 use crate::net::hub;
 use crate::parallel::cores;
 use crate::post::Post;
+use crate::progress::Reporter;
 use crate::store::{Project, Seq, State};
 
 /// Marks the edition of the project in which every post had its vector.
@@ -71,13 +71,13 @@ impl Vectors {
     }
 
     /// For the commands that have no project: they share a cache beside the models.
-    pub fn attach_without_project(&self, posts: &mut [&mut Post], progress: &ProgressBar) -> Result<()> {
+    pub fn attach_without_project(&self, posts: &mut [&mut Post], progress: &Reporter) -> Result<()> {
         std::fs::create_dir_all(hub::home()?)?;
         let mut cache = Project::open_or_create(&hub::home()?.join("closecall-vectors.db"))?;
-        progress.set_length(posts.len() as u64);
+        let stage = progress.stage("Encoding", Some(posts.len() as u64));
         posts
             .chunks_mut(CHUNK)
-            .try_for_each(|chunk| self.attach(&mut cache, chunk, cores()).map(|()| progress.inc(chunk.len() as u64)))
+            .try_for_each(|chunk| self.attach(&mut cache, chunk, cores()).map(|()| stage.advance(chunk.len())))
     }
 
     /// Encodes the project's posts that lack a vector, those of `first` before the rest.
@@ -119,4 +119,20 @@ impl Vectors {
         }
         on_chunk(missing.len(), missing.len())
     }
+}
+
+/// Gives every post its vector, if the project uses an encoder. Without it the project still works.
+pub fn complete(project: &mut Project, progress: &Reporter) {
+    let Some(vectors) = project.encoder().map(Vectors::new) else { return };
+    let (mut stage, mut shown) = (None, 0);
+    let outcome = vectors.fill(project, &[], cores(), |done, all| {
+        stage.get_or_insert_with(|| progress.stage("Encoding", Some(all as u64))).advance(done - shown);
+        shown = done;
+        Ok(())
+    });
+    outcome.unwrap_or_else(|error| warn(progress, error));
+}
+
+pub fn warn(progress: &Reporter, error: anyhow::Error) {
+    progress.note(format_args!("warning: {error:#}. Posts with no vector are judged by their words alone."));
 }

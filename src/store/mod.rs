@@ -18,7 +18,7 @@ mod vectors;
 pub use audits::{Audit, Drawn};
 pub use decision::{Action, Decision, Guess, Reason, Verdict, label_of, ruling};
 pub use derived::State;
-pub use imports::{Flags, Import};
+pub use imports::{Flags, Import, TakenBack};
 pub use posts::{Existing, NewPost, Seq, StoredPost};
 pub use project::{Project, explain};
 pub use team::CLAIM_SECONDS;

@@ -9,9 +9,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow};
 use clap::{Args, ValueEnum};
 
-use super::Global;
-use super::output::{Output, protected};
+use super::global::Global;
 use super::terminal::{self, note};
+use crate::jobs::{Output, protected};
 use crate::report;
 use crate::text::display::defuse;
 

@@ -17,16 +17,16 @@ mod x_account;
 mod x_archive;
 mod xlsx;
 
-use std::io::{self, Read};
+use std::io::{self, IsTerminal, Read};
 use std::path::Path;
 
 use anyhow::{Context, Result};
 pub use grid::READER_THREAD;
-use indicatif::ProgressBar;
 pub use reader::{Empty, Layout};
 use reader::{Reader, Rows};
 
 use super::{LONGEST_POST, ReadOptions, Record, Skip};
+use crate::progress::Reporter;
 
 pub struct Batch {
     rows: Rows,
@@ -56,9 +56,15 @@ pub struct Input {
 
 impl Input {
     /// Opens a file or an archive's folder, or standard input for `-`. `progress` follows the bytes read.
-    pub fn open(path: &Path, options: &ReadOptions, progress: &ProgressBar) -> Result<Input> {
+    pub fn open(path: &Path, options: &ReadOptions, progress: &Reporter) -> Result<Input> {
         if path == Path::new("-") {
-            return Input::from_reader("standard input", progress.wrap_read(io::stdin()), options);
+            // A spinner would get in the way of someone who is typing posts.
+            let progress = if io::stdin().is_terminal() { &Reporter::default() } else { progress };
+            return Input::from_reader(
+                "standard input",
+                progress.stage("Reading", None).following(io::stdin()),
+                options,
+            );
         }
         Input::new(path.display().to_string(), open::path(path, options, progress), options)
     }

@@ -6,7 +6,6 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use flate2::bufread::MultiGzDecoder;
-use indicatif::ProgressBar;
 use zip::ZipArchive;
 
 use super::archive::{Archive, Limited, Members, Source};
@@ -14,13 +13,14 @@ use super::reader::{Empty, Reader};
 use super::{delimited, fasttext, json, lines, parquet, x_account, x_archive, xlsx};
 use crate::formats::ReadOptions;
 use crate::formats::stream::{READ_SIZE, Stream, whole_lines};
+use crate::progress::Reporter;
 
 const GZIP: &[u8] = b"\x1f\x8b";
 const ZIP: &[u8] = b"PK\x03\x04";
 const PARQUET: &[u8] = b"PAR1";
 const OLD_OFFICE: &[u8] = b"\xd0\xcf\x11\xe0";
 
-pub fn path(path: &Path, options: &ReadOptions, progress: &ProgressBar) -> Result<Box<dyn Reader>> {
+pub fn path(path: &Path, options: &ReadOptions, progress: &Reporter) -> Result<Box<dyn Reader>> {
     if path.is_dir() {
         return x_archive::open(Archive::Folder(path.into()), options);
     }
@@ -34,9 +34,10 @@ pub fn path(path: &Path, options: &ReadOptions, progress: &ProgressBar) -> Resul
         } else if start.starts_with(x_account::SCRIPT.as_bytes()) {
             return x_archive::open_script(path, options);
         }
-        progress.set_length(file.metadata()?.len());
     }
-    stream(&path.to_string_lossy(), Box::new(progress.wrap_read(file)), options)
+    let length = path.is_file().then_some(file.metadata()?.len());
+    let stage = progress.stage(&format!("Reading {}", path.display()), length);
+    stream(&path.to_string_lossy(), Box::new(stage.following(file)), options)
 }
 
 pub fn stream(name: &str, source: Source, options: &ReadOptions) -> Result<Box<dyn Reader>> {

@@ -32,6 +32,25 @@ impl Layout {
     }
 }
 
+/// The format, the columns taken, and those that a report would miss.
+impl fmt::Display for Layout {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let Layout { format, taken, names } = self;
+        if taken.is_empty() {
+            return formatter.write_str(format);
+        }
+        let found = Vec::from_iter(taken.iter().map(|(role, column)| format!("{} = {column}", role.name())));
+        write!(formatter, "{format}; {}", found.join(", "))?;
+        let is_missing = |role: &Role| taken.iter().all(|taken| taken.0 != *role);
+        let missing = [Role::Id, Role::Entity, Role::Time].into_iter().filter(is_missing);
+        let flags = Vec::from_iter(missing.map(|role| format!("--{}-column", role.name())));
+        if !flags.is_empty() && names.len() > taken.len() {
+            write!(formatter, "\n  Not found by name, and can be given now or later: {}", flags.join(", "))?;
+        }
+        Ok(())
+    }
+}
+
 /// The error of a file with nothing in it, which a filter may not mind.
 #[derive(Debug)]
 pub struct Empty;

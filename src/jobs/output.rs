@@ -3,37 +3,31 @@
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
-use atomic_write_file::AtomicWriteFile;
-use clap::Args;
-
-use super::choice::choice;
-use super::terminal::note;
 use crate::formats::write::{Column, Format, Sheet, Writer, label_studio, whole_file};
+use crate::progress::Reporter;
 use crate::store::Project;
 use crate::text::display::defuse;
+use anyhow::{Context, Result, ensure};
+use atomic_write_file::AtomicWriteFile;
 
-#[derive(Args)]
-#[command(next_help_heading = "Output")]
+/// Where a job writes its rows. The default is standard output.
+#[derive(Clone, Default)]
 pub struct Destination {
-    /// Write to this file, which appears only once it is whole [default: standard output]
-    #[arg(short, long, value_name = "FILE")]
-    output: Option<PathBuf>,
-    /// The form of the rows [default: by the file's extension; else text in a terminal, and csv in a pipe]
-    #[arg(long, value_parser = choice::<Format>())]
-    format: Option<Format>,
-    /// In CSV and TSV, leave text that a spreadsheet would run as a formula as it is
-    #[arg(long)]
-    verbatim: bool,
+    /// It appears only once it is whole.
+    pub file: Option<PathBuf>,
+    /// None leaves it to the file's extension.
+    pub format: Option<Format>,
+    /// In CSV and TSV, leave text that a spreadsheet would run as a formula as it is.
+    pub verbatim: bool,
 }
 
 impl Destination {
-    pub fn file(&self) -> Option<&Path> {
-        self.output.as_deref().filter(|path| *path != Path::new("-"))
+    pub fn file(path: &Path) -> Self {
+        Destination { file: Some(path.into()), ..Destination::default() }
     }
 
     pub fn format(&self) -> Result<Format> {
-        match (self.format, self.file()) {
+        match (self.format, self.file.as_deref()) {
             (Some(format), _) => Ok(format),
             (None, Some(path)) if path.extension().is_some() => Format::of_path(path).with_context(|| {
                 format!("the name {} does not tell the format: choose one with --format", path.display())
@@ -44,14 +38,15 @@ impl Destination {
     }
 
     pub fn is_terminal(&self) -> bool {
-        self.file().is_none() && io::stdout().is_terminal()
+        self.file.is_none() && io::stdout().is_terminal()
     }
 
     /// Writes the pages that `produce` spells with the writer and hands over.
-    pub fn write(
+    pub(crate) fn write(
         &self,
         sheet: Sheet,
         protected: &[PathBuf],
+        progress: &Reporter,
         produce: impl FnOnce(&dyn Writer, &Put) -> Result<()>,
     ) -> Result<()> {
         let (format, mut sheet) = (self.format()?, sheet);
@@ -63,7 +58,7 @@ impl Destination {
             "this list has no labels, which that format needs: use csv, jsonl or xlsx"
         );
         sheet.verbatim = self.verbatim;
-        let (writer, mut output) = (format.writer(&sheet), Output::open(self.file(), protected)?);
+        let (writer, mut output) = (format.writer(&sheet), Output::open(self.file.as_deref(), protected)?);
         let (sender, pages) = std::sync::mpsc::sync_channel(2);
         std::thread::scope(|scope| {
             let (writer, output) = (&*writer, &mut output);
@@ -77,18 +72,18 @@ impl Destination {
                 .and(produced)
         })?;
         if format == Format::LabelStudio {
-            self.write_config(&label_studio::config(&sheet.labels), protected)?;
+            self.write_config(&label_studio::config(&sheet.labels), protected, progress)?;
         }
         output.finish()
     }
 
-    fn write_config(&self, config: &str, protected: &[PathBuf]) -> Result<()> {
-        let Some(file) = self.file().map(|file| file.with_extension("config.xml")) else {
-            note(format_args!("The Label Studio project needs this labelling config:\n{config}"));
+    fn write_config(&self, config: &str, protected: &[PathBuf], progress: &Reporter) -> Result<()> {
+        let Some(file) = self.file.as_deref().map(|file| file.with_extension("config.xml")) else {
+            progress.note(format_args!("The Label Studio project needs this labelling config:\n{config}"));
             return Ok(());
         };
         Output::open(Some(&file), protected)?.fill(config.as_bytes())?;
-        note(format_args!("The Label Studio project needs the labelling config in {}.", file.display()));
+        progress.note(format_args!("The Label Studio project needs the labelling config in {}.", file.display()));
         Ok(())
     }
 }

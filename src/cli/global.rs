@@ -1,0 +1,48 @@
+//! The flags that every command takes.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use clap::Args;
+use clap::error::ErrorKind;
+
+use super::terminal;
+use crate::review::encode;
+use crate::store::Project;
+
+#[derive(Args)]
+#[command(next_help_heading = "Project")]
+pub struct Global {
+    /// The project file [default: closecall.db]
+    #[arg(long, global = true, env = "CLOSECALL_DB", value_name = "FILE")]
+    pub db: Option<PathBuf>,
+    /// Who is deciding [default: your login name]
+    #[arg(long, global = true, env = "CLOSECALL_REVIEWER", value_name = "NAME")]
+    reviewer: Option<String>,
+}
+
+impl Global {
+    pub fn path(&self) -> &Path {
+        self.db.as_deref().unwrap_or(Path::new("closecall.db"))
+    }
+
+    pub fn open(&self) -> Result<Project> {
+        Project::open(self.path())
+    }
+
+    /// For a command that answers from the model.
+    pub fn open_encoded(&self) -> Result<Project> {
+        let mut project = self.open()?;
+        encode::complete(&mut project, &terminal::progress());
+        Ok(project)
+    }
+
+    pub fn reviewer(&self) -> String {
+        self.reviewer.clone().or_else(|| whoami::username().ok()).unwrap_or_else(|| "reviewer".into())
+    }
+}
+
+/// Wrong usage that clap's rules cannot see.
+pub fn usage(message: &str) -> anyhow::Error {
+    clap::Error::raw(ErrorKind::ArgumentConflict, format!("{message}\n")).into()
+}

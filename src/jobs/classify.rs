@@ -1,0 +1,92 @@
+//! Streams a file through a model, and stores nothing.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use super::output::Destination;
+use crate::formats::write::{Column, Format, Row, Sheet};
+use crate::formats::{Batch, Empty, Extra, Input, ReadOptions, Record, Skip};
+use crate::model::Classifier;
+use crate::parallel::{cores, map_in_order};
+use crate::progress::Reporter;
+use crate::review::encode::{self, Vectors};
+use crate::review::train;
+use crate::store::Project;
+
+/// Labels the posts of a file with a model.
+pub struct Classify<'a> {
+    pub classifier: &'a Classifier,
+    pub reading: ReadOptions,
+    /// Files that the output may not replace, besides the one that is read.
+    pub protected: Vec<PathBuf>,
+}
+
+/// The project's model, retrained first if anything has changed.
+pub fn classifier_of(project: &mut Project, progress: &Reporter) -> Result<Classifier> {
+    encode::complete(project, progress);
+    Ok(progress.during("Retraining", || train::current(project))?.classifier)
+}
+
+impl Classify<'_> {
+    /// Reads `file`, or standard input for `-`. A post with no id gets its line number.
+    pub fn run(&self, file: &Path, destination: &Destination, progress: &Reporter) -> Result<()> {
+        let classifier = self.classifier;
+        let vectors = classifier.encoder.as_deref().map(Vectors::new);
+        let vectors =
+            vectors.filter(|vectors| vectors.encoder().map_err(|error| encode::warn(progress, error)).is_ok());
+        let input = match Input::open(file, &ReadOptions { ignore_labels: true, ..self.reading.clone() }, progress) {
+            // One of many parallel filters may be given nothing.
+            Err(error) if file == Path::new("-") && error.is::<Empty>() => return Ok(()),
+            input => input?,
+        };
+        let name = input.name.clone();
+        let protected = [&self.protected[..], &[file.into()]].concat();
+        destination.write(self.sheet(destination.format()?), &protected, progress, |writer, put| {
+            let worker = || {
+                let (mut predict, vectors) = (classifier.predictor(), vectors.as_ref());
+                move |batch| {
+                    let (mut page, no_extra) = (Vec::with_capacity(1 << 19), Extra::default());
+                    let skips = each_record(batch, vectors, |Record { post, .. }| {
+                        let prediction = predict(post);
+                        let row = Row::predicted(post, &prediction, classifier.is_close(&prediction), &no_extra);
+                        writer.spell(&row, &mut page);
+                    })?;
+                    Ok((page, skips))
+                }
+            };
+            // The encoder uses every core on each batch.
+            map_in_order(if vectors.is_some() { 1 } else { cores() }, input, worker, |(page, skips)| {
+                skips.iter().try_for_each(|(line, why)| why.report(&name, *line, &self.reading, progress))?;
+                put(page)
+            })
+        })
+    }
+
+    fn sheet(&self, format: Format) -> Sheet {
+        // Other programs' formats are no use without the text, and ours are faster without it.
+        let has_text = !matches!(format, Format::Csv | Format::Tsv | Format::Jsonl);
+        let is_written = |column: &Column| has_text || ![Column::Text, Column::Source].contains(column);
+        let relevance = self.classifier.knows_relevance().then_some(Column::Relevance);
+        Sheet::new(&self.classifier.labels, Column::OF_EXPORT.into_iter().filter(is_written).chain(relevance))
+    }
+}
+
+/// Gives `answer` a batch's records, with their vectors if there is an encoder, and returns its skipped rows.
+fn each_record(batch: Batch, vectors: Option<&Vectors>, mut answer: impl FnMut(&Record)) -> Result<Vec<(usize, Skip)>> {
+    let (mut skips, mut waiting) = (Vec::new(), Vec::new());
+    batch.read(|line, row| match row {
+        Ok(mut record) => {
+            if record.post.id.is_empty() {
+                record.post.id = line.to_string().into();
+            }
+            if vectors.is_some() { waiting.push(record.into_owned()) } else { answer(&record) }
+        }
+        Err(why) => skips.push((line, why)),
+    });
+    if let Some(vectors) = vectors {
+        vectors.compute(&mut Vec::from_iter(waiting.iter_mut().map(|record| &mut record.post)), cores())?;
+        waiting.iter().for_each(answer);
+    }
+    Ok(skips)
+}
