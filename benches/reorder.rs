@@ -10,7 +10,7 @@ use anyhow::{Context, Result};
 use closecall::formats::{Input, ReadOptions};
 use closecall::import::{ImportOptions, import};
 use closecall::label::Label;
-use closecall::review::decide::Desk;
+use closecall::review::decide::{Desk, Entry};
 use closecall::review::{order, survey, train};
 use closecall::store::{Action, Project, Reason};
 
@@ -27,11 +27,10 @@ fn main() -> Result<()> {
         let input = Input::from_reader("posts.txt", std::io::Cursor::new(file), &ReadOptions::default())?;
         import(&mut project, input, ImportOptions::default(), |_, _| Ok(()))?;
         let (mut head, classifier) = (survey::current(&mut project)?.ranking, train::current(&mut project)?.classifier);
-        let answers = head
-            .iter()
-            .take(200)
-            .map(|candidate| (candidate.seq, Action::Label(Label::of_class(candidate.seq as usize % 3))));
-        Desk { reviewer: "bench", classifier: &classifier }.record(&mut project, Reason::Script, answers)?;
+        let answers = head.iter().take(200).map(|candidate| {
+            Entry::new(candidate.seq, Action::Label(Label::of_class(candidate.seq as usize % 3)), Reason::Script)
+        });
+        Desk { reviewer: "bench", classifier: &classifier }.record(&mut project, answers)?;
 
         let mut reorder = || {
             let (start, classifier) = (Instant::now(), train::fit(&mut project)?.classifier);

@@ -65,6 +65,11 @@ impl std::str::FromStr for Labels {
 }
 
 impl Labels {
+    /// From names that have been checked.
+    pub(crate) fn named(names: Vec<String>) -> Self {
+        Labels(names)
+    }
+
     /// The classes of the model that learns relevance.
     pub fn of_relevance() -> Self {
         Labels(vec![IRRELEVANT.into(), "relevant".into()])

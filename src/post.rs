@@ -4,9 +4,29 @@ use std::borrow::Cow;
 
 use arrayvec::ArrayVec;
 
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
 use crate::label::{Label, MOST_LABELS};
 
-/// One tweet. Its key is (entity, id); a field that its file did not have is empty.
+/// What names a post for good, on any machine: a hash of the row that it came from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct PostKey(pub i64);
+
+impl PostKey {
+    /// From the cells alone, so that neither the header nor the choice of columns changes it.
+    #[inline]
+    pub fn of_row<'a>(cells: impl IntoIterator<Item = &'a str>) -> Self {
+        let filled = cells.into_iter().map(str::trim_ascii).filter(|cell| !cell.is_empty());
+        PostKey(filled.fold(0, |hash, cell| xxh3_64_with_seed(cell.as_bytes(), hash)) as i64)
+    }
+
+    /// That of a later row of the same file with the same cells. `repeat` counts from 1.
+    pub fn of_repeat(self, repeat: u32) -> Self {
+        PostKey(xxh3_64_with_seed(&repeat.to_le_bytes(), self.0 as u64) as i64)
+    }
+}
+
+/// One tweet. A field that its file did not have is empty.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Post<'a> {
     pub id: Cow<'a, str>,

@@ -20,7 +20,7 @@ pub struct Import {
     /// Show the format, the columns taken and the first posts, and store nothing
     #[arg(long)]
     dry_run: bool,
-    /// Take back the last import, or those of the files; posts that have decisions stay
+    /// Take back the last import, or those of the files; posts stay if they have decisions, or another import has them
     #[arg(long, conflicts_with_all = ["dry_run", "background"])]
     undo: bool,
     /// Add the posts only to learn from: they are never queued or exported
@@ -61,8 +61,8 @@ impl Import {
     fn preview(&self, project: &mut Project, file: &Path) -> Result<()> {
         let before = project.last_post()?;
         let summary = summary(&self.importing.job(self.background).add(project, file, &terminal::progress())?);
-        for StoredPost { post, imported_label, .. } in project.posts_after(before, 5)? {
-            let label = imported_label.map_or("", |label| project.labels().name(label));
+        for StoredPost { seq, post, .. } in project.posts_after(before, 5)? {
+            let label = project.imported_label(seq)?.map_or("", |label| project.labels().name(label));
             let about = [&*post.id, &post.entity, &post.author, &post.time, &post.lang, label]
                 .into_iter()
                 .filter(|field| !field.is_empty());
@@ -79,9 +79,10 @@ impl Import {
 fn take_back(project: &mut Project, files: &[PathBuf]) -> Result<()> {
     jobs::take_back(project, files)?.iter().try_for_each(|(path, taken)| {
         say(format_args!(
-            "{path}: {} removed, {} kept for their decisions or notes",
+            "{path}: {} removed, {} kept for their decisions or notes, {} held by another import",
             count(taken.removed, "post"),
-            thousands(taken.kept)
+            thousands(taken.kept),
+            thousands(taken.shared)
         ))
     })
 }
@@ -106,6 +107,10 @@ fn summary(Imported { name, tally }: &Imported) -> String {
         format!("{name}: {read} read, {added} added, {there} already there, {skipped} skipped{}", tally.why_skipped());
     let remarks = [
         (tally.mended, "mended in place, keeping any decisions"),
+        (
+            tally.decided_with_other_text,
+            "decided with the earlier text: check them with `closecall export --source human`",
+        ),
         (tally.labelled, "with a label, to train on"),
         (tally.guesses, "with a label whose source is the model or a duplicate, which was not taken"),
         (tally.derived_ids, "with no exact and unique id, and so given one"),

@@ -9,11 +9,11 @@ use super::terminal::{note, say};
 use crate::formats::{Input, ReadOptions, is_decision_log};
 use crate::progress::Reporter;
 use crate::review::answers::{Answers, Tally};
-use crate::review::decide::Desk;
+use crate::review::decide::{Desk, Entry};
 use crate::review::lookup::find;
 use crate::review::team::Opinions;
 use crate::review::{exchange, train};
-use crate::store::{Action, Project, Reason};
+use crate::store::{Action, How, Project, Reason};
 use crate::text::display::{count, thousands};
 
 #[derive(Args)]
@@ -52,13 +52,14 @@ impl Label {
         let desk = Desk { reviewer: &global.reviewer(), classifier: &train::last_used(&mut project)? };
         let disagreements = if let Some(file) = &self.from {
             self.record_file(&mut project, desk, file)?;
-            Opinions::new(&project.standing()?).disagreements()
+            Opinions::new(&project.standings()?).disagreements()
         } else {
             let [id, label] = [&self.id, &self.label].map(|word| word.as_deref().unwrap_or_default());
             let (label, post) = (project.labels().parse(label)?, find(&project, id, &self.entity)?.seq);
-            desk.record(&mut project, self.reason(), [(post, Action::Label(label))])?;
+            let how = if self.second_opinion { How::Blind } else { How::Read };
+            desk.record(&mut project, [Entry { how, ..Entry::new(post, Action::Label(label), self.reason()) }])?;
             say(format_args!("Labelled {id} {}.", project.labels().name(label)))?;
-            Opinions::new(&project.standing_on(post)?).disagreements()
+            Opinions::new(&[(post, project.standing_on(post)?)]).disagreements()
         };
         if !disagreements.is_empty() {
             note(format_args!(

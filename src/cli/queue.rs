@@ -79,8 +79,8 @@ impl Queue {
         let posts = match self {
             Queue { audit: Some(size), .. } => audit::resume_or_draw(project, size.get(), self.seed)?,
             Queue { skipped: true, .. } => team::skipped(project)?,
-            Queue { second_opinion: true, .. } => Opinions::new(&project.standing()?).awaiting(reviewer),
-            Queue { disagreements: true, .. } => Opinions::new(&project.standing()?).disagreements(),
+            Queue { second_opinion: true, .. } => Opinions::new(&project.standings()?).awaiting(reviewer),
+            Queue { disagreements: true, .. } => Opinions::new(&project.standings()?).disagreements(),
             _ => {
                 let last = if self.all { Tier::Spare } else { Tier::SkippedCloseCall };
                 let (candidates, classifier) = survey::queue(project, last, limit)?;
@@ -144,7 +144,7 @@ impl Queue {
 }
 
 fn opinions(project: &Project, post: Seq) -> Result<Extra> {
-    let opinions = Opinions::new(&project.standing_on(post)?).on(post);
+    let opinions = Opinions::on(post, project.standing_on(post)?);
     let said = opinions.into_iter().map(|(reviewer, label)| format!("{reviewer}: {}", project.labels().name(label)));
     Ok(Extra::of("opinions", &Vec::from_iter(said).join(", ")))
 }

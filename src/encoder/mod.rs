@@ -13,9 +13,6 @@ use tokenizers::{Tokenizer, TruncationParams};
 use self::bert::Bert;
 use self::weights::Weights;
 use crate::parallel::map_in_order;
-use crate::post::Post;
-use crate::text::duplicate::without_retweet_prefix;
-use crate::text::{anonymous, stable_hash};
 
 pub const DEFAULT: &str = "intfloat/e5-small-v2";
 /// What a model's folder must hold.
@@ -30,16 +27,6 @@ pub struct Encoder {
     tokenizer: Tokenizer,
     bert: Bert,
     prefix: &'static str,
-}
-
-/// What an encoder reads of a post.
-pub fn prompt(post: &Post) -> String {
-    (anonymous(without_retweet_prefix(&post.text), "") + " " + &post.title).trim().to_owned()
-}
-
-/// What a vector is cached under. Raise the number when the same prompt gets another vector.
-pub fn cache_key(name: &str, post: &Post) -> i64 {
-    stable_hash(format!("1 {name}\n{}", prompt(post))) as i64
 }
 
 /// The starter's weights on the vectors of the encoder `name`, if it has any: for sentiment and then

@@ -4,15 +4,48 @@ use std::borrow::Cow;
 
 use crate::text::stable_hash;
 
-/// The id as it was meant, or nothing where digits of it are lost.
+/// A number cell keeps this many digits.
+const DIGITS_KEPT: usize = 15;
+
+/// The id as it was meant or, where digits of it are lost, as an error what is left of it.
 #[inline]
-pub fn exact(written: Cow<str>) -> Cow<str> {
-    // A column with gaps comes out of pandas as floats, which are exact to 15 digits.
+pub fn exact(written: Cow<str>) -> Result<Cow<str>, Cow<str>> {
+    // A column with gaps comes out of pandas as floats.
     match written.strip_suffix(".0").filter(|digits| digits.parse::<u64>().is_ok()) {
-        Some(digits) if digits.len() <= 15 => digits.to_owned().into(),
-        None if !is_ruined(&written) => written,
-        _ => "".into(),
+        Some(digits) if digits.len() <= DIGITS_KEPT => Ok(digits.to_owned().into()),
+        None if !is_ruined(&written) => Ok(written),
+        _ => Err(written),
     }
+}
+
+/// Whether it is a long number with only zeros past the digits that a spreadsheet keeps. A few true ids are, too.
+pub fn ends_as_if_rounded(id: &str) -> bool {
+    id.len() > DIGITS_KEPT && id.bytes().skip(DIGITS_KEPT).all(|byte| byte == b'0') && id.parse::<u128>().is_ok()
+}
+
+/// Whether closecall made it up, for a post that brought no usable id.
+pub fn is_derived(id: &str) -> bool {
+    id.strip_prefix("cc")
+        .and_then(|rest| rest.get(..16))
+        .is_some_and(|hash| hash.bytes().all(|byte| byte.is_ascii_hexdigit()))
+}
+
+/// Whether two ids are the same, apart from what a spreadsheet may have done to either.
+pub fn agree(first: &str, second: &str) -> bool {
+    let numbers = as_number(first).zip(as_number(second));
+    first == second || numbers.is_some_and(|((a, a_error), (b, b_error))| (a - b).abs() <= a_error.max(b_error))
+}
+
+/// Its value, and how far from the true id that may be.
+fn as_number(id: &str) -> Option<(f64, f64)> {
+    let written = id.replace(',', ".");
+    let value: f64 = written.parse().ok()?;
+    let digits = match written.split_once(['e', 'E']) {
+        Some((mantissa, _)) => mantissa.bytes().filter(u8::is_ascii_digit).count().min(DIGITS_KEPT),
+        None if value < 1e15 => return Some((value, 0.0)),
+        None => DIGITS_KEPT,
+    };
+    Some((value, 10f64.powf(value.log10().floor() + 1.0 - digits as f64)))
 }
 
 /// A number cell's text. From `rounded_from` on, the cell has lost digits, and its text shows that.

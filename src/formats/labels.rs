@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::str::FromStr;
 
 use anyhow::{Result, bail};
+use serde::{Deserialize, Serialize};
 
 use crate::label::{Label, Labels};
 use crate::text::display::one_line;
@@ -22,8 +23,14 @@ pub fn only<'a>(mut labels: impl Iterator<Item = Cow<'a, str>>) -> Cow<'a, str> 
 }
 
 /// What the user says a file's values mean, as in `0=negative,4=positive,unsure=none`.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct LabelMap(Vec<(String, String)>);
+
+impl LabelMap {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
 
 impl FromStr for LabelMap {
     type Err = String;

@@ -2,7 +2,7 @@
 
 mod columns;
 pub mod html;
-mod id;
+pub mod id;
 mod inert;
 mod json;
 pub mod labels;
@@ -23,7 +23,7 @@ pub use time::{DateOrder, standard as standard_time};
 pub use value::{Extra, Value};
 
 use crate::label::Labels;
-use crate::post::Post;
+use crate::post::{Post, PostKey};
 use crate::progress::Reporter;
 
 /// The longest text of a post, in bytes.
@@ -60,8 +60,12 @@ impl ReadOptions {
 /// A post as a file gives it.
 #[derive(Clone, Debug, Default)]
 pub struct Record<'a> {
+    /// A hash of its row's cells.
+    pub key: PostKey,
     /// Its id is empty where the file has no usable one.
     pub post: Post<'a>,
+    /// The id as it was written, if a spreadsheet has rounded it.
+    pub rounded_id: Cow<'a, str>,
     /// As it was written, or empty.
     pub label: Cow<'a, str>,
     pub origin: Origin,
@@ -97,8 +101,9 @@ impl Origin {
 
 impl Record<'_> {
     pub fn into_owned(self) -> Record<'static> {
-        let Record { post, label, origin, extra } = self;
-        Record { post: post.into_owned(), label: label.into_owned().into(), origin, extra }
+        let Record { key, post, rounded_id, label, origin, extra } = self;
+        let [rounded_id, label] = [rounded_id, label].map(|cell| cell.into_owned().into());
+        Record { key, post: post.into_owned(), rounded_id, label, origin, extra }
     }
 
     /// Empty unless a person gave it.

@@ -1,23 +1,40 @@
-//! Stores one import's posts, and counts what became of each row.
+//! Stores one import's rows: each is a post that is there already, or becomes a new one.
 
 use anyhow::Result;
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
-use super::Tally;
-use super::ids::DerivedIds;
-use crate::formats::{DateOrder, Extra, Record, Skip, Value, standard_time};
+use super::ids::{DerivedIds, RowKeys};
+use super::mend::mended;
+use super::tally::Tally;
+use super::twins::Twins;
+use crate::formats::{DateOrder, Record, Role, Value, standard_time};
 use crate::label::Label;
-use crate::post::Post;
-use crate::store::{Existing, NewPost, Project, Seq, StoredPost};
+use crate::post::PostKey;
+use crate::store::{Holding, Project, Seq, StoredPost};
 
-#[derive(Default)]
 pub struct Sink {
     import: i64,
     background: bool,
-    /// The last post of the earlier imports.
-    last_before: Seq,
+    /// If the file has other flags than at its last import, the roles that they name.
+    newly_named: Option<Vec<Role>>,
+    /// Posts from here on are this import's own.
+    first_post: Seq,
+    next_post: Seq,
+    /// None in a project that had no posts.
+    twins: Option<Twins>,
+    standing_imports: Vec<i64>,
+    /// The posts that earlier imports of this file hold, which they go on holding.
+    held_before: HashMap<Seq, i64>,
+    /// The earlier posts that some row has been found to be.
+    met: HashSet<Seq>,
+    keys: RowKeys,
     ids: DerivedIds,
-    conflicting: HashSet<Seq>,
+    holdings: Vec<Holding>,
+    labels: Vec<(Seq, Label)>,
+    /// Background posts that are now imported in earnest, from their old places to their new ones.
+    moves: HashMap<Seq, Seq>,
+    /// Ids that another post still had when their rows were read.
+    wanted_ids: Vec<(Seq, String)>,
     unclear_dates: Vec<(Seq, String)>,
     pub tally: Tally,
     /// Whether some post's own id was taken, and is kept as another column.
@@ -25,78 +42,193 @@ pub struct Sink {
 }
 
 impl Sink {
-    pub fn new(import: i64, background: bool, last_before: Seq) -> Self {
-        Sink { import, background, last_before, ..Sink::default() }
-    }
-
-    pub fn skip(&mut self, why: &Skip) {
-        self.tally.read += 1;
-        self.tally.skipped += 1;
-        *self.tally.reasons.entry(if why.is_fault { "broken".into() } else { why.to_string() }).or_default() += 1;
-    }
-
-    /// Gives a post what another reading of its row finds. It keeps its decisions and its other columns.
-    pub fn mend(
-        &mut self,
+    pub fn new(
         project: &Project,
-        post: Seq,
-        record: Record<'static>,
-        label: Option<Label>,
-        drops_label: bool,
-    ) -> Result<()> {
-        let StoredPost { seq, post: old, imported_label, mut extra } = project.sure_post(post)?;
-        let kept = HashSet::from_iter(extra.members().map(|(name, _)| name.into_owned()));
-        record
-            .extra
-            .members()
-            .filter(|(name, _)| !kept.contains(&**name))
-            .for_each(|(name, value)| extra.push(&name, &value));
-        let title = if record.post.title.is_empty() { old.title } else { record.post.title };
-        let (post, imported_label) = (Post { title, ..record.post }, imported_label.filter(|_| !drops_label));
-        let mut stored = StoredPost { seq, post, imported_label, extra };
-        while stored.post.id.is_empty() || !project.update_post(&stored)? {
-            stored.post.id = self.ids.next(&stored.post).into();
-        }
+        import: i64,
+        path: &str,
+        background: bool,
+        newly_named: Option<Vec<Role>>,
+    ) -> Result<Self> {
+        let (first_post, last_before) = (project.next_post()?, project.last_post()?);
+        Ok(Sink {
+            import,
+            background,
+            newly_named,
+            first_post,
+            next_post: first_post,
+            twins: (last_before > 0).then(|| Twins::up_to(last_before)),
+            standing_imports: project.standing_imports()?,
+            held_before: project.held_by_file(path, background)?,
+            met: HashSet::default(),
+            keys: RowKeys::default(),
+            ids: DerivedIds::default(),
+            holdings: Vec::new(),
+            labels: Vec::new(),
+            moves: HashMap::default(),
+            wanted_ids: Vec::new(),
+            unclear_dates: Vec::new(),
+            tally: Tally::default(),
+            kept_given_ids: false,
+        })
+    }
+
+    pub fn take(&mut self, project: &Project, row: Record<'static>, label: Option<Label>) -> Result<()> {
         self.tally.read += 1;
-        self.tally.already_there += 1;
-        self.tally.mended += 1;
-        self.tally.differing += usize::from(label.is_some() && project.human_label(seq)?.or(imported_label) != label);
+        let (key, known) = self.look_up(project, row.key)?;
+        let post = match known {
+            Some(stored) if !self.is_met(stored.seq) => self.meet(project, stored, row, true)?,
+            // Read with other flags, this row and an earlier one were taken for the same post.
+            Some(_) => {
+                let post = self.place(project, key, row)?;
+                project.reassign_row(key, post)?;
+                post
+            }
+            None => self.place(project, key, row)?,
+        };
+        self.holdings.push(Holding { key, import: self.holder(post), post });
+        self.labels.extend(label.map(|label| (post, label)));
         Ok(())
     }
 
-    pub fn add(&mut self, project: &Project, mut record: Record, label: Option<Label>) -> Result<()> {
-        self.tally.read += 1;
-        let mut is_derived = record.post.id.is_empty();
-        if is_derived {
-            record.post.id = self.ids.next(&record.post).into();
-        } else if self.last_before > 0 && !self.background {
-            self.share_entity(project, &mut record.post)?;
-        }
-        while let Some(existing) = self.insert(project, &record.post, label, &record.extra)? {
-            if existing.stored.post.text != record.post.text {
-                if !is_derived && record.extra.members().all(|(name, _)| name != "id") {
-                    record.extra.push("id", &Value::Text(record.post.id.clone()));
-                    self.kept_given_ids = true;
-                }
-                (record.post.id, is_derived) = (self.ids.next(&record.post).into(), true);
-            } else if existing.background && !self.background {
-                project.remove_post(existing.stored.seq)?;
-            } else {
-                self.tally.already_there += 1;
-                return label.map_or(Ok(()), |label| self.compare(project, existing, label));
+    /// The row's key, and the post that it named before this import.
+    fn look_up(&mut self, project: &Project, cells: PostKey) -> Result<(PostKey, Option<StoredPost>)> {
+        loop {
+            let key = self.keys.next(cells);
+            match if self.twins.is_some() { project.post_with_key(key)? } else { None } {
+                // A post's own key never passes to another.
+                Some(stored) if stored.key == key && self.is_met(stored.seq) => {}
+                known => return Ok((key, known)),
             }
         }
-        self.tally.added += 1;
-        self.tally.labelled += usize::from(label.is_some());
-        self.tally.derived_ids += usize::from(is_derived);
-        if DateOrder::matters_to(&record.post.time) {
-            self.unclear_dates.push((project.last_post()?, record.post.time.into()));
+    }
+
+    fn is_met(&self, post: Seq) -> bool {
+        post >= self.first_post || self.met.contains(&post)
+    }
+
+    fn holder(&self, post: Seq) -> i64 {
+        self.held_before.get(&post).copied().unwrap_or(self.import)
+    }
+
+    /// For a row that has not been seen before: the post that it repeats, or a new one.
+    fn place(&mut self, project: &Project, key: PostKey, mut row: Record<'static>) -> Result<Seq> {
+        if let Some(twins) = &mut self.twins
+            && let Some(twin) = twins.find(project, &row, |post| self.met.contains(&post))?
+        {
+            return self.meet(project, twin, row, false);
         }
+        let mut new = StoredPost {
+            seq: self.next_post,
+            key,
+            post: std::mem::take(&mut row.post),
+            rounded_id: row.rounded_id.to_string(),
+            extra: std::mem::take(&mut row.extra),
+            import: self.import,
+            background: self.background,
+        };
+        let mut is_derived = new.post.id.is_empty();
+        let mut given_id = String::new();
+        if is_derived {
+            new.post.id = self.ids.next("", &new.post).into();
+        }
+        while !project.add_post(&new)? {
+            let others = project.posts_with_id(&new.post.id)?;
+            let same =
+                others.into_iter().find(|old| (&old.post.entity, &old.post.text) == (&new.post.entity, &new.post.text));
+            // Identical rows with no id are as many posts.
+            if let Some(old) = same.filter(|old| !is_derived || !self.is_met(old.seq)) {
+                return self.meet(project, old, Record { post: new.post, extra: new.extra, ..row }, false);
+            }
+            if !is_derived {
+                (given_id, is_derived) = (new.post.id.to_string(), true);
+                if new.extra.members().all(|(name, _)| name != "id") {
+                    new.extra.push("id", &Value::Text(given_id.as_str().into()));
+                    self.kept_given_ids = true;
+                }
+            }
+            new.post.id = self.ids.next(&given_id, &new.post).into();
+        }
+        self.next_post += 1;
+        self.tally.added += 1;
+        self.tally.derived_ids += usize::from(is_derived);
+        self.note_date(&new);
+        Ok(new.seq)
+    }
+
+    /// For a row that is a known post: its very row, or one that repeats it.
+    fn meet(&mut self, project: &Project, mut old: StoredPost, row: Record<'static>, is_its_row: bool) -> Result<Seq> {
+        if self.is_met(old.seq) {
+            self.tally.already_there += 1;
+            return Ok(old.seq);
+        }
+        self.met.insert(old.seq);
+        let leaves_background = old.background && !self.background;
+        if leaves_background {
+            project.move_post(old.seq, self.next_post)?;
+            self.moves.insert(std::mem::replace(&mut old.seq, self.next_post), self.next_post);
+            self.next_post += 1;
+        }
+        let may_replace = is_its_row && (old.background || !self.background);
+        let named = self.newly_named.as_deref().filter(|_| may_replace).or(leaves_background.then_some(&[]));
+        let mut new = mended(&old, row, named);
+        let names_id = named.is_some_and(|named| named.contains(&Role::Id));
+        let holder = self.holder(old.seq);
+        if leaves_background || !self.background && !self.standing_imports.contains(&old.import) {
+            (new.import, new.background) = (holder, false);
+        }
+        let loses_label = self.newly_named.is_some() && project.remove_imported_label(old.seq, holder)?;
+        if new != old {
+            self.update(project, &old, &mut new, names_id)?;
+        }
+        if leaves_background {
+            self.tally.added += 1;
+        } else {
+            self.tally.already_there += 1;
+            self.tally.mended += usize::from(new != old || loses_label);
+        }
+        Ok(new.seq)
+    }
+
+    fn update(&mut self, project: &Project, old: &StoredPost, new: &mut StoredPost, names_id: bool) -> Result<()> {
+        if !project.update_post(new)? {
+            // A post that is to get another id makes way for the one that is to get its old id.
+            self.wanted_ids.extend(names_id.then(|| (new.seq, new.post.id.to_string())));
+            new.post.id = if names_id { self.ids.next("", &new.post).into() } else { old.post.id.clone() };
+            while !project.update_post(new)? {
+                new.post.id = self.ids.next("", &new.post).into();
+            }
+        }
+        if new.post.text != old.post.text && !project.standing_on(new.seq)?.verdicts.is_empty() {
+            self.tally.decided_with_other_text += 1;
+        }
+        self.note_date(new);
         Ok(())
+    }
+
+    fn note_date(&mut self, stored: &StoredPost) {
+        if DateOrder::matters_to(&stored.post.time) {
+            self.unclear_dates.push((stored.seq, stored.post.time.to_string()));
+        }
+    }
+
+    /// Stores what could be known only after the last row.
+    pub fn finish(mut self, project: &Project) -> Result<Tally> {
+        for (post, id) in &self.wanted_ids {
+            let mut stored = project.sure_post(*post)?;
+            stored.post.id = id.clone().into();
+            project.update_post(&stored)?;
+        }
+        if !self.moves.is_empty() {
+            project.follow_moves(&self.moves)?;
+        }
+        self.settle_dates(project)?;
+        self.store_labels(project)?;
+        project.add_holdings(self.import, self.holdings)?;
+        Ok(self.tally)
     }
 
     /// The first rows did not show whether these dates have the day or the month first, but all of them may.
-    pub fn settle_dates(&mut self, project: &Project) -> Result<()> {
+    fn settle_dates(&mut self, project: &Project) -> Result<()> {
         let order = DateOrder::shown_by(self.unclear_dates.iter().map(|(_, written)| written.as_str()));
         for (post, written) in &self.unclear_dates {
             let time = standard_time(written.into(), order);
@@ -111,39 +243,26 @@ impl Sink {
         Ok(())
     }
 
-    /// An id and text that came earlier with no entity, or come now with none, are the same post.
-    fn share_entity(&mut self, project: &Project, post: &mut Post) -> Result<()> {
-        let mut twins = project.posts_with_id(&post.id)?;
-        if twins.iter().any(|twin| twin.post.entity == post.entity) {
-            return Ok(());
-        }
-        twins.retain(|twin| twin.seq <= self.last_before && twin.post.text == post.text);
-        match twins.into_iter().min_by_key(|twin| !twin.post.entity.is_empty()) {
-            Some(twin) if post.entity.is_empty() => post.entity = twin.post.entity,
-            Some(mut twin) if twin.post.entity.is_empty() => {
-                twin.post.entity = post.entity.to_string().into();
-                self.tally.mended += usize::from(project.update_post(&twin)?);
+    fn store_labels(&mut self, project: &Project) -> Result<()> {
+        let mut labels = std::mem::take(&mut self.labels);
+        labels.sort_unstable();
+        labels.dedup();
+        for of_post in labels.chunk_by(|a, b| a.0 == b.0) {
+            let &[(post, label)] = of_post else {
+                self.tally.conflicting += 1;
+                continue;
+            };
+            // A label that was typed into the file since its last import is a decision, for `label --from`.
+            let is_edit = self.held_before.contains_key(&post) && self.newly_named.is_none();
+            let is_stored = !is_edit && project.add_imported_label(post, self.holder(post), label)?;
+            if post >= self.first_post {
+                self.tally.labelled += 1;
+                continue;
             }
-            _ => {}
-        }
-        Ok(())
-    }
-
-    fn insert(&self, project: &Project, post: &Post, label: Option<Label>, extra: &Extra) -> Result<Option<Existing>> {
-        project.add_post(&NewPost { import: self.import, background: self.background, post, label, extra })
-    }
-
-    fn compare(&mut self, project: &Project, existing: Existing, label: Label) -> Result<()> {
-        let (seq, imported) = (existing.stored.seq, existing.stored.imported_label);
-        if existing.import != self.import {
-            self.tally.differing += usize::from(project.human_label(seq)?.or(imported) != Some(label));
-        } else if imported.is_none() && !self.conflicting.contains(&seq) {
-            project.update_post(&StoredPost { imported_label: Some(label), ..existing.stored })?;
-            self.tally.labelled += 1;
-        } else if imported != Some(label) && self.conflicting.insert(seq) {
-            project.update_post(&StoredPost { imported_label: None, ..existing.stored })?;
-            self.tally.labelled -= 1;
-            self.tally.conflicting += 1;
+            let standing = project.standing_on(post)?;
+            let is_first_holder = project.sure_post(post)?.import == self.holder(post);
+            self.tally.labelled += usize::from(is_stored && is_first_holder);
+            self.tally.differing += usize::from(standing.label().is_none_or(|now| now.label != label));
         }
         Ok(())
     }

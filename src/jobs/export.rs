@@ -27,7 +27,7 @@ impl Export {
         let classifier = classifier_of(project, progress)?;
         let notes = project.notes()?;
         let sheet = sheet(project, classifier.knows_relevance(), !notes.is_empty())?;
-        let stage = progress.stage("Exporting", Some(project.last_post()? as u64));
+        let stage = progress.stage("Exporting", Some(project.count_posts()? as u64));
         let mut by_source = [0; Source::VARIANTS.len()];
         destination.write(sheet, &protected(project)?, progress, |writer, put| {
             let spell = |posts: Vec<Merged>| {

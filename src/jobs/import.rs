@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use crate::formats::{Input, ReadOptions};
-use crate::import::{ImportOptions, Tally, import, lasting_path, recall};
+use crate::formats::{Input, ReadOptions, Role};
+use crate::import::{ImportOptions, Tally, import};
 use crate::label::Labels;
 use crate::progress::Reporter;
-use crate::store::{Project, TakenBack};
+use crate::store::{Flags, Project, TakenBack};
 
 /// Adds the posts of files to a project.
 #[derive(Default)]
@@ -40,20 +40,64 @@ impl Import {
 
     /// Adds all of one file or none of it.
     pub fn add(&self, project: &mut Project, file: &Path, progress: &Reporter) -> Result<Imported> {
-        self.labels.iter().try_for_each(|labels| project.set_labels(labels))?;
-        let (background, labels) = (self.background, project.labels().clone());
-        let ignore_labels = self.reading.ignore_labels || background;
-        let mut reading = ReadOptions { ignore_labels, keep_extra: true, labels, ..self.reading.clone() };
-        let earlier = if background { Default::default() } else { recall(project, file, &mut reading)? };
-        let input = Input::open(file, &reading, progress)?;
-        let name = input.name.clone();
-        progress.note(format_args!("{name}: {}", input.layout()));
-
-        let (path, label_map) = (lasting_path(file), reading.label_map.clone());
-        let options = ImportOptions { path, label_map, background, ignore_labels, earlier };
-        let tally = import(project, input, options, |line, why| why.report(&name, line, &reading, progress))?;
-        Ok(Imported { name, tally })
+        project.write(|project| {
+            project.reload()?;
+            self.labels.iter().try_for_each(|labels| project.set_labels(labels))?;
+            let last = project.last_import(&lasting_path(file), self.background)?.filter(|_| file.is_file());
+            let flags = self.flags_over(last.as_ref().map(|last| last.flags.clone()).unwrap_or_default());
+            if let Some(last) = last.filter(|last| !last.has_row_keys && last.flags != flags) {
+                // Only read as it was then does each row show which post it is.
+                self.learn_row_keys(project, file, last.flags)?;
+            }
+            let reading = self.reading_with(project, &flags, self.reading.columns.clone());
+            let input = Input::open(file, &reading, progress)?;
+            let name = input.name.clone();
+            progress.note(format_args!("{name}: {}", input.layout()));
+            let options = ImportOptions { path: lasting_path(file), flags, background: self.background };
+            let tally = import(project, input, options, |line, why| why.report(&name, line, &reading, progress))?;
+            Ok(Imported { name, tally })
+        })
     }
+
+    /// The flags of the file's last import, with those that are given now in place of theirs.
+    fn flags_over(&self, mut flags: Flags) -> Flags {
+        let ReadOptions { columns, date_order, ignore_labels, label_map, .. } = &self.reading;
+        let asks_for_labels = !label_map.is_empty() || columns.iter().any(|(role, _)| *role == Role::Label);
+        flags.columns.extend(columns.iter().cloned());
+        flags.date_order = date_order.or(flags.date_order);
+        flags.ignore_labels = *ignore_labels || self.background || flags.ignore_labels && !asks_for_labels;
+        if !label_map.is_empty() {
+            flags.label_map = label_map.clone();
+        }
+        flags
+    }
+
+    /// The file must have the `required` columns. It may have lost the others that `flags` name.
+    fn reading_with(&self, project: &Project, flags: &Flags, required: Vec<(Role, String)>) -> ReadOptions {
+        ReadOptions {
+            columns: required,
+            remembered: Vec::from_iter(flags.columns.clone()),
+            date_order: flags.date_order,
+            ignore_labels: flags.ignore_labels,
+            keep_extra: true,
+            labels: project.labels().clone(),
+            ..self.reading.clone()
+        }
+    }
+
+    /// Imports a file again as format 1 did. If that no longer reads it, it is another file under the same name.
+    fn learn_row_keys(&self, project: &mut Project, file: &Path, flags: Flags) -> Result<()> {
+        let reading =
+            ReadOptions { ignore_labels: true, keep_extra: false, ..self.reading_with(project, &flags, Vec::new()) };
+        let Ok(input) = Input::open(file, &reading, &Reporter::default()) else { return Ok(()) };
+        let options = ImportOptions { path: lasting_path(file), flags, background: self.background };
+        import(project, input, options, |_, _| Ok(())).map(drop)
+    }
+}
+
+/// The name under which a project remembers a file.
+fn lasting_path(file: &Path) -> String {
+    file.canonicalize().or_else(|_| std::path::absolute(file)).unwrap_or_default().to_string_lossy().into()
 }
 
 /// Takes back the latest import of each file or, with no files, of the one that was imported last.

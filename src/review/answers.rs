@@ -3,14 +3,14 @@
 use anyhow::{Context, Result, ensure};
 use foldhash::{HashMap, HashSet};
 
-use super::decide::Desk;
+use super::decide::{Desk, Entry};
 use super::known::Known;
 use super::lookup::find_rows;
 use crate::formats::labels::{LabelMap, LabelReader, Purpose};
 use crate::formats::{Input, Origin, Role};
-use crate::label::{Label, Source};
+use crate::label::Label;
 use crate::model::{Classifier, Options};
-use crate::store::{Action, Project, Reason, StoredPost, Verdict, label_of};
+use crate::store::{Action, Project, Reason, StoredPost, Verdict};
 use crate::text::duplicate::{Group, Grouper};
 
 /// People agree with the model on about 60% of its close calls, so a table that does on this many has its guesses.
@@ -96,10 +96,10 @@ impl Answers {
                 |copy: &Answer| !originals.contains(&(copy.group(), copy.label)) && copy.differs_from_group(&known);
             let (mut tally, mut changed) = (Tally { guesses: self.stray_guesses, ..Tally::default() }, Vec::new());
             for answer in &self.answers {
-                let verdicts = project.standing_on(answer.stored.seq)?;
-                let now = label_of(&verdicts).or(answer.stored.imported_label);
+                let standing = project.standing_on(answer.stored.seq)?;
+                let (now, verdicts) = (standing.label().map(|now| now.label), standing.verdicts);
                 let is_own = |verdict: &Verdict| {
-                    verdict.reviewer == desk.reviewer && verdict.action.label() == Some(answer.label)
+                    verdict.author.reviewer == desk.reviewer && verdict.action.label() == Some(answer.label)
                 };
                 // An opinion, or a settlement that was written out, counts even where it is the post's label already.
                 let must_change =
@@ -113,11 +113,11 @@ impl Answers {
                     Origin::Copied if !is_edited(answer) => tally.already_there += 1,
                     _ if must_change && now == Some(answer.label) => tally.already_there += 1,
                     _ if reason == Reason::SecondOpinion && verdicts.iter().any(is_own) => tally.already_there += 1,
-                    _ => changed.push((answer.stored.seq, Action::Label(answer.label))),
+                    _ => changed.push(Entry::new(answer.stored.seq, Action::Label(answer.label), reason)),
                 }
             }
             tally.recorded = changed.len();
-            desk.record(project, reason, changed).map(|()| tally)
+            desk.record(project, changed).map(|()| tally)
         })
     }
 
@@ -129,7 +129,7 @@ impl Answers {
         let (mut predict, mut alike) = (classifier.predictor(), Vec::new());
         let (mut close_calls, mut agreed) = (0, vec![0; classifier.labels.all().count()]);
         for answer in self.answers.iter_mut().filter(|answer| answer.origin == Origin::Given) {
-            if answer.stored.imported_label.is_some() || project.human_label(answer.stored.seq)?.is_some() {
+            if project.standing_on(answer.stored.seq)?.label().is_some() {
                 continue;
             }
             let prediction = predict(&answer.stored.post);
@@ -154,9 +154,8 @@ impl Answer {
     }
 
     fn differs_from_group(&self, known: &Known) -> bool {
-        known
-            .label(&self.stored, self.group())
-            .is_some_and(|(now, source)| source == Source::Duplicate && now != self.label)
+        let of_group = self.group().and_then(|group| known.label_of_group(group));
+        known.persons_label(self.stored.seq).is_none() && of_group.is_some_and(|now| now != self.label)
     }
 
     /// Whether the row says what the project once did, and not what a person has typed over that.
@@ -164,7 +163,7 @@ impl Answer {
         let is_among = |verdicts: &[Verdict]| verdicts.iter().any(|verdict| verdict.action.label() == Some(self.label));
         Ok(match self.origin {
             Origin::Given | Origin::Copied => false,
-            Origin::Imported => self.stored.imported_label == Some(self.label),
+            Origin::Imported => project.imported_label(self.stored.seq)? == Some(self.label),
             Origin::Decided => is_among(&project.history_of(self.stored.seq)?),
             Origin::Edited => is_among(standing),
             Origin::Guessed | Origin::Listed | Origin::Unscored => now.is_some(),

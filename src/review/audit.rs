@@ -5,11 +5,11 @@ use serde::{Deserialize, Serialize};
 
 use super::merge::{Merged, scan};
 use super::train;
-use crate::label::Label;
+use crate::label::{Label, Source};
 use crate::measure::shares::{Estimate, wilson};
 use crate::numbers::add_up;
 use crate::parallel::cores;
-use crate::store::{Audit, Drawn, Project, Seq};
+use crate::store::{Audit, Drawn, Project, Reason, Seq};
 
 /// With fewer answers an audit says too little to correct the model's own estimate.
 const FEWEST_ANSWERS: usize = 30;
@@ -40,8 +40,13 @@ pub fn resume_or_draw(project: &mut Project, size: usize, seed: Option<u64>) -> 
                 merged.doubt(&classifier).map(|doubt| audit.expected_errors.unwrap_or(0.0) + f64::from(doubt));
             // Reservoir sampling.
             queued += 1;
-            let drawn =
-                Drawn { post: merged.stored.seq, entity, predicted, guess: classifier.labels.place(merged.label) };
+            let drawn = Drawn {
+                post: merged.stored.seq,
+                entity,
+                chance: 0.0,
+                predicted,
+                guess: classifier.labels.place(merged.label),
+            };
             if audit.drawn.len() < size {
                 audit.drawn.push(drawn);
             } else if let Some(replaced) = audit.drawn.get_mut(random.usize(..queued)) {
@@ -52,6 +57,8 @@ pub fn resume_or_draw(project: &mut Project, size: usize, seed: Option<u64>) -> 
     })?;
     ensure!(queued > 0, "every post has a person's label, so there is nothing to audit");
     random.shuffle(&mut audit.drawn);
+    let chance = audit.drawn.len() as f64 / queued as f64;
+    audit.drawn.iter_mut().for_each(|drawn| drawn.chance = chance);
     project.write(|project| project.add_audit(&audit))?;
     Ok(audit.drawn.iter().map(|drawn| drawn.post).collect())
 }
@@ -68,8 +75,10 @@ fn unanswered(project: &Project, audit: &Audit) -> Result<Vec<Seq>> {
 
 /// Some(None) is a skip in an audit. A skip while reviewing close calls is no answer.
 fn answer(project: &Project, post: Seq) -> Result<Option<Option<Label>>> {
-    let is_skipped = project.standing_on(post)?.iter().any(|verdict| verdict.reason == crate::store::Reason::Audit);
-    Ok(project.human_label(post)?.map(Some).or(is_skipped.then_some(None)))
+    let standing = project.standing_on(post)?;
+    let is_skipped = standing.verdicts.iter().any(|verdict| verdict.reason == Reason::Audit);
+    let decided = standing.label().filter(|label| label.source == Source::Human);
+    Ok(decided.map(|decided| Some(decided.label)).or(is_skipped.then_some(None)))
 }
 
 /// An audit, cut to the part that has been worked through.

@@ -3,14 +3,15 @@
 use std::sync::OnceLock;
 
 use anyhow::{Context, Result};
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
-use crate::encoder::{Encoder, cache_key, prompt};
+use crate::encoder::Encoder;
 use crate::net::hub;
 use crate::parallel::cores;
 use crate::post::Post;
 use crate::progress::Reporter;
-use crate::store::{Project, Seq, State};
+use crate::store::{Project, Seq};
+use crate::text::gist::{VectorSource, gist};
 
 /// Marks the edition of the project in which every post had its vector.
 const KEPT_AS: &str = "encoded";
@@ -19,20 +20,20 @@ const CHUNK: usize = 256;
 
 /// An encoder that is loaded only if some vector is missing.
 pub struct Vectors {
-    name: String,
+    source: VectorSource,
     encoder: OnceLock<Encoder>,
 }
 
 impl Vectors {
     pub fn new(name: &str) -> Self {
-        Vectors { name: name.into(), encoder: OnceLock::new() }
+        Vectors { source: VectorSource::new(name), encoder: OnceLock::new() }
     }
 
     pub fn encoder(&self) -> Result<&Encoder> {
         if let Some(encoder) = self.encoder.get() {
             return Ok(encoder);
         }
-        let name = &self.name;
+        let name = &self.source.name;
         let folder = hub::find(name).with_context(|| {
             format!("the encoder {name} is not on this machine; `closecall train --encoder={name}` fetches it")
         })?;
@@ -42,7 +43,7 @@ impl Vectors {
 
     /// Computes the vectors of `posts`, and stores nothing.
     pub fn compute(&self, posts: &mut [&mut Post], threads: usize) -> Result<()> {
-        let prompts = Vec::from_iter(posts.iter().map(|post| prompt(post)));
+        let prompts = Vec::from_iter(posts.iter().map(|post| gist(post)));
         let mut posts = posts.iter_mut();
         self.encoder()?.encode(&prompts, threads, |vectors| {
             vectors.into_iter().zip(&mut posts).for_each(|(vector, post)| post.vector = vector);
@@ -54,20 +55,15 @@ impl Vectors {
     pub fn attach(&self, cache: &mut Project, posts: &mut [&mut Post], threads: usize) -> Result<()> {
         let (mut missing, mut keys) = (Vec::new(), HashSet::default());
         for post in posts.iter_mut() {
-            let key = cache_key(&self.name, post);
-            if cache.vector(key)?.is_empty() && keys.insert(key) {
+            if cache.vector(&self.source, post)?.is_empty() && keys.insert(self.source.key(post)) {
                 missing.push(&mut **post);
             }
         }
         if !missing.is_empty() {
             self.compute(&mut missing, threads)?;
-            cache.add_vectors(&Vec::from_iter(
-                missing.iter().map(|post| (cache_key(&self.name, post), post.vector.clone())),
-            ))?;
+            cache.add_vectors(&self.source, missing.iter().map(|post| &**post))?;
         }
-        posts
-            .iter_mut()
-            .try_for_each(|post| cache.vector(cache_key(&self.name, post)).map(|vector| post.vector = vector))
+        posts.iter_mut().try_for_each(|post| cache.vector(&self.source, post).map(|vector| post.vector = vector))
     }
 
     /// For the commands that have no project: they share a cache beside the models.
@@ -89,23 +85,16 @@ impl Vectors {
         threads: usize,
         mut on_chunk: impl FnMut(usize, usize) -> Result<()>,
     ) -> Result<()> {
-        let edition = |project: &Project| anyhow::Ok(State { decision: 0, ..project.state()? });
-        if project.kept(KEPT_AS, Some(edition(project)?))?.is_some() {
+        let state = project.state()?;
+        if project.kept(KEPT_AS, |encoded| encoded.edition == state.edition)?.is_some() {
             return Ok(());
         }
-        let last_post = project.last_post()?;
-        let (mut missing, places) = (Vec::new(), foldhash::HashMap::from_iter(first.iter().zip(1..)));
+        let (places, labelled) = (HashMap::from_iter(first.iter().zip(0..)), project.persons_labels()?);
+        let turn = |post: &Seq| (places.get(post).copied().unwrap_or(usize::MAX), !labelled.contains_key(post));
+        let mut missing = Vec::new();
         for page in project.pages() {
             let lacking = page?.into_iter().filter(|stored| stored.post.vector.is_empty());
-            missing.extend(lacking.map(|stored| {
-                (
-                    places
-                        .get(&stored.seq)
-                        .copied()
-                        .unwrap_or(usize::MAX - usize::from(stored.imported_label.is_some())),
-                    stored.seq,
-                )
-            }));
+            missing.extend(lacking.map(|stored| (turn(&stored.seq), stored.seq)));
         }
         missing.sort_unstable();
         for (done, chunk) in missing.chunks(CHUNK).enumerate() {
@@ -114,16 +103,14 @@ impl Vectors {
                 chunk.iter().filter_map(|&(_, seq)| project.post(seq).transpose()).collect::<Result<Vec<_>>>()?;
             self.attach(project, &mut Vec::from_iter(stored.iter_mut().map(|stored| &mut stored.post)), threads)?;
         }
-        if project.last_post()? == last_post {
-            project.keep(KEPT_AS, edition(project)?, &[])?;
-        }
+        project.keep(KEPT_AS, state, &[])?;
         on_chunk(missing.len(), missing.len())
     }
 }
 
 /// Gives every post its vector, if the project uses an encoder. Without it the project still works.
 pub fn complete(project: &mut Project, progress: &Reporter) {
-    let Some(vectors) = project.encoder().map(Vectors::new) else { return };
+    let Some(vectors) = project.vector_source().map(|source| Vectors::new(&source.name)) else { return };
     let (mut stage, mut shown) = (None, 0);
     let outcome = vectors.fill(project, &[], cores(), |done, all| {
         stage.get_or_insert_with(|| progress.stage("Encoding", Some(all as u64))).advance(done - shown);

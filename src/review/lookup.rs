@@ -13,6 +13,7 @@ use crate::text::stable_hash;
 /// The post with an id. The entity may be empty unless several posts share the id.
 pub fn find(project: &Project, id: &str, entity: &str) -> Result<StoredPost> {
     let mut posts = project.posts_with_id(id)?;
+    posts.retain(|stored| !stored.background);
     let exact = posts.iter().position(|stored| stored.post.entity == entity);
     if let Some(at) = exact.or((entity.is_empty() && posts.len() == 1).then_some(0)) {
         return Ok(posts.swap_remove(at));

@@ -8,7 +8,7 @@ use crate::label::{Label, Source};
 use crate::model::Classifier;
 use crate::parallel::map_in_order;
 use crate::post::Prediction;
-use crate::store::{Project, StoredPost};
+use crate::store::{PersonsLabel, Project, StoredPost};
 use crate::text::duplicate::{Group, Grouper};
 
 pub struct Merged {
@@ -17,6 +17,8 @@ pub struct Merged {
     group: Option<Group>,
     pub label: Label,
     pub source: Source,
+    /// That of the decision that gave its label; 0 if none did.
+    pub step: i64,
     pub prediction: Prediction,
     pub close_call: bool,
     /// Grows with the time of the post's latest skip; 0 if it has none.
@@ -67,9 +69,24 @@ pub fn scan<Digest: Send>(
                 let merge = |stored: StoredPost| {
                     let (post, prediction) = (&stored.post, predict(&stored.post));
                     let group = known.has_groups().then(|| grouper.group(&post.entity, &post.text)).flatten();
-                    let (label, source) = known.label(&stored, group).unwrap_or((prediction.label(), Source::Model));
+                    let (label, source, step) = match known.persons_label(stored.seq) {
+                        Some(PersonsLabel { label, source, step }) => (label, source, step),
+                        None => match group.and_then(|group| known.label_of_group(group)) {
+                            Some(label) => (label, Source::Duplicate, 0),
+                            None => (prediction.label(), Source::Model, 0),
+                        },
+                    };
                     let close_call = source == Source::Model && classifier.is_close(&prediction);
-                    Merged { skipped: known.skipped(stored.seq), stored, group, label, source, prediction, close_call }
+                    Merged {
+                        skipped: known.skipped(stored.seq),
+                        stored,
+                        group,
+                        label,
+                        source,
+                        step,
+                        prediction,
+                        close_call,
+                    }
                 };
                 digest(page.into_iter().map(merge).collect())
             }

@@ -6,15 +6,15 @@ use foldhash::HashMap;
 use super::known::each_labelled;
 use crate::label::Label;
 use crate::model::correlation::Counts;
-use crate::store::{Project, StoredPost};
+use crate::store::{PersonsLabel, Project, StoredPost};
 use crate::text::bag::{Bags, overlap};
 
 /// The posts with people's labels that share the most telling words with `post`, the closest first.
-pub fn nearest(project: &mut Project, post: &StoredPost, count: usize) -> Result<Vec<(StoredPost, Label)>> {
+pub fn nearest(project: &Project, post: &StoredPost, count: usize) -> Result<Vec<(StoredPost, Label)>> {
     let mut bags = Bags::default();
     let own = bags.of(&post.post.text);
     let (mut posts_with, mut all, mut sharing) = (HashMap::<u32, f32>::default(), 1.0f32, Vec::new());
-    each_labelled(project, |stored, label, _| {
+    each_labelled(project, |stored, PersonsLabel { label, .. }| {
         let bag = bags.of(&stored.post.text);
         all += 1.0;
         bag.iter().for_each(|&word| *posts_with.entry(word).or_default() += 1.0);
@@ -33,9 +33,9 @@ pub fn nearest(project: &mut Project, post: &StoredPost, count: usize) -> Result
 }
 
 /// For each class, the words with the largest correlation coefficients among people's labels.
-pub fn strongest_terms(project: &mut Project, count: usize) -> Result<Vec<Vec<(String, f32)>>> {
+pub fn strongest_terms(project: &Project, count: usize) -> Result<Vec<Vec<(String, f32)>>> {
     let (mut bags, mut posts, classes) = (Bags::default(), Vec::new(), project.labels().classes());
-    each_labelled(project, |stored, label, _| {
+    each_labelled(project, |stored, PersonsLabel { label, .. }| {
         posts.extend(label.class().map(|class| (class, bags.of(&stored.post.text))))
     })?;
     let mut counts = Counts::new(classes, bags.len());

@@ -78,7 +78,8 @@ pub fn with_model(project: &mut Project) -> Result<(Survey, Trained)> {
 }
 
 fn kept(project: &Project, state: State) -> Result<Option<Survey>> {
-    let survey = project.kept(KEPT_AS, Some(state))?.and_then(|bytes| postcard::from_bytes(&bytes).ok());
+    let survey =
+        project.kept(KEPT_AS, |made_from| made_from == state)?.and_then(|(_, bytes)| postcard::from_bytes(&bytes).ok());
     Ok(survey.map(|survey| Survey { state, ..survey }))
 }
 
@@ -110,7 +111,7 @@ pub fn take(project: &mut Project, classifier: &Classifier, length: usize, threa
         ranking.sort_unstable_by(Candidate::rank);
         order::spread(project, &mut ranking)?;
         let Classifier { name: model, threshold, examples, .. } = *classifier;
-        let (agreement, encoder) = (Opinions::new(&project.standing()?).agreement(), classifier.encoder.clone());
+        let (agreement, encoder) = (Opinions::new(&project.standings()?).agreement(), classifier.encoder.clone());
         Ok(Survey {
             model,
             encoder,

@@ -8,7 +8,7 @@ use crate::label::Label;
 use crate::model::{Classifier, Example, ModelName, Options, Training};
 use crate::parallel::map_all;
 use crate::post::Prediction;
-use crate::store::{Project, StoredPost};
+use crate::store::{PersonsLabel, Project, StoredPost};
 use crate::text::duplicate::Grouper;
 
 const FOLDS: u64 = 5;
@@ -24,7 +24,7 @@ pub struct Suspect {
 pub fn find(project: &mut Project) -> Result<Vec<Suspect>> {
     let (mut labelled, mut grouper) = (Vec::new(), Grouper::default());
     project.read(|project| {
-        each_labelled(project, |stored, label, _| {
+        each_labelled(project, |stored, PersonsLabel { label, .. }| {
             let fold = grouper.unit(&stored.post, stored.seq) % FOLDS;
             labelled.extend(label.class().map(|class| (fold, stored, class)));
         })

@@ -1,6 +1,6 @@
 //! Where reviewers agree, and where they do not.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use foldhash::HashSet;
@@ -8,18 +8,48 @@ use serde::{Deserialize, Serialize};
 
 use crate::label::Label;
 use crate::measure::agreement::{alpha, kappa};
-use crate::store::{Project, Reason, Seq, Verdict};
+use crate::store::{Person, Project, Reason, Seq, Standing, Verdict};
 use crate::text::stable_hash;
 
-/// Each reviewer's latest label on each post.
-pub struct Opinions<'a>(BTreeMap<Seq, OnPost<'a>>);
+/// Whoever labelled the imported files. They count as a reviewer where a post of theirs gets a second opinion.
+const IMPORTED: Person = ("imported", "");
+
+/// Each person's latest label on each post.
+pub struct Opinions<'a> {
+    posts: BTreeMap<Seq, OnPost<'a>>,
+    people: BTreeSet<Person<'a>>,
+}
 
 #[derive(Default)]
 struct OnPost<'a> {
-    labels: BTreeMap<&'a str, Label>,
-    /// The last settlement, unless someone has labelled the post since.
+    labels: BTreeMap<Person<'a>, Label>,
+    /// The last settlement.
     settled: Option<Label>,
+    /// Whether someone has given another label since then.
     has_changed_since: bool,
+}
+
+impl<'a> OnPost<'a> {
+    fn new(standing: &'a Standing) -> Self {
+        let mut post = OnPost::default();
+        for verdict in &standing.verdicts {
+            let Some(label) = verdict.action.label() else { continue };
+            if verdict.reason == Reason::Settlement {
+                (post.settled, post.has_changed_since) = (Some(label), false);
+                continue;
+            }
+            post.labels.insert(verdict.author.person(), label);
+            post.has_changed_since |= post.settled != Some(label);
+        }
+        // Any other decision corrects the imported label, and is no dispute with it.
+        let is_correction = |verdict: &Verdict| {
+            verdict.action.label().is_some() && !matches!(verdict.reason, Reason::SecondOpinion | Reason::Settlement)
+        };
+        if !post.labels.is_empty() && !standing.verdicts.iter().any(is_correction) {
+            post.labels.extend(standing.imported.map(|label| (IMPORTED, label)));
+        }
+        post
+    }
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -41,27 +71,22 @@ pub struct Pair {
 }
 
 impl<'a> Opinions<'a> {
-    pub fn new(standing: &'a [Verdict]) -> Self {
-        let mut posts = BTreeMap::<Seq, OnPost>::new();
-        for (verdict, label) in standing.iter().filter_map(|verdict| Some((verdict, verdict.action.label()?))) {
-            let post = posts.entry(verdict.post).or_default();
-            if verdict.reason == Reason::Settlement {
-                (post.settled, post.has_changed_since) = (Some(label), false);
-            } else {
-                post.labels.insert(&verdict.reviewer, label);
-                post.has_changed_since |= post.settled != Some(label);
-            }
-        }
-        Opinions(posts)
+    pub fn new(standings: &'a [(Seq, Standing)]) -> Self {
+        let posts = BTreeMap::from_iter(standings.iter().map(|(post, standing)| (*post, OnPost::new(standing))));
+        Opinions { people: posts.values().flat_map(|post| post.labels.keys().copied()).collect(), posts }
     }
 
-    pub fn on(&self, post: Seq) -> Vec<(String, Label)> {
-        self.0
-            .get(&post)
-            .into_iter()
-            .flat_map(|post| &post.labels)
-            .map(|(reviewer, label)| (reviewer.to_string(), *label))
-            .collect()
+    /// Who has given one post which label.
+    pub fn on(post: Seq, standing: Standing) -> Vec<(String, Label)> {
+        let standings = [(post, standing)];
+        let opinions = Opinions::new(&standings);
+        opinions.posts[&post].labels.iter().map(|(&person, &label)| (opinions.name(person), label)).collect()
+    }
+
+    /// Where two people have one name, the one in another copy of the project has that after theirs.
+    fn name(&self, (name, copy): Person) -> String {
+        let is_shared = self.people.iter().any(|other| other.0 == name && other.1 != copy);
+        if is_shared && !copy.is_empty() { format!("{name}@{copy}") } else { name.into() }
     }
 
     /// The posts whose reviewers differ, and which nobody has settled since.
@@ -70,29 +95,29 @@ impl<'a> Opinions<'a> {
             post.has_changed_since
                 && (post.settled.is_some() || post.labels.values().min() != post.labels.values().max())
         };
-        self.0.iter().filter(|(_, post)| is_open(post)).map(|(seq, _)| *seq).collect()
+        self.posts.iter().filter(|(_, post)| is_open(post)).map(|(seq, _)| *seq).collect()
     }
 
     /// The posts that others have labelled and `reviewer` has not, in a fixed random order.
     pub fn awaiting(&self, reviewer: &str) -> Vec<Seq> {
-        let is_awaiting = |post: &OnPost| !post.labels.is_empty() && !post.labels.contains_key(reviewer);
-        let mut posts = Vec::from_iter(self.0.iter().filter(|(_, post)| is_awaiting(post)).map(|(seq, _)| *seq));
+        let is_awaiting = |post: &OnPost| !post.labels.is_empty() && !post.labels.contains_key(&(reviewer, ""));
+        let mut posts = Vec::from_iter(self.posts.iter().filter(|(_, post)| is_awaiting(post)).map(|(seq, _)| *seq));
         posts.sort_by_cached_key(|seq| stable_hash(seq.to_le_bytes()));
         posts
     }
 
     pub fn agreement(&self) -> Agreement {
-        let shared = Vec::from_iter(self.0.values().map(|post| &post.labels).filter(|labels| labels.len() > 1));
-        let mut by_pair = BTreeMap::<[&str; 2], Vec<(Label, Label)>>::new();
+        let shared = Vec::from_iter(self.posts.values().map(|post| &post.labels).filter(|labels| labels.len() > 1));
+        let mut by_pair = BTreeMap::<[Person; 2], Vec<(Label, Label)>>::new();
         for labels in &shared {
             for (at, (first, first_label)) in labels.iter().enumerate() {
                 for (second, second_label) in labels.iter().skip(at + 1) {
-                    by_pair.entry([first, second]).or_default().push((*first_label, *second_label));
+                    by_pair.entry([*first, *second]).or_default().push((*first_label, *second_label));
                 }
             }
         }
-        let pair = |(reviewers, labels): ([&str; 2], Vec<_>)| Pair {
-            reviewers: reviewers.map(String::from),
+        let pair = |(reviewers, labels): ([Person; 2], Vec<_>)| Pair {
+            reviewers: reviewers.map(|person| self.name(person)),
             posts: labels.len(),
             kappa: kappa(&labels),
         };

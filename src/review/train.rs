@@ -3,18 +3,14 @@
 use std::collections::VecDeque;
 
 use anyhow::Result;
-use foldhash::HashSet;
 
 use super::known::each_labelled;
-use crate::label::Source;
 use crate::model::{Classifier, Example, Options, Training};
-use crate::store::{Project, State};
+use crate::store::{PersonsLabel, Project, Seq, State};
 
 const KEPT_AS: &str = "model";
 /// Past this many labels, training takes the latest decisions and then the latest imports.
 pub const MOST_EXAMPLES: usize = 200_000;
-/// A fixed sample keeps retraining as quick for a million posts as for a few thousand.
-const QUEUE_SAMPLE: usize = 3000;
 
 /// A model, and the state of the project that it was made from.
 pub struct Trained {
@@ -23,9 +19,9 @@ pub struct Trained {
 }
 
 fn gather(project: &mut Project) -> Result<(Training, Options)> {
-    let (mut labelled, mut decided) = (VecDeque::new(), HashSet::default());
-    each_labelled(project, |stored, label, source| {
-        decided.extend((source == Source::Human).then_some(stored.seq));
+    project.reload()?;
+    let mut labelled = VecDeque::new();
+    let persons_labels = each_labelled(project, |stored, PersonsLabel { label, .. }| {
         labelled.push_back((stored.post, label));
         if labelled.len() > MOST_EXAMPLES {
             labelled.pop_front();
@@ -39,16 +35,17 @@ fn gather(project: &mut Project) -> Result<(Training, Options)> {
         }
     }
     let options = project.options()?;
-    let unlabelled = |size, background| {
-        let posts = project.sample(size, background)?.into_iter().filter(|stored| !decided.contains(&stored.seq));
-        anyhow::Ok(posts.map(|stored| stored.post).collect())
+    let unlabelled = |posts: Vec<Seq>| {
+        let posts = posts.into_iter().filter(|post| !persons_labels.contains_key(post));
+        posts.map(|post| Ok(project.sure_post(post)?.post)).collect::<Result<_>>()
     };
+    let background = if options.self_train { project.sample_of_background(MOST_EXAMPLES)?.posts } else { Vec::new() };
     let training = Training {
         labels: project.labels().clone(),
         examples,
         irrelevant,
-        queued: unlabelled(QUEUE_SAMPLE, false)?,
-        background: unlabelled(if options.self_train { MOST_EXAMPLES } else { 0 }, true)?,
+        queued: unlabelled(project.sample_of_queue()?.posts)?,
+        background: unlabelled(background)?,
     };
     Ok((training, options))
 }
@@ -62,20 +59,26 @@ pub fn fit(project: &mut Project) -> Result<Trained> {
 /// The project's model, retrained first if anything has changed.
 pub fn current(project: &mut Project) -> Result<Trained> {
     let state = project.state()?;
-    if let Some(classifier) = kept(project, Some(state))? {
-        return Ok(Trained { classifier, state });
+    if let Some(trained) = kept(project, |made_from| made_from == state)? {
+        return Ok(trained);
     }
     let trained = fit(project)?;
-    project.keep(KEPT_AS, trained.state, &trained.classifier.to_bytes()?)?;
+    keep(project, &trained)?;
     Ok(trained)
+}
+
+pub fn keep(project: &Project, trained: &Trained) -> Result<()> {
+    project.keep(KEPT_AS, trained.state, &trained.classifier.to_bytes()?)
 }
 
 /// The model whose answers were last given out, which is what a script's decisions respond to.
 pub fn last_used(project: &mut Project) -> Result<Classifier> {
-    kept(project, None)?.map_or_else(|| Ok(current(project)?.classifier), Ok)
+    Ok(kept(project, |_| true)?.map_or_else(|| current(project), Ok)?.classifier)
 }
 
-/// A model that another version saved, or that is damaged, is as good as none.
-fn kept(project: &Project, state: Option<State>) -> Result<Option<Classifier>> {
-    Ok(project.kept(KEPT_AS, state)?.and_then(|bytes| Classifier::from_bytes(&bytes).ok()))
+/// A model that another version saved, that is damaged or that has other labels is as good as none.
+pub fn kept(project: &Project, is_usable: impl FnOnce(State) -> bool) -> Result<Option<Trained>> {
+    let Some((state, bytes)) = project.kept(KEPT_AS, is_usable)? else { return Ok(None) };
+    let classifier = Classifier::from_bytes(&bytes).ok().filter(|classifier| classifier.labels == *project.labels());
+    Ok(classifier.map(|classifier| Trained { classifier, state }))
 }

@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use jiff::Timestamp;
 use strum::{EnumString, IntoStaticStr};
 
-use super::Seq;
+use super::project::Seq;
 use crate::label::Label;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr)]
@@ -25,11 +25,8 @@ impl Action {
     }
 
     pub fn from_parts(name: &str, label: Option<Label>) -> Result<Action> {
-        let action = label
-            .map(Action::Label)
-            .into_iter()
-            .chain([Action::Skip, Action::Undo])
-            .find(|action| action.name() == name);
+        let mut actions = label.map(Action::Label).into_iter().chain([Action::Skip, Action::Undo]);
+        let action = actions.find(|action| action.name() == name);
         action.with_context(|| format!("the action {name:?} is not skip, undo, or label with a label"))
     }
 }
@@ -44,7 +41,9 @@ pub enum Reason {
     Browse,
     Bulk,
     Script,
-    /// Labelled blind after someone else. It counts for agreement, and changes no merged label.
+    /// It was a task in a labelling program, which may have had several annotators.
+    Annotation,
+    /// Labelled blind after someone else. It counts for agreement, and replaces no person's label.
     #[strum(serialize = "second opinion")]
     SecondOpinion,
     /// Chosen in view of a disagreement, which that ends.
@@ -64,19 +63,87 @@ impl Reason {
     pub fn is_blind(self) -> bool {
         matches!(self, Reason::Audit | Reason::SecondOpinion)
     }
+
+    /// How a label is made when a post is shown for this reason, and no more is known.
+    pub fn usual_how(self) -> How {
+        match self {
+            Reason::Audit | Reason::SecondOpinion => How::Blind,
+            Reason::Bulk => How::Bulk,
+            Reason::Script | Reason::Annotation => How::File,
+            Reason::CloseCall | Reason::Browse | Reason::Settlement => How::Read,
+        }
+    }
 }
 
-/// A row of the log. Its step and post name it on any machine.
+/// How a label was made.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
+pub enum How {
+    /// A person read this one post.
+    Read,
+    /// The same, and they saw no guess and no other person's label.
+    Blind,
+    /// One rule labelled a list of posts.
+    Bulk,
+    /// It was an answer or an edit in a file.
+    File,
+    /// It went out in a file and came back unchanged, with the word that every row had been checked.
+    Accepted,
+}
+
+impl How {
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
+
+    pub fn from_name(name: &str) -> Result<How> {
+        name.parse().ok().with_context(|| format!("unknown way of labelling {name:?}"))
+    }
+}
+
+/// Who is behind a row of the log.
+#[derive(Clone, Debug, Default)]
+pub struct Author {
+    /// Who recorded it, and can undo it.
+    pub reviewer: String,
+    /// The copy of the project that it was recorded in; empty for this one.
+    pub copy: String,
+    /// Who gave the label in a labelling program; empty if the reviewer gave it.
+    pub annotator: String,
+}
+
+/// A name, and the copy of the project where it was used. Two machines may have the same login.
+pub type Person<'a> = (&'a str, &'a str);
+
+impl Author {
+    pub fn here(reviewer: &str) -> Self {
+        Author { reviewer: reviewer.into(), ..Author::default() }
+    }
+
+    /// Whose opinion the row is.
+    pub fn person(&self) -> Person<'_> {
+        if self.annotator.is_empty() { (&self.reviewer, &self.copy) } else { (&self.annotator, "") }
+    }
+}
+
+/// A decision, without its time and what the model said. Its step, post and annotator name it on any machine.
 #[derive(Clone, Debug)]
-pub struct Decision {
+pub struct Verdict {
     pub step: i64,
     pub post: Seq,
     pub action: Action,
-    /// The step whose row for this post it takes back: for an undo a label or skip, and for a redo an undo.
-    pub reverses: Option<i64>,
-    pub reviewer: String,
-    pub at: Timestamp,
+    pub author: Author,
     pub reason: Reason,
+    pub how: How,
+}
+
+/// A row of the log.
+#[derive(Clone, Debug)]
+pub struct Decision {
+    pub verdict: Verdict,
+    /// The step whose rows for this post it takes back: for an undo a label or skip, and for a redo an undo.
+    pub reverses: Option<i64>,
+    pub at: Timestamp,
     pub guess: Guess,
 }
 
@@ -88,26 +155,4 @@ pub struct Guess {
     pub margin: f64,
     /// A JSON array, in the order of the labels.
     pub scores: String,
-}
-
-/// A decision without its trimmings.
-#[derive(Clone, Debug)]
-pub struct Verdict {
-    pub step: i64,
-    pub post: Seq,
-    pub action: Action,
-    pub reviewer: String,
-    pub reason: Reason,
-}
-
-/// Of a post's standing verdicts, oldest first, the one that gives its label: the latest that is no second opinion.
-pub fn ruling(verdicts: &[Verdict]) -> Option<&Verdict> {
-    verdicts
-        .iter()
-        .filter(|verdict| verdict.action.label().is_some())
-        .max_by_key(|verdict| verdict.reason != Reason::SecondOpinion)
-}
-
-pub fn label_of(verdicts: &[Verdict]) -> Option<Label> {
-    ruling(verdicts)?.action.label()
 }

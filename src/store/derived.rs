@@ -1,36 +1,41 @@
 //! What can be made again from the posts and decisions, kept to save the time.
 
 use anyhow::Result;
-use rusqlite::OptionalExtension;
+use rusqlite::{OptionalExtension, Row};
+use serde::{Deserialize, Serialize};
 
-use super::Project;
+use super::project::Project;
 
-/// Changes whenever posts, settings or decisions do.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+/// Changes whenever anything does that a model is made from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct State {
+    /// Counts the changes to posts and settings.
     pub edition: i64,
+    /// Counts the batches of sentence vectors.
+    pub vectors: i64,
     /// The last row of the decision log.
     pub decision: i64,
 }
 
 impl Project {
     pub fn state(&self) -> Result<State> {
-        let decision =
-            self.db.prepare_cached("SELECT coalesce(max(seq), 0) FROM decisions")?.query_row([], |row| row.get(0))?;
-        Ok(State { edition: self.setting("edition")?, decision })
+        let select = "SELECT coalesce(max(seq), 0) FROM decisions";
+        let decision = self.db.prepare_cached(select)?.query_row([], |row| row.get(0))?;
+        Ok(State { edition: self.setting("edition")?, vectors: self.setting("vectors")?, decision })
     }
 
-    /// What was kept under `name`, if it was made from `state`; or from any, if none is given.
-    pub fn kept(&self, name: &str, state: Option<State>) -> Result<Option<Vec<u8>>> {
-        let select = "SELECT value FROM derived WHERE name = ?1 AND (?2 IS NULL OR (edition, decision) = (?2, ?3))";
-        let wanted = (name, state.map(|state| state.edition), state.map(|state| state.decision));
-        Ok(self.db.query_row(select, wanted, |row| row.get(0)).optional()?)
+    /// What was kept under `name`, if `is_usable` accepts the state that it was made from.
+    pub fn kept(&self, name: &str, is_usable: impl FnOnce(State) -> bool) -> Result<Option<(State, Vec<u8>)>> {
+        let select = "SELECT edition, vectors, decision, value FROM derived WHERE name = ?";
+        let read = |row: &Row| {
+            let state = State { edition: row.get(0)?, vectors: row.get(1)?, decision: row.get(2)? };
+            is_usable(state).then(|| Ok((state, row.get(3)?))).transpose()
+        };
+        Ok(self.db.query_row(select, [name], read).optional()?.flatten())
     }
 
     pub fn keep(&self, name: &str, state: State, value: &[u8]) -> Result<()> {
-        self.if_free(|db| {
-            db.execute("REPLACE INTO derived VALUES (?, ?, ?, ?)", (name, state.edition, state.decision, value))
-        })
-        .map(drop)
+        let values = (name, state.edition, state.vectors, state.decision, value);
+        self.if_free(|db| db.execute("REPLACE INTO derived VALUES (?, ?, ?, ?, ?)", values)).map(drop)
     }
 }

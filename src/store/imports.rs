@@ -3,87 +3,132 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result};
-use rusqlite::Row;
+use rusqlite::{OptionalExtension, Row};
 use serde::{Deserialize, Serialize};
 
-use super::Project;
+use super::project::Project;
+use crate::formats::labels::LabelMap;
 use crate::formats::{DateOrder, Role};
 
+/// The columns that an import's posts have, which an export then needs.
 #[derive(Clone, Debug, Default)]
 pub struct Import {
     pub path: String,
-    pub posts: usize,
-    /// Those of author, time, lang and title that some post of it has.
+    /// Those of author, time, lang and title.
     pub fields: Vec<String>,
     pub extras: Vec<String>,
 }
 
 /// How the user has asked for a file to be read.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Flags {
     pub columns: BTreeMap<Role, String>,
     pub date_order: Option<DateOrder>,
-    /// Whether they have ever asked for that.
     pub ignore_labels: bool,
+    pub label_map: LabelMap,
 }
 
-/// What taking an import back did.
+/// How a file was last imported.
+#[derive(Default)]
+pub struct LastImport {
+    pub flags: Flags,
+    /// False if that was in format 1, which kept no keys of rows.
+    pub has_row_keys: bool,
+}
+
+/// What taking an import back did with the posts that it held.
 pub struct TakenBack {
     pub removed: usize,
     /// Because they have decisions or notes.
     pub kept: usize,
+    /// Because another import holds them.
+    pub shared: usize,
 }
 
 impl Project {
-    pub fn begin_import(&self, path: &str) -> Result<i64> {
-        self.db.execute("INSERT INTO imports (path) VALUES (?)", [path])?;
+    /// Even an import that changes nothing is recorded, so that no export replaces its file.
+    pub fn begin_import(&self, path: &str, flags: &Flags, taken: &[(Role, String)], background: bool) -> Result<i64> {
+        let (flags, columns) = (serde_json::to_string(flags)?, serde_json::to_string(taken)?);
+        let insert = "INSERT INTO imports (path, flags, columns, background) VALUES (?, ?, ?, ?)";
+        self.db.execute(insert, (path, flags, columns, background))?;
         Ok(self.db.last_insert_rowid())
     }
 
-    /// An import that changed nothing is left unfinished. Only its path stays, which no export may replace.
-    pub fn finish_import(&self, seq: i64, import: &Import) -> Result<()> {
-        let [fields, extras] = [&import.fields, &import.extras].map(serde_json::to_string);
-        let update = "UPDATE imports SET posts = ?, fields = ?, extras = ? WHERE seq = ?";
-        self.db.execute(update, (import.posts, fields?, extras?, seq))?;
-        self.note_change()
+    pub fn set_columns_of_import(&self, seq: i64, fields: &[&str], extras: &[String]) -> Result<()> {
+        let values = (serde_json::to_string(fields)?, serde_json::to_string(extras)?, seq);
+        self.db.execute("UPDATE imports SET fields = ?, extras = ? WHERE seq = ?", values)?;
+        Ok(())
     }
 
-    pub fn flags_of(&self, path: &str) -> Result<Option<Flags>> {
-        self.setting(&format!("flags of {path}"))
-    }
-
-    pub fn set_flags_of(&self, path: &str, flags: &Flags) -> Result<()> {
-        self.set(&format!("flags of {path}"), flags)
+    pub fn last_import(&self, path: &str, background: bool) -> Result<Option<LastImport>> {
+        let select = "SELECT flags, columns IS NOT NULL FROM imports
+                      WHERE path = ? AND background = ? AND flags IS NOT NULL ORDER BY seq DESC";
+        let last = self.db.query_row(select, (path, background), |row| <(String, bool)>::try_from(row)).optional()?;
+        last.map(|(flags, has_row_keys)| Ok(LastImport { flags: serde_json::from_str(&flags)?, has_row_keys }))
+            .transpose()
     }
 
     pub fn imports(&self) -> Result<Vec<Import>> {
-        let mut select = self.db.prepare("SELECT path, posts, fields, extras FROM imports ORDER BY seq")?;
+        let mut select = self.db.prepare("SELECT path, fields, extras FROM imports ORDER BY seq")?;
         let import = |row: &Row| {
             let names = |column| anyhow::Ok(serde_json::from_str(row.get_ref(column)?.as_str()?)?);
-            Ok(Import { path: row.get(0)?, posts: row.get(1)?, fields: names(2)?, extras: names(3)? })
+            Ok(Import { path: row.get(0)?, fields: names(1)?, extras: names(2)? })
         };
         select.query_and_then([], import)?.collect()
     }
 
-    /// Removes the undecided posts of the last import of the file at `path` that added any.
+    /// The imports that hold posts and have not been taken back.
+    pub fn standing_imports(&self) -> Result<Vec<i64>> {
+        let mut select = self.db.prepare("SELECT seq FROM imports WHERE standing")?;
+        Ok(select.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?)
+    }
+
+    /// Takes back the latest standing import of the file at `path`. A post that another import holds passes to that
+    /// one. Of the rest, those with no decision or note are removed.
     pub fn take_back_import(&mut self, path: &str) -> Result<TakenBack> {
         self.write(|project| {
-            let (db, last) = (&project.db, "SELECT max(seq) FROM imports WHERE posts > 0 AND path = ?");
+            let (db, last) = (&project.db, "SELECT max(seq) FROM imports WHERE standing AND path = ?");
             let seq = db.query_row(last, [path], |row| row.get::<_, Option<i64>>(0))?;
             let seq = seq.with_context(|| format!("{path} has added no posts to take back; name the file that has"))?;
-            let void = "UPDATE audits SET void = 1
-                        WHERE last_post >= (SELECT min(seq) FROM posts WHERE import = ? AND NOT background)";
-            db.execute(void, [seq])?;
-            let remove = "DELETE FROM posts
-                          WHERE import = ? AND seq NOT IN (SELECT post FROM decisions UNION SELECT post FROM notes)";
-            let removed = db.execute(remove, [seq])?;
-            let kept = db.query_row("SELECT count(*) FROM posts WHERE import = ?", [seq], |row| row.get(0))?;
-            db.execute("UPDATE imports SET posts = 0 WHERE seq = ?", [seq])?;
-            if kept == 0 {
-                db.execute("UPDATE imports SET fields = '[]', extras = '[]' WHERE seq = ?", [seq])?;
-                db.execute("DELETE FROM settings WHERE name = 'flags of ' || ?", [path])?;
+            let count = |select| db.query_row(select, [seq], |row| row.get::<_, usize>(0));
+            let held = count("SELECT count(DISTINCT post) FROM holdings WHERE import = ?")?;
+            let added = count("SELECT count(*) FROM posts WHERE import = ?")?;
+
+            project.set("next post", &project.next_post()?)?;
+            db.execute("UPDATE imports SET standing = 0 WHERE seq = ?", [seq])?;
+            db.execute("DELETE FROM imported_labels WHERE import = ?", [seq])?;
+            for statement in [PASS_ON, VOID_AUDITS] {
+                db.execute(statement, [seq])?;
             }
-            project.note_change().map(|()| TakenBack { removed, kept })
+            let removed = db.execute(&format!("DELETE FROM posts WHERE import = ?1 AND {IS_UNTOUCHED}"), [seq])?;
+            let kept = count("SELECT count(*) FROM posts WHERE import = ?")?;
+            db.execute("DELETE FROM holdings WHERE post NOT IN (SELECT seq FROM posts)", [])?;
+            if removed == added {
+                project.set_columns_of_import(seq, &[], &[])?;
+            }
+            let forget_flags = "UPDATE imports SET flags = NULL
+                                WHERE path = ?1 AND NOT EXISTS (SELECT 1 FROM imports WHERE standing AND path = ?1)";
+            db.execute(forget_flags, [path])?;
+            project.note_change_of_posts()?;
+            Ok(TakenBack { removed, kept, shared: held.saturating_sub(removed + kept) })
         })
     }
 }
+
+const IS_UNTOUCHED: &str = "seq NOT IN (SELECT post FROM decisions UNION SELECT post FROM notes)";
+
+/// Gives the posts of import `?1` to the first standing import that holds them too. One that only a background import
+/// holds goes back to the background, unless a person has touched it.
+const PASS_ON: &str = "
+    UPDATE posts SET import = heir.import, background = heir.background
+    FROM (SELECT post, import, background, min(background * (1 << 32) + import) FROM holdings
+          JOIN imports ON seq = import WHERE standing GROUP BY post) AS heir
+    WHERE posts.import = ?1 AND seq = heir.post
+      AND NOT (heir.background AND seq IN (SELECT post FROM decisions UNION SELECT post FROM notes))";
+
+/// An audit that posts leave is no longer a sample of anything.
+const VOID_AUDITS: &str = "
+    UPDATE audits SET void = 1 WHERE last_post >= (
+        SELECT min(seq) FROM posts WHERE (import = ?1) != background
+        AND seq IN (SELECT post FROM holdings JOIN imports ON imports.seq = import WHERE import = ?1 AND NOT imports.background))";

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use rusqlite::OptionalExtension;
 
-use super::{Project, Seq};
+use super::project::{Project, Seq};
 
 impl Project {
     /// None if the link has not been fetched; empty if its page has no title.

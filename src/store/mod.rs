@@ -1,24 +1,30 @@
 //! A project: one SQLite file. The only place with SQL; the schema is in `migrations/`.
 
 mod audits;
+mod codebook;
 mod decision;
 mod derived;
+mod holdings;
 mod imports;
 mod links;
 mod log;
 mod open;
 mod posts;
 mod project;
+mod sample;
 mod schema;
 mod settings;
+mod standing;
 mod team;
 mod transactions;
 mod vectors;
 
 pub use audits::{Audit, Drawn};
-pub use decision::{Action, Decision, Guess, Reason, Verdict, label_of, ruling};
+pub use decision::{Action, Author, Decision, Guess, How, Person, Reason, Verdict};
 pub use derived::State;
-pub use imports::{Flags, Import, TakenBack};
-pub use posts::{Existing, NewPost, Seq, StoredPost};
-pub use project::{Project, explain};
+pub use holdings::Holding;
+pub use imports::{Flags, Import, LastImport, TakenBack};
+pub use posts::StoredPost;
+pub use project::{Project, Seq, explain};
+pub use standing::{PersonsLabel, Standing};
 pub use team::CLAIM_SECONDS;

@@ -9,7 +9,6 @@ use rusqlite::{Connection, ErrorCode, OpenFlags};
 
 use super::project::{Project, error_code};
 use super::schema::{self, APPLICATION_ID};
-use crate::label::Labels;
 
 /// How long a command waits for another process that is writing.
 const PATIENCE: Duration = Duration::from_secs(30);
@@ -58,10 +57,9 @@ impl Project {
     }
 
     fn load(db: Connection, path: &Path) -> Result<Project> {
-        let mut project =
-            Project { db, path: path.into(), labels: Labels::default(), encoder: None, patience: PATIENCE };
-        project.encoder = project.options()?.encoder_in_use().map(String::from);
-        project.labels = project.setting("labels")?;
+        let (labels, label_keys, vector_source) = Default::default();
+        let mut project = Project { db, path: path.into(), labels, label_keys, vector_source, patience: PATIENCE };
+        project.reload()?;
         Ok(project)
     }
 

@@ -3,79 +3,52 @@
 use anyhow::{Context, Result};
 use rusqlite::{Params, Row, params};
 
-use super::Project;
+use super::project::{Project, Seq};
 use crate::formats::Extra;
-use crate::label::Label;
-use crate::post::Post;
+use crate::post::{Post, PostKey};
 
-/// A post's place in import order.
-pub type Seq = i64;
-
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct StoredPost {
     pub seq: Seq,
+    pub key: PostKey,
     pub post: Post<'static>,
-    pub imported_label: Option<Label>,
+    /// The id as its file had it, if a spreadsheet had rounded that.
+    pub rounded_id: String,
     pub extra: Extra,
-}
-
-pub struct NewPost<'a> {
-    pub import: i64,
-    pub background: bool,
-    pub post: &'a Post<'a>,
-    pub label: Option<Label>,
-    pub extra: &'a Extra,
-}
-
-/// The post that already has a key.
-pub struct Existing {
-    pub stored: StoredPost,
+    /// The first standing import that holds it.
     pub import: i64,
     pub background: bool,
 }
 
-const SELECT: &str =
-    "SELECT seq, id, entity, text, author, time, lang, title, label, extra, import, background FROM posts";
+const COLUMNS: &str = "seq, key, id, entity, text, author, time, lang, title, rounded_id, extra, import, background";
 const PAGE: usize = 2000;
 
 impl Project {
-    /// Adds a post, unless its key is taken.
-    pub fn add_post(&self, new: &NewPost) -> Result<Option<Existing>> {
-        let Post { id, entity, text, author, time, lang, title, .. } = new.post;
-        let label = new.label.map(|label| self.labels.name(label));
-        let values =
-            params![new.import, new.background, id, entity, text, author, time, lang, title, label, new.extra.0];
-        let insert = "INSERT INTO posts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING";
-        if self.db.prepare_cached(insert)?.execute(values)? == 1 {
-            return Ok(None);
-        }
-        let mut select = self.db.prepare_cached(&format!("{SELECT} WHERE id = ? AND entity = ?"))?;
-        let existing =
-            |row: &Row| Ok(Existing { stored: self.stored_post(row)?, import: row.get(10)?, background: row.get(11)? });
-        select.query_and_then((id, entity), existing)?.next().transpose()
+    /// Adds a post, unless another has its id and entity. Returns whether it did.
+    pub fn add_post(&self, stored: &StoredPost) -> Result<bool> {
+        let insert = "INSERT OR IGNORE INTO posts (seq, key, id, entity, text, author, time, lang, title, rounded_id,
+                      extra, import, background) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+        self.store_post(insert, stored)
     }
 
-    /// Gives a post these fields, unless its new key is another's. Returns whether it did.
+    /// Stores a post's fields again, unless another has its new id and entity. Returns whether it did.
     pub fn update_post(&self, stored: &StoredPost) -> Result<bool> {
-        let Post { id, entity, author, time, lang, title, .. } = &stored.post;
-        let label = stored.imported_label.map(|label| self.labels.name(label));
-        let update = "UPDATE OR IGNORE posts
-                      SET (id, entity, author, time, lang, title, label, extra) = (?, ?, ?, ?, ?, ?, ?, ?) WHERE seq = ?";
-        Ok(self.db.prepare_cached(update)?.execute((
-            id,
-            entity,
-            author,
-            time,
-            lang,
-            title,
-            label,
-            &stored.extra.0,
-            stored.seq,
-        ))? == 1)
+        let update = "UPDATE OR IGNORE posts SET (key, id, entity, text, author, time, lang, title, rounded_id, extra,
+                      import, background) = (?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13) WHERE seq = ?1";
+        self.store_post(update, stored)
     }
 
-    pub fn remove_post(&self, seq: Seq) -> Result<()> {
-        self.db.prepare_cached("DELETE FROM posts WHERE seq = ?")?.execute([seq])?;
+    fn store_post(&self, statement: &str, stored: &StoredPost) -> Result<bool> {
+        let StoredPost { seq, key, post, rounded_id, extra, import, background } = stored;
+        let Post { id, entity, text, author, time, lang, title, .. } = post;
+        let values =
+            params![seq, key.0, id, entity, text, author, time, lang, title, rounded_id, extra.0, import, background];
+        Ok(self.db.prepare_cached(statement)?.execute(values)? == 1)
+    }
+
+    /// Gives a background post another place in import order. It has no decisions or labels to take along.
+    pub fn move_post(&self, from: Seq, to: Seq) -> Result<()> {
+        self.db.prepare_cached("UPDATE posts SET seq = ? WHERE seq = ? AND background")?.execute([to, from])?;
         Ok(())
     }
 
@@ -88,12 +61,29 @@ impl Project {
         self.post(seq)?.context("that post has been taken out of the project")
     }
 
+    /// The post that some imported row with this key is.
+    pub fn post_with_key(&self, key: PostKey) -> Result<Option<StoredPost>> {
+        Ok(self.select("WHERE seq = (SELECT post FROM holdings WHERE key = ?)", [key.0])?.pop())
+    }
+
     pub fn posts_after(&self, seq: Seq, limit: usize) -> Result<Vec<StoredPost>> {
         self.select("WHERE seq > ? ORDER BY seq LIMIT ?", (seq, limit))
     }
 
+    /// With those of the background.
     pub fn posts_with_id(&self, id: &str) -> Result<Vec<StoredPost>> {
-        self.select("WHERE id = ? AND NOT background", [id])
+        self.select("WHERE id = ?", [id])
+    }
+
+    /// Shows `each` the place, id, rounded id and text of every post up to `last`.
+    pub fn each_text(&self, last: Seq, mut each: impl FnMut(Seq, [&str; 3])) -> Result<()> {
+        let mut select = self.db.prepare("SELECT seq, id, rounded_id, text FROM posts WHERE seq <= ?")?;
+        let mut rows = select.query([last])?;
+        while let Some(row) = rows.next()? {
+            let text = |column: usize| anyhow::Ok(row.get_ref(column)?.as_str()?);
+            each(row.get(0)?, [text(1)?, text(2)?, text(3)?]);
+        }
+        Ok(())
     }
 
     /// All but the background, in import order, a page at a time.
@@ -103,10 +93,6 @@ impl Project {
 
     pub fn pages_with_background(&mut self) -> impl Iterator<Item = Result<Vec<StoredPost>>> + Send {
         self.pages_where("true")
-    }
-
-    pub fn pages_with_imported_labels(&mut self) -> impl Iterator<Item = Result<Vec<StoredPost>>> + Send {
-        self.pages_where("label IS NOT NULL")
     }
 
     fn pages_where(&mut self, condition: &str) -> impl Iterator<Item = Result<Vec<StoredPost>>> + Send + use<'_> {
@@ -122,45 +108,48 @@ impl Project {
         })
     }
 
-    /// Up to `size` posts with no imported label, spread evenly through the project: either
-    /// background posts or the others.
-    pub fn sample(&self, size: usize, background: bool) -> Result<Vec<StoredPost>> {
-        let last = self.last_post()?;
-        let size = last.min(size as i64);
-        let at = |place| {
-            self.select("WHERE seq = ? AND label IS NULL AND background = ?", (place * last / size, background))
-        };
-        Ok((1..=size).map(at).collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
-    }
-
-    /// No post comes after this, and few places before it are unused.
+    /// No post comes after this.
     pub fn last_post(&self) -> Result<Seq> {
         Ok(self.db.prepare_cached("SELECT coalesce(max(seq), 0) FROM posts")?.query_row([], |row| row.get(0))?)
     }
 
+    /// A place that no post has ever had, so that nothing which names a removed post can come to mean another.
+    pub fn next_post(&self) -> Result<Seq> {
+        Ok(self.setting::<Seq>("next post")?.max(self.last_post()? + 1))
+    }
+
+    pub fn count_posts(&self) -> Result<usize> {
+        Ok(self.sample_of_queue()?.population)
+    }
+
     fn select(&self, clause: &str, values: impl Params) -> Result<Vec<StoredPost>> {
-        self.db
-            .prepare_cached(&format!("{SELECT} {clause}"))?
-            .query_and_then(values, |row| self.stored_post(row))?
-            .collect()
+        let mut select = self.db.prepare_cached(&format!("SELECT {COLUMNS} FROM posts {clause}"))?;
+        select.query_and_then(values, |row| self.stored_post(row))?.collect()
     }
 
     fn stored_post(&self, row: &Row) -> Result<StoredPost> {
-        let text = |column| anyhow::Ok(row.get_ref(column)?.as_str()?.to_owned().into());
+        let text = |column| anyhow::Ok(row.get_ref(column)?.as_str()?.to_owned());
         let mut post = Post {
-            id: text(1)?,
-            entity: text(2)?,
-            text: text(3)?,
-            author: text(4)?,
-            time: text(5)?,
-            lang: text(6)?,
-            title: text(7)?,
+            id: text(2)?.into(),
+            entity: text(3)?.into(),
+            text: text(4)?.into(),
+            author: text(5)?.into(),
+            time: text(6)?.into(),
+            lang: text(7)?.into(),
+            title: text(8)?.into(),
             vector: Vec::new(),
         };
-        if let Some(encoder) = &self.encoder {
-            post.vector = self.vector(crate::encoder::cache_key(encoder, &post))?;
+        if let Some(source) = &self.vector_source {
+            post.vector = self.vector(source, &post)?;
         }
-        let imported_label = row.get_ref(8)?.as_str_or_null()?.map(|name| self.labels.parse(name)).transpose()?;
-        Ok(StoredPost { seq: row.get(0)?, post, imported_label, extra: Extra(row.get(9)?) })
+        Ok(StoredPost {
+            seq: row.get(0)?,
+            key: PostKey(row.get(1)?),
+            post,
+            rounded_id: text(9)?,
+            extra: Extra(text(10)?),
+            import: row.get(11)?,
+            background: row.get(12)?,
+        })
     }
 }

@@ -6,14 +6,20 @@ use std::time::Duration;
 use rusqlite::{Connection, ErrorCode};
 
 use crate::label::Labels;
+use crate::text::gist::VectorSource;
+
+/// A post's place in import order. No other post ever has it.
+pub type Seq = i64;
 
 /// The other files of this folder give it its methods, one subject each.
 pub struct Project {
     pub(super) db: Connection,
     pub(super) path: PathBuf,
     pub(super) labels: Labels,
-    /// Posts are read with this encoder's vectors.
-    pub(super) encoder: Option<String>,
+    /// In the order of `labels`.
+    pub(super) label_keys: Vec<String>,
+    /// Posts are read with the vectors from this.
+    pub(super) vector_source: Option<VectorSource>,
     /// How long to wait for another process that is writing.
     pub(super) patience: Duration,
 }

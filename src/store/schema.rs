@@ -1,10 +1,15 @@
 //! Which format a file has, and the migrations that bring it up to date.
 
 use anyhow::{Result, bail, ensure};
+use rusqlite::functions::{Context, FunctionFlags};
 use rusqlite::{Connection, ErrorCode, TransactionBehavior};
 
+use super::sample::keep_sample_of_queue;
+use crate::post::PostKey;
+
 /// A project's format is the number of these that it has had.
-const MIGRATIONS: [&str; 1] = [include_str!("../../migrations/001_project.sql")];
+const MIGRATIONS: [&str; 2] =
+    [include_str!("../../migrations/001_project.sql"), include_str!("../../migrations/002_facts.sql")];
 pub const APPLICATION_ID: i32 = 0x436c_4361;
 
 /// Fails unless the file is a project that this version can open, or is empty and may become one.
@@ -28,10 +33,16 @@ pub fn is_current(db: &Connection, may_create: bool) -> Result<bool> {
 
 /// Applies the missing migrations in one transaction.
 pub fn migrate(db: &mut Connection) -> Result<()> {
+    let key = |call: &mut Context| {
+        let cells = [0, 1, 2].map(|at| call.get_raw(at).as_str().unwrap_or_default());
+        Ok(PostKey::of_row(["format 1"].into_iter().chain(cells)).0)
+    };
+    db.create_scalar_function("key_of_migrated_post", 3, FunctionFlags::SQLITE_DETERMINISTIC, key)?;
     let transaction = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
     // Asked under the write lock, because another process may just have done the same work.
     let format = format_of(&transaction, true)?;
     MIGRATIONS[format..].iter().try_for_each(|migration| transaction.execute_batch(migration))?;
+    keep_sample_of_queue(&transaction)?;
     transaction.pragma_update(None, "user_version", MIGRATIONS.len())?;
     Ok(transaction.commit()?)
 }

@@ -1,32 +1,23 @@
 //! What a project remembers besides its posts and decisions.
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use rusqlite::OptionalExtension;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::Project;
-use crate::label::Labels;
+use super::project::Project;
 use crate::model::Options;
+use crate::text::gist::VectorSource;
 
 impl Project {
-    pub fn labels(&self) -> &Labels {
-        &self.labels
+    /// Reads again what another process may have changed: the labels, and the source of vectors.
+    pub fn reload(&mut self) -> Result<()> {
+        self.vector_source = self.options()?.encoder_in_use().map(VectorSource::new);
+        self.load_labels()
     }
 
-    /// Only a project with no posts can take other labels.
-    pub fn set_labels(&mut self, labels: &Labels) -> Result<()> {
-        if *labels != self.labels {
-            let names = self.labels.names().join(", ");
-            ensure!(self.last_post()? == 0, "this project's labels are {names}; for others, start a new one with --db");
-            self.set("labels", labels)?;
-            self.labels = labels.clone();
-        }
-        Ok(())
-    }
-
-    pub fn encoder(&self) -> Option<&str> {
-        self.encoder.as_deref()
+    pub fn vector_source(&self) -> Option<&VectorSource> {
+        self.vector_source.as_ref()
     }
 
     pub fn options(&self) -> Result<Options> {
@@ -36,7 +27,7 @@ impl Project {
     pub fn set_options(&mut self, options: &Options) -> Result<()> {
         if *options != self.options()? {
             self.write(|project| project.set("training", options).and_then(|()| project.note_change()))?;
-            self.encoder = options.encoder_in_use().map(String::from);
+            self.reload()?;
         }
         Ok(())
     }
@@ -54,6 +45,10 @@ impl Project {
 
     /// Marks the model as stale.
     pub(super) fn note_change(&self) -> Result<()> {
-        self.set("edition", &(self.setting::<i64>("edition")? + 1))
+        self.count_up("edition")
+    }
+
+    pub(super) fn count_up(&self, name: &str) -> Result<()> {
+        self.set(name, &(self.setting::<i64>(name)? + 1))
     }
 }

@@ -4,7 +4,7 @@ use anyhow::Result;
 use foldhash::HashMap;
 use rusqlite::OptionalExtension;
 
-use super::{Project, Seq};
+use super::project::{Project, Seq};
 use crate::text::duplicate::Group;
 
 /// A pane renews its claim well within this, so only a dead one's runs out.

@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::Result;
 use rusqlite::Connection;
 
-use super::Project;
+use super::project::Project;
 
 impl Project {
     /// Runs `work` as one transaction: all of it is on disk when this returns, or none of it.

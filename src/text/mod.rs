@@ -4,6 +4,7 @@ pub mod bag;
 pub mod clusters;
 pub mod display;
 pub mod duplicate;
+pub mod gist;
 pub mod language;
 pub mod lexicon;
 pub mod memo;

@@ -3,17 +3,15 @@
 use anyhow::Result;
 use strum::{EnumMessage, IntoStaticStr, VariantArray};
 
-use crate::encoder::cache_key;
-use crate::formats::Extra;
 use crate::label::{Label, Labels};
 use crate::model::{Classifier, Example, Options};
 use crate::post::Post;
 use crate::review::counts::Counts;
-use crate::review::decide::Desk;
+use crate::review::decide::{Desk, Entry};
 use crate::review::order::{Candidate, Tier};
 use crate::review::survey::{self, Glance};
 use crate::review::train;
-use crate::store::{Action, NewPost, Project, Reason};
+use crate::store::{Action, Project, Reason, Seq, StoredPost};
 
 pub const TARGETS: [f64; 3] = [0.85, 0.90, 0.95];
 
@@ -65,18 +63,11 @@ impl<'a> Replay<'a> {
         project.write(|project| {
             for (row, example) in gold.iter().enumerate() {
                 let post = Post { id: row.to_string().into(), ..example.post.clone() };
-                project.add_post(&NewPost {
-                    import: 0,
-                    background: false,
-                    post: &post,
-                    label: None,
-                    extra: &Extra::default(),
-                })?;
+                project.add_post(&StoredPost { seq: row as Seq + 1, post, ..StoredPost::default() })?;
             }
-            let Some(name) = options.encoder_in_use() else { return Ok(()) };
-            project.add_vectors(&Vec::from_iter(
-                gold.iter().map(|Example { post, .. }| (cache_key(name, post), post.vector.clone())),
-            ))
+            project.note_change_of_posts()?;
+            let Some(source) = project.vector_source().cloned() else { return Ok(()) };
+            project.add_vectors(&source, gold.iter().map(|example| &example.post))
         })?;
         Ok(Replay { gold, project, order, random: fastrand::Rng::with_seed(0) })
     }
@@ -122,13 +113,11 @@ impl<'a> Replay<'a> {
         if self.order != Order::Pane {
             ranking.sort_by_key(|candidate| candidate.tier >= Tier::Covered);
         }
-        let answer = |candidate: &Candidate| (candidate.seq, Action::Label(Label::of_class(example(candidate).class)));
-        let answers = Vec::from_iter(ranking.iter().take(batch).map(answer));
-        Desk { reviewer: "simulation", classifier }.record(
-            &mut self.project,
-            Reason::Script,
-            answers.iter().copied(),
-        )?;
-        Ok(answers.len())
+        let answer = |candidate: &Candidate| {
+            Entry::new(candidate.seq, Action::Label(Label::of_class(example(candidate).class)), Reason::Script)
+        };
+        ranking.truncate(batch);
+        Desk { reviewer: "simulation", classifier }.record(&mut self.project, ranking.iter().map(answer))?;
+        Ok(ranking.len())
     }
 }

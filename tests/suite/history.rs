@@ -4,7 +4,7 @@ use closecall::formats::{Input, ReadOptions};
 use closecall::import::{ImportOptions, import};
 use closecall::label::{Label, Source};
 use closecall::model::{Classifier, ModelName, Options, Training};
-use closecall::review::decide::Desk;
+use closecall::review::decide::{Desk, Entry};
 use closecall::review::merge::scan;
 use closecall::store::{Action, Project, Reason};
 use proptest::prelude::*;
@@ -74,8 +74,8 @@ proptest! {
                 }
                 Step::Label(posts, class) if !reference.posts.is_empty() => {
                     let posts = Vec::from_iter(posts.iter().map(|post| post.index(reference.posts.len())));
-                    let actions = posts.iter().map(|&at| (at as i64 + 1, Action::Label(Label::of_class(class))));
-                    desk.record(&mut project, Reason::Bulk, actions).unwrap();
+                    let actions = posts.iter().map(|&at| Entry::new(at as i64 + 1, Action::Label(Label::of_class(class)), Reason::Bulk));
+                    desk.record(&mut project, actions).unwrap();
                     reference.done.push((posts, class));
                     reference.undone.clear();
                 }

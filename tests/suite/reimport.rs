@@ -49,6 +49,7 @@ fn undo_after_an_import_of_nothing_takes_back_no_other_file() {
     let folder = Folder::with("a.csv", "id,text\n1,hello\n");
     folder.ok("export -o out.csv");
     folder.ok("import out.csv");
+    folder.ok("import --undo").says(&["out.csv: 0 posts removed", "1 held by another import"]);
     folder.fails("import --undo", &["out.csv has added no posts"]);
     folder.ok("import a.csv");
     folder.ok("import --undo").says(&["a.csv: 1 post removed"]);

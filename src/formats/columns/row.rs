@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::{Columns, Role};
 use crate::formats::html::decode_entities;
 use crate::formats::{Extra, Origin, Record, Skip, Value, id, inert, time};
-use crate::post::Post;
+use crate::post::{Post, PostKey};
 
 impl Columns {
     /// The post in a row. The row's values are used up.
@@ -20,6 +20,7 @@ impl Columns {
         {
             return Err(Skip::left_out("private"));
         }
+        let key = PostKey::of_row(row.iter().map(Value::as_str));
         if self.guarded {
             for value in row.iter_mut() {
                 if let Some(text) = inert::unguard(value.as_str()) {
@@ -35,11 +36,12 @@ impl Columns {
         }
         let mut take = |at: Option<usize>| at.and_then(|at| row.get_mut(at)).map(Value::take_text).unwrap_or_default();
         let (id, text, label) = (take(self.of(Role::Id)), take(self.of(Role::Text)), take(self.of(Role::Label)));
-        let id = match trimmed(id) {
-            id if id.is_empty() && self.row_number.is_some() => {
-                id::of_numbered_row(&take(self.row_number), &text).into()
+        let (id, rounded_id) = match id::exact(trimmed(id)) {
+            Ok(id) if id.is_empty() && self.row_number.is_some() => {
+                (id::of_numbered_row(&take(self.row_number), &text).into(), "".into())
             }
-            id => id::exact(id),
+            Ok(id) => (id, "".into()),
+            Err(rounded) => ("".into(), rounded),
         };
         let source = take(self.source).to_ascii_lowercase();
         let post = Post {
@@ -53,7 +55,7 @@ impl Columns {
             vector: Vec::new(),
         };
         let label = trimmed(label);
-        Ok(Record { origin: self.origin(&source, &label, row), post, label, extra })
+        Ok(Record { origin: self.origin(&source, &label, row), key, post, rounded_id, label, extra })
     }
 
     #[inline]

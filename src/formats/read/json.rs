@@ -171,7 +171,7 @@ impl Reader for Json {
             // Each record is read by its own names, and most have those of the one before.
             let mut known = Vec::<(Vec<_>, bool, Columns)>::new();
             records.flatten(&context, usize::MAX, |line, flat| {
-                let record = flat.and_then(|Flat { object, is_decoded, .. }| {
+                let record = flat.and_then(|Flat { object, about, is_decoded, .. }| {
                     let at = known
                         .iter()
                         .position(|known| known.0 == object.names && known.1 == is_decoded)
@@ -184,7 +184,7 @@ impl Reader for Json {
                             ));
                             known.len() - 1
                         });
-                    known[at].2.record(&mut object.values)
+                    known[at].2.record(&mut object.values).map(|record| about.add_to(record))
                 });
                 each(line, record);
             });

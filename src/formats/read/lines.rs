@@ -6,7 +6,7 @@ use super::reader::{Layout, Reader, Rows};
 use crate::formats::html::decode_entities;
 use crate::formats::stream::{Stream, whole_lines};
 use crate::formats::{ReadOptions, Record, Value};
-use crate::post::Post;
+use crate::post::{Post, PostKey};
 
 pub struct Lines {
     stream: Stream,
@@ -35,7 +35,7 @@ impl Reader for Lines {
         let Lines { record, ignore_labels, .. } = *self;
         Ok(Some(Box::new(move |each| {
             for (number, line) in chunk.lines() {
-                let mut record = record(line);
+                let mut record = Record { key: PostKey::of_row([line]), ..record(line) };
                 if ignore_labels && !record.label.is_empty() {
                     record.extra.push("label", &Value::Text(std::mem::take(&mut record.label)));
                 }

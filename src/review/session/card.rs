@@ -21,6 +21,7 @@ pub struct Card {
     pub note: String,
     /// Each reviewer's label.
     pub opinions: Vec<(String, Label)>,
+    pub imported: Option<Label>,
     trained: Arc<Trained>,
 }
 
@@ -37,7 +38,8 @@ impl Card {
         Ok(Card {
             terms: trained.classifier.explain(&stored.post),
             note: project.note(stored.seq)?,
-            opinions: Opinions::new(&project.standing_on(stored.seq)?).on(stored.seq),
+            opinions: Opinions::on(stored.seq, project.standing_on(stored.seq)?),
+            imported: project.imported_label(stored.seq)?,
             reason: if is_past_threshold { Reason::Browse } else { reason },
             trained: trained.clone(),
             stored,

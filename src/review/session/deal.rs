@@ -29,7 +29,7 @@ impl Mode {
     }
 
     pub fn second_opinion(project: &Project, reviewer: &str) -> Result<Mode> {
-        Ok(Mode::Blind(Reason::SecondOpinion, Opinions::new(&project.standing()?).awaiting(reviewer)))
+        Ok(Mode::Blind(Reason::SecondOpinion, Opinions::new(&project.standings()?).awaiting(reviewer)))
     }
 }
 
@@ -111,11 +111,12 @@ impl Session {
     fn is_open(&self, post: Seq, reason: Reason) -> Result<bool> {
         let closes = |verdict: &Verdict| match reason {
             Reason::SecondOpinion => {
-                verdict.reviewer == self.reviewer && (verdict.action != Action::Skip || verdict.reason == reason)
+                verdict.author.person() == (&self.reviewer, "")
+                    && (verdict.action != Action::Skip || verdict.reason == reason)
             }
             Reason::Audit => verdict.action != Action::Skip || verdict.reason == reason,
             _ => verdict.action != Action::Skip,
         };
-        Ok(!self.project.standing_on(post)?.iter().any(closes))
+        Ok(!self.project.standing_on(post)?.verdicts.iter().any(closes))
     }
 }

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::retrainer::News;
 use super::{Session, unit};
 use crate::label::Source;
-use crate::store::{Action, CLAIM_SECONDS};
+use crate::store::CLAIM_SECONDS;
 
 /// Of a larger step, the pane follows only this many rows; the next survey has the rest.
 const MOST_FOLLOWED: usize = 2000;
@@ -38,7 +38,7 @@ impl Session {
                 if model_state == self.trained.state || self.card.is_none() {
                     self.head = survey.ranking.clone();
                 }
-                if model_state > self.surveyed_with && !self.survey.glances.is_empty() {
+                if model_state != self.surveyed_with && !self.survey.glances.is_empty() {
                     let pairs = self.survey.glances.iter().zip(&survey.glances);
                     self.labels_changed =
                         Some(pairs.filter(|(old, new)| new.source == Source::Model && old.label != new.label).count());
@@ -59,11 +59,11 @@ impl Session {
         if state == self.followed {
             return Ok(false);
         }
-        for verdict in self.project.verdicts_since(self.followed.decision, MOST_FOLLOWED)? {
-            let Some(stored) = self.project.post(verdict.post)? else { continue };
-            match verdict.action {
-                Action::Undo => self.set_aside.remove(&unit(&stored)),
-                action => self.set_aside.insert(unit(&stored), (verdict.post, action)),
+        for post in self.project.posts_decided_since(self.followed.decision, MOST_FOLLOWED)? {
+            let Some(stored) = self.project.post(post)? else { continue };
+            match self.project.standing_on(post)?.verdicts.last() {
+                None => self.set_aside.remove(&unit(&stored)),
+                Some(verdict) => self.set_aside.insert(unit(&stored), (post, verdict.action)),
             };
         }
         self.followed = state;

@@ -18,7 +18,7 @@ pub use overview::List;
 use self::overview::Overview;
 use self::retrainer::Retrainer;
 use super::counts::Counts;
-use super::decide::Desk;
+use super::decide::{Desk, Entry};
 use super::order::Candidate;
 use super::survey::{self, Survey};
 use super::train::Trained;
@@ -75,9 +75,10 @@ impl Session {
         let trained = Arc::new(trained);
         let retrainer = Retrainer::start(&project);
         retrainer.survey(trained.clone());
-        if let Some(encoder) = project.encoder() {
-            let decided = project.standing()?.into_iter().map(|verdict| verdict.post);
-            retrainer.encode(encoder, decided.chain(survey.ranking.iter().map(|candidate| candidate.seq)).collect());
+        if let Some(source) = project.vector_source() {
+            let decided = project.standings()?.into_iter().map(|(post, _)| post);
+            retrainer
+                .encode(&source.name, decided.chain(survey.ranking.iter().map(|candidate| candidate.seq)).collect());
         }
         project.set_patience(PATIENCE)?;
         let mut session = Session {
@@ -123,7 +124,7 @@ impl Session {
     }
 
     pub fn is_retraining(&self) -> bool {
-        self.surveyed_with < self.followed
+        self.surveyed_with != self.followed
     }
 
     /// The last survey's counts, with the decisions made since.
@@ -144,9 +145,9 @@ impl Session {
 
     /// Labels or skips a post, and moves on if that settles the one on screen. If it cannot be stored, nothing changes.
     pub fn decide(&mut self, card: &Card, action: Action) -> Result<()> {
-        let is_first = action != Action::Skip && self.project.human_label(card.stored.seq)?.is_none();
+        let is_first = action != Action::Skip && self.project.standing_on(card.stored.seq)?.ruling().is_none();
         let desk = Desk { reviewer: &self.reviewer, classifier: card.classifier() };
-        desk.record(&mut self.project, card.reason, [(card.stored.seq, action)])?;
+        desk.record(&mut self.project, [Entry::new(card.stored.seq, action, card.reason)])?;
         self.follow()?;
         self.count(card, is_first.into());
         let recent = self.recent_reviews(RECENT_REVIEWS)?;
@@ -163,7 +164,8 @@ impl Session {
         if let [verdict] = &undone[..] {
             let keeps_reason = verdict.reason.is_blind() || verdict.reason == Reason::Settlement;
             let card = self.open_card(verdict.post, if keeps_reason { verdict.reason } else { Reason::CloseCall })?;
-            let is_unlabelled = verdict.action != Action::Skip && self.project.human_label(verdict.post)?.is_none();
+            let is_unlabelled =
+                verdict.action != Action::Skip && self.project.standing_on(verdict.post)?.ruling().is_none();
             self.count(&card, -isize::from(is_unlabelled));
             self.project.claim(self.pane, Some(unit(&card.stored)))?;
             self.card = Some(card);
@@ -198,7 +200,7 @@ impl Session {
 
     /// Counts a post that has just got its first label (1), or lost its last (-1).
     fn count(&mut self, card: &Card, decided: isize) {
-        let covered = if card.stored.imported_label.is_none() { decided * card.covers as isize } else { 0 };
+        let covered = if card.imported.is_none() { decided * card.covers as isize } else { 0 };
         let doubt = card.classifier().confidence(&card.prediction).map_or(0.0, |chance| 1.0 - f64::from(chance));
         let close_calls = if card.classifier().is_close(&card.prediction) { -covered } else { 0 };
         self.effects.push(Effect {

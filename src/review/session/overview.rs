@@ -8,7 +8,7 @@ use super::Session;
 use super::retrainer::News;
 use crate::label::{Label, Source};
 use crate::review::browse::Index;
-use crate::review::decide::Desk;
+use crate::review::decide::{Desk, Entry};
 use crate::review::filter::Filter;
 use crate::review::survey::{Glance, Survey};
 use crate::review::team::{self, Opinions};
@@ -58,7 +58,7 @@ impl Session {
     /// A post, and its merged label with the latest decisions.
     pub fn row(&self, post: Seq) -> Result<Option<(StoredPost, Glance)>> {
         let glance = self.glances().binary_search_by_key(&post, |glance| glance.seq).ok().map(|at| self.glances()[at]);
-        let human = self.project.human_label(post)?;
+        let human = self.project.standing_on(post)?.ruling().and_then(|verdict| verdict.action.label());
         let latest =
             |glance| human.map_or(glance, |label| Glance { label, source: Source::Human, close_call: false, ..glance });
         Ok(self.project.post(post)?.zip(glance.map(latest)))
@@ -86,7 +86,7 @@ impl Session {
         let listed = match list {
             List::All => return Ok(Some(matching)),
             List::Suspects => self.overview.suspects.clone(),
-            List::Disagreements => Some(Opinions::new(&self.project.standing()?).disagreements()),
+            List::Disagreements => Some(Opinions::new(&self.project.standings()?).disagreements()),
             List::Noted => Some(Vec::from_iter(BTreeSet::from_iter(self.project.notes()?.into_keys()))),
             List::Skipped => Some(team::skipped(&self.project)?),
         };
@@ -103,17 +103,17 @@ impl Session {
     /// Labels all of `posts` in one step, which one undo takes back.
     pub fn label_all(&mut self, posts: &[Seq], label: Label) -> Result<()> {
         let desk = Desk { reviewer: &self.reviewer, classifier: &self.trained.classifier };
-        desk.record(&mut self.project, Reason::Bulk, posts.iter().map(|&post| (post, Action::Label(label))))?;
+        desk.record(&mut self.project, posts.iter().map(|&post| Entry::new(post, Action::Label(label), Reason::Bulk)))?;
         self.follow()?;
         let on_screen = self.card.as_ref().map(|card| card.stored.seq).filter(|post| posts.contains(post));
         self.move_on_from(on_screen.unwrap_or(0))
     }
 
     pub fn nearest(&mut self, post: &StoredPost, count: usize) -> Result<Vec<(StoredPost, Label)>> {
-        similar::nearest(&mut self.project, post, count)
+        similar::nearest(&self.project, post, count)
     }
 
     pub fn strongest_terms(&mut self, count: usize) -> Result<Vec<Vec<(String, f32)>>> {
-        similar::strongest_terms(&mut self.project, count)
+        similar::strongest_terms(&self.project, count)
     }
 }

@@ -78,7 +78,7 @@ fn draw_post(app: &mut App, card: &Card, frame: &mut Frame, area: Rect) {
         .opinions
         .iter()
         .map(|(reviewer, label)| (reviewer.as_str(), *label))
-        .chain(card.stored.imported_label.map(|label| ("imported", label)));
+        .chain(card.imported.map(|label| ("imported", label)));
     let opinions = Vec::from_iter(opinions.map(|(who, label)| format!("{who}: {}", labels.name(label)))).join(", ");
     let asides = [("↳ ", &*post.title, true), ("Note: ", &card.note, false), ("Labelled by ", &opinions, false)];
     for (mark, text, _) in

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use crate::formats::json::Object;
 use crate::formats::read::x_account::Account;
-use crate::formats::{ReadOptions, Role, Skip, Value};
+use crate::formats::{ReadOptions, Record, Role, Skip, Value};
+use crate::post::PostKey;
 
 #[derive(Clone)]
 pub struct Context {
@@ -13,7 +14,26 @@ pub struct Context {
     pub account: Arc<Account>,
 }
 
-pub type Found<'a> = Result<Object<'a>, Skip>;
+/// A post as a flat object with the usual column names.
+pub struct Item<'a> {
+    pub fields: Object<'a>,
+    pub about: About,
+}
+
+/// What a shape knows of a post besides its fields.
+#[derive(Default)]
+pub struct About {
+    /// That of its whole record, where the flags decide which of that become fields.
+    pub key: Option<PostKey>,
+}
+
+impl About {
+    pub fn add_to<'a>(self, record: Record<'a>) -> Record<'a> {
+        Record { key: self.key.unwrap_or(record.key), ..record }
+    }
+}
+
+pub type Found<'a> = Result<Item<'a>, Skip>;
 
 pub const PRIVATE: Skip = Skip::left_out("private");
 pub const NO_POST: Skip = Skip::left_out("not a post");
@@ -35,7 +55,8 @@ pub fn post<'a>(
             flat.set(name.to_owned(), value.clone());
         }
     }
-    Ok(flat)
+    let key = PostKey::of_row(record.values.iter().map(Value::as_str));
+    Ok(Item { fields: flat, about: About { key: Some(key) } })
 }
 
 pub fn retweet<'a>(author: &str, original: &str) -> Cow<'a, str> {
@@ -49,5 +70,5 @@ pub fn task<'a>(mut fields: Object<'a>, label: Cow<'a, str>) -> Option<Vec<Found
         fields.set("source", Value::Text("human".into()));
     }
     fields.set("label", Value::Text(label));
-    Some(vec![Ok(fields)])
+    Some(vec![Ok(Item { fields, about: About::default() })])
 }

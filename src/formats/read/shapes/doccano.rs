@@ -1,6 +1,6 @@
 //! doccano's examples: a list of labels, and a row number as `id`.
 
-use super::common::{Context, Found};
+use super::common::{About, Context, Found, Item};
 use crate::formats::json::Object;
 use crate::formats::labels::only;
 use crate::formats::{Value, id};
@@ -19,5 +19,5 @@ pub fn read<'a>(record: &Object<'a>, _: &Context) -> Option<Vec<Found<'a>>> {
             fields.set("id", Value::Text(id::of_numbered_row(&record.text("id"), &record.text("text")).into()));
         }
     }
-    Some(vec![Ok(fields)])
+    Some(vec![Ok(Item { fields, about: About::default() })])
 }

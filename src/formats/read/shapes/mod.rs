@@ -12,7 +12,7 @@ mod twitter_v1;
 mod twitter_v2;
 
 pub use common::Context;
-use common::Found;
+use common::{About, Found, Item};
 
 use crate::formats::columns::Columns;
 use crate::formats::json::Object;
@@ -20,6 +20,7 @@ use crate::formats::{ReadOptions, Skip, Value};
 
 pub struct Flat<'a, 'b> {
     pub object: &'b mut Object<'a>,
+    pub about: About,
     pub shape: Option<&'static str>,
     /// Whether `&amp;` in its text means just that.
     pub is_decoded: bool,
@@ -51,9 +52,12 @@ pub fn flatten<'a>(object: &mut Object<'a>, context: &Context, each: &mut dyn Fn
         if let Some((shape, posts)) = SHAPES.iter().find_map(|shape| Some((shape, (shape.read)(object, context)?))) {
             for post in posts {
                 match post {
-                    Ok(mut object) => {
-                        each(Ok(Flat { object: &mut object, shape: Some(shape.name), is_decoded: shape.is_decoded }))
-                    }
+                    Ok(Item { mut fields, about }) => each(Ok(Flat {
+                        object: &mut fields,
+                        about,
+                        shape: Some(shape.name),
+                        is_decoded: shape.is_decoded,
+                    })),
                     Err(skip) => each(Err(skip)),
                 }
             }
@@ -62,7 +66,7 @@ pub fn flatten<'a>(object: &mut Object<'a>, context: &Context, each: &mut dyn Fn
             return inner.into_iter().for_each(|mut object| flatten(&mut object, context, each));
         }
     }
-    each(Ok(Flat { object, shape: None, is_decoded: false }));
+    each(Ok(Flat { object, about: About::default(), shape: None, is_decoded: false }));
 }
 
 /// The records in a wrapper that has no text of its own, such as `{"statuses": […]}` or `{"tweet": {…}}`.

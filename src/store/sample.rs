@@ -1,0 +1,49 @@
+//! Posts spread evenly through a project, for the model to see what it will be asked about.
+
+use anyhow::Result;
+use rusqlite::Connection;
+use serde::{Deserialize, Serialize};
+
+use super::project::{Project, Seq};
+
+/// A sample of a fixed size keeps retraining as quick for a million posts as for a few thousand.
+const QUEUE_SAMPLE: usize = 3000;
+const KEPT_AS: &str = "sample";
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Sample {
+    pub posts: Vec<Seq>,
+    /// How many posts it was taken from.
+    pub population: usize,
+}
+
+impl Project {
+    /// Of all posts but the background.
+    pub fn sample_of_queue(&self) -> Result<Sample> {
+        self.setting(KEPT_AS)
+    }
+
+    pub fn sample_of_background(&self, size: usize) -> Result<Sample> {
+        take(&self.db, size, true)
+    }
+
+    /// To be called once posts have been added, changed or removed.
+    pub fn note_change_of_posts(&self) -> Result<()> {
+        keep_sample_of_queue(&self.db)?;
+        self.note_change()
+    }
+}
+
+/// Taking it reads every post, so it is kept.
+pub(super) fn keep_sample_of_queue(db: &Connection) -> Result<()> {
+    let sample = serde_json::to_string(&take(db, QUEUE_SAMPLE, false)?)?;
+    db.execute("REPLACE INTO settings VALUES (?, ?)", (KEPT_AS, sample))?;
+    Ok(())
+}
+
+fn take(db: &Connection, size: usize, background: bool) -> Result<Sample> {
+    let mut select = db.prepare("SELECT seq FROM posts WHERE background = ? ORDER BY seq")?;
+    let all: Vec<Seq> = select.query_map([background], |row| row.get(0))?.collect::<Result<_, _>>()?;
+    let size = size.min(all.len());
+    Ok(Sample { posts: (1..=size).map(|place| all[place * all.len() / size - 1]).collect(), population: all.len() })
+}

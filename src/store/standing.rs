@@ -1,0 +1,130 @@
+//! What people say of a post now: its decisions that have not been undone, and its imported label.
+
+use anyhow::Result;
+use foldhash::HashMap;
+use rusqlite::Row;
+
+use super::decision::{Action, How, Person, Reason, Verdict};
+use super::project::{Project, Seq};
+use crate::label::{Label, Source};
+
+/// The imported labels that count: those of the first standing import that holds each post.
+const IMPORTED: &str = "SELECT post, label FROM imported_labels AS said
+                        JOIN posts ON (posts.seq, posts.import) = (post, said.import) WHERE question = 'label'";
+
+#[derive(Clone, Debug, Default)]
+pub struct Standing {
+    /// Labels and skips, oldest first.
+    pub verdicts: Vec<Verdict>,
+    pub imported: Option<Label>,
+}
+
+/// A post's label, where a person gave it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct PersonsLabel {
+    pub label: Label,
+    /// Human or imported.
+    pub source: Source,
+    /// That of the decision that gave it; 0 for an imported label.
+    pub step: i64,
+}
+
+impl PersonsLabel {
+    fn imported(label: Label) -> Self {
+        PersonsLabel { label, source: Source::Imported, step: 0 }
+    }
+
+    /// The latest decision wins. A second opinion replaces no other label, not even an imported one.
+    fn among(verdicts: &[Verdict], imported: Option<Label>) -> Option<Self> {
+        let decided = |verdict: &Verdict| {
+            Some(PersonsLabel { label: verdict.action.label()?, source: Source::Human, step: verdict.step })
+        };
+        let second_opinion = || verdicts.iter().rev().find_map(decided);
+        rulings(verdicts).next().and_then(decided).or(imported.map(PersonsLabel::imported)).or_else(second_opinion)
+    }
+}
+
+/// The labels that are no second opinions, the latest first.
+fn rulings(verdicts: &[Verdict]) -> impl Iterator<Item = &Verdict> {
+    verdicts.iter().rev().filter(|verdict| verdict.action != Action::Skip && verdict.reason != Reason::SecondOpinion)
+}
+
+impl Standing {
+    pub fn label(&self) -> Option<PersonsLabel> {
+        PersonsLabel::among(&self.verdicts, self.imported)
+    }
+
+    /// The latest label that is no second opinion.
+    pub fn ruling(&self) -> Option<&Verdict> {
+        rulings(&self.verdicts).next()
+    }
+
+    /// The latest label that `person` gave.
+    pub fn opinion_of(&self, person: Person) -> Option<&Verdict> {
+        self.verdicts.iter().rfind(|verdict| verdict.action != Action::Skip && verdict.author.person() == person)
+    }
+
+    /// Whether someone has looked at the post's label and given it again. A bulk decision looks at none.
+    pub fn is_confirmed(&self) -> bool {
+        let mut rulings = rulings(&self.verdicts);
+        let (Some(latest), earlier) = (rulings.next(), rulings.next()) else { return false };
+        let before = earlier.map_or(self.imported, |earlier| earlier.action.label());
+        latest.how != How::Bulk && latest.action.label() == before
+    }
+}
+
+impl Project {
+    pub fn standing_on(&self, post: Seq) -> Result<Standing> {
+        let verdicts = self.verdicts("standing_decisions WHERE post = ?", [post])?;
+        Ok(Standing { verdicts, imported: self.imported_label(post)? })
+    }
+
+    /// The same, as it was when [`State::decision`](super::State) was `row`.
+    pub fn standing_then(&self, post: Seq, row: i64) -> Result<Standing> {
+        let then = "decisions AS d WHERE post = ?1 AND seq <= ?2 AND action != 'undo'
+                    AND NOT EXISTS (SELECT 1 FROM decisions WHERE reverses = d.step AND post = ?1 AND seq <= ?2)";
+        Ok(Standing { verdicts: self.verdicts(then, [post, row])?, imported: self.imported_label(post)? })
+    }
+
+    /// That of every post with a decision, in import order.
+    pub fn standings(&self) -> Result<Vec<(Seq, Standing)>> {
+        let of_post = |verdicts: &[Verdict]| {
+            let post = verdicts[0].post;
+            Ok((post, Standing { verdicts: verdicts.to_vec(), imported: self.imported_label(post)? }))
+        };
+        self.standing_by_post()?.chunk_by(|a, b| a.post == b.post).map(of_post).collect()
+    }
+
+    /// Every label that a person gave.
+    pub fn persons_labels(&self) -> Result<HashMap<Seq, PersonsLabel>> {
+        let imported = |row: &Row| Ok((row.get(0)?, PersonsLabel::imported(self.label_in(row)?)));
+        let mut labels: HashMap<_, _> =
+            self.db.prepare_cached(IMPORTED)?.query_and_then([], imported)?.collect::<Result<_>>()?;
+        for verdicts in self.standing_by_post()?.chunk_by(|a, b| a.post == b.post) {
+            let (post, imported) = (verdicts[0].post, labels.get(&verdicts[0].post).map(|imported| imported.label));
+            labels.extend(PersonsLabel::among(verdicts, imported).map(|label| (post, label)));
+        }
+        Ok(labels)
+    }
+
+    /// The skips of posts that nobody has labelled, oldest first.
+    pub fn skips(&self) -> Result<Vec<Verdict>> {
+        let unlabelled = "NOT EXISTS (SELECT 1 FROM standing_decisions WHERE post = skip.post AND action = 'label')";
+        self.verdicts(&format!("standing_decisions AS skip WHERE action = 'skip' AND {unlabelled}"), [])
+    }
+
+    pub fn imported_label(&self, post: Seq) -> Result<Option<Label>> {
+        let mut select = self.db.prepare_cached(&format!("{IMPORTED} AND post = ?"))?;
+        select.query_and_then([post], |row| self.label_in(row))?.next().transpose()
+    }
+
+    fn label_in(&self, row: &Row) -> Result<Label> {
+        self.label_with_key(row.get_ref(1)?.as_str()?)
+    }
+
+    fn standing_by_post(&self) -> Result<Vec<Verdict>> {
+        let mut verdicts = self.verdicts("standing_decisions", [])?;
+        verdicts.sort_by_key(|verdict| verdict.post);
+        Ok(verdicts)
+    }
+}
