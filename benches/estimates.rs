@@ -5,7 +5,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use closecall::formats::labels::LabelMap;
+use closecall::formats::LabelMap;
 use closecall::formats::{Input, ReadOptions};
 use closecall::label::Labels;
 use closecall::measure::shares::{Answer, Population, wilson};

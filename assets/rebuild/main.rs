@@ -10,7 +10,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 use closecall::encoder::{self, Encoder};
-use closecall::formats::labels::LabelMap;
+use closecall::formats::LabelMap;
 use closecall::formats::{Input, ReadOptions, Record};
 use closecall::label::Labels;
 use closecall::model::blend::{meanings, starter};

@@ -8,6 +8,7 @@ use super::global::Global;
 use super::reading::Reading;
 use super::terminal::{self, note};
 use super::writing::Writing;
+use crate::formats::write::Format;
 use crate::jobs::{self, protected};
 use crate::model::Classifier;
 
@@ -46,6 +47,9 @@ impl Classify {
             return Ok((Classifier::starter(), Vec::new()));
         }
         let mut project = global.open()?;
+        if self.writing.destination().format()? == Format::Replab {
+            project.note_replab_run()?;
+        }
         Ok((jobs::classifier_of(&mut project, &terminal::progress())?, protected(&project)?))
     }
 }

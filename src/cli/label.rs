@@ -7,14 +7,15 @@ use super::global::{Global, usage};
 use super::reading::Reading;
 use super::terminal::{note, say};
 use crate::formats::{Input, ReadOptions, is_decision_log};
+use crate::label::Labels;
 use crate::progress::Reporter;
-use crate::review::answers::{Answers, Tally};
 use crate::review::decide::{Desk, Entry};
+use crate::review::hand_back::{Conflict, HandBack, Outcome};
 use crate::review::lookup::find;
 use crate::review::team::Opinions;
 use crate::review::{exchange, train};
 use crate::store::{Action, How, Project, Reason};
-use crate::text::display::{count, thousands};
+use crate::text::display::{count, one_line, thousands};
 
 #[derive(Args)]
 #[command(mut_group("Reading", |group| group.conflicts_with("id")))]
@@ -30,7 +31,7 @@ pub struct Label {
     /// Record, all or nothing, the labels that a person has given or changed in a file, or a log from `export --decisions`
     #[arg(long, value_name = "FILE", conflicts_with_all = ["id", "entity"])]
     from: Option<PathBuf>,
-    /// You have checked every row of the file, so record those that still have the model's guess too
+    /// You have checked every row of the file, so record the unchanged guesses too, and confirm the unchanged suspects
     #[arg(long, conflicts_with = "id")]
     accept_guesses: bool,
     /// These labels end reviewers' disagreements
@@ -80,36 +81,49 @@ impl Label {
 
     fn record_file(&self, project: &mut Project, desk: Desk, file: &Path) -> Result<()> {
         self.reading.check_labels(project.labels())?;
-        let labels = project.labels().clone();
-        let options = ReadOptions { text_optional: true, keep_extra: true, labels, ..self.reading.options() };
+        let options =
+            ReadOptions { text_optional: true, keep_extra: true, each_annotator: true, ..self.reading.options() };
         let input = Input::open(file, &options, &Reporter::default())?;
-        let tally = if is_decision_log(&input.layout().names) {
+        let outcome = if is_decision_log(&input.layout().names) {
+            if !options.label_map.is_empty() || self.accept_guesses || self.reason() != Reason::Script {
+                return Err(usage(
+                    "a decision log is merged as it is: leave out --label-map and the flags for answers",
+                ));
+            }
             let (recorded, already_there) = exchange::merge(project, input)?;
-            Tally { recorded, already_there, ..Tally::default() }
+            Outcome { recorded, already_there, ..Outcome::default() }
         } else {
-            let answers = Answers::read(project, input, &self.reading.label_map(), self.accept_guesses)?;
-            answers.record(project, desk, self.reason())?
+            let hand_back = HandBack { reason: self.reason(), accepts_guesses: self.accept_guesses };
+            hand_back.record(project, desk, input, &options.label_map)?
         };
-        say(format_args!(
-            "Recorded {}; {} already there.",
-            count(tally.recorded, "decision"),
-            thousands(tally.already_there)
-        ))?;
-        let left_out = [
-            (tally.guesses, "with the model's guess unchanged; if you have checked them all, add --accept-guesses"),
-            (
-                tally.unscored,
-                "of the model's, without all the scores that would show an edit; write `human` as the source of those that you changed",
-            ),
-            (
-                tally.outdated.len(),
-                "with a label that has been replaced or undone; `closecall label ID LABEL` brings one back",
-            ),
-        ];
-        for (rows, why) in left_out.into_iter().filter(|&(rows, _)| rows > 0) {
-            note(format_args!("Left out {} {why}.", count(rows, "row")));
-        }
-        tally.outdated.iter().for_each(|(line, id)| note(format_args!("  line {line}: {id}")));
-        Ok(())
+        tell(&outcome, project.labels())
     }
+}
+
+fn tell(outcome: &Outcome, labels: &Labels) -> Result<()> {
+    let (recorded, already_there) = (count(outcome.recorded, "decision"), thousands(outcome.already_there));
+    say(format_args!("Recorded {recorded}; {already_there} already there."))?;
+    if outcome.guesses > 0 {
+        note(format_args!(
+            "Left out {} with the model's guess unchanged; if you have checked them all, add --accept-guesses.",
+            count(outcome.guesses, "row")
+        ));
+    }
+    if outcome.unconfirmed > 0 {
+        note(format_args!(
+            "Left out {} whose label is unchanged; to confirm them all, add --accept-guesses.",
+            count(outcome.unconfirmed, "suspect")
+        ));
+    }
+    if !outcome.conflicts.is_empty() {
+        note(format_args!(
+            "Left out {}: posts that were labelled otherwise after the file was written. `closecall label ID LABEL` overrides one.",
+            count(outcome.conflicts.len(), "conflict")
+        ));
+    }
+    for Conflict { line, id, in_file, now } in &outcome.conflicts {
+        let [in_file, now] = [in_file, now].map(|&label| labels.name(label));
+        note(format_args!("  line {line}: {} is {now} now, and {in_file} in the file", one_line(id, 200)));
+    }
+    Ok(())
 }

@@ -6,14 +6,15 @@ use clap::{ArgGroup, Args};
 use super::global::Global;
 use super::terminal::{self, note};
 use super::writing::Writing;
-use crate::formats::Extra;
 use crate::formats::write::{Column, Row, Sheet};
+use crate::formats::{Extra, Ref, Sent};
 use crate::jobs::protected;
 use crate::model::Classifier;
 use crate::review::order::Tier;
+use crate::review::suspects::Suspect;
 use crate::review::team::{self, Opinions};
 use crate::review::{audit, survey, suspects, train};
-use crate::store::{Project, Seq};
+use crate::store::{Guesses, Project, Seq};
 
 #[derive(Args)]
 #[command(group(ArgGroup::new("list").args(["all", "audit", "skipped", "second_opinion", "disagreements", "suspects"])))]
@@ -94,16 +95,24 @@ impl Queue {
     fn write(&self, project: &Project, classifier: &Classifier, listed: &[Listed]) -> Result<()> {
         use Column::*;
         let bare = Sheet::new(project.labels(), [Id, Entity, Text]);
-        let sheet = match self {
-            Queue { disagreements: true, .. } => bare.with_columns(&["opinions"]),
-            Queue { audit: None, second_opinion: false, .. } => {
+        let (sheet, sent) = match self {
+            Queue { disagreements: true, .. } => (bare.with_columns(&["opinions"]), Sent::Disagreement),
+            Queue { second_opinion: true, .. } => (bare, Sent::SecondOpinion),
+            Queue { audit: Some(_), .. } => (bare, Sent::Audit),
+            _ => {
                 let columns = [Id, Entity, Text, Label, CloseCall, Margin, Scores, Covers].into_iter();
-                Sheet::new(project.labels(), columns.chain(classifier.knows_relevance().then_some(Relevance)))
+                (
+                    Sheet::new(project.labels(), columns.chain(classifier.knows_relevance().then_some(Relevance))),
+                    Sent::Guess,
+                )
             }
-            _ => bare,
         };
-        let mut predict = classifier.predictor();
-        self.writing.destination().write(sheet, &protected(project)?, &terminal::progress(), |writer, put| {
+        let (mut predict, mut guesses, destination) =
+            (classifier.predictor(), Guesses::default(), self.writing.destination());
+        // A list with no labels needs refs only where a spreadsheet may round its ids.
+        let is_table = destination.format()?.is_table();
+        let sheet = if sent.has_label() || is_table { sheet.with_ref() } else { sheet };
+        let outcome = destination.write(sheet, &protected(project)?, &terminal::progress(), |writer, put| {
             listed.chunks(1000).try_for_each(|listed| {
                 let mut page = Vec::new();
                 for &(seq, covers) in listed {
@@ -111,36 +120,53 @@ impl Queue {
                     let extra = if self.disagreements { opinions(project, seq)? } else { Extra::default() };
                     let prediction = predict(&stored.post);
                     let row = Row::predicted(&stored.post, &prediction, classifier.is_close(&prediction), &extra);
-                    writer.spell(&Row { covers, ..row }, &mut page);
+                    // A guess goes out only for a post with no decision.
+                    let step = if sent.is_guess() { 0 } else { step_of(project, seq)? };
+                    let reference = &Ref::new(stored.key, sent, project.labels().name(row.label), step).spell();
+                    guesses.set(seq, row.label);
+                    writer.spell(&Row { covers, reference, ..row }, &mut page);
                 }
                 put(page)
             })
-        })
+        });
+        // A script answers a list in JSON with rows of its own, which may well agree with the model.
+        if sent.is_guess() && is_table {
+            project.remember_guesses(&guesses)?;
+        }
+        outcome
     }
 
     fn list_suspects(&self, project: &mut Project, limit: usize) -> Result<()> {
         use Column::*;
-        let suspects = terminal::while_spinning("Cross-validating", || suspects::find(project))?;
+        let mut suspects = terminal::while_spinning("Cross-validating", || suspects::find(project))?;
         if suspects.is_empty() {
             note("The model disputes no label with confidence.");
         }
         let sheet =
             Sheet::new(project.labels(), [Id, Entity, Text, Label, Margin, Scores]).with_columns(&["model_label"]);
-        self.writing.destination().write(sheet, &protected(project)?, &terminal::progress(), |writer, put| {
-            let mut page = Vec::new();
-            for suspect in suspects.iter().take(limit) {
-                let extra = Extra::of("model_label", project.labels().name(suspect.prediction.label()));
-                writer.spell(
-                    &Row {
-                        label: suspect.label,
-                        ..Row::predicted(&suspect.stored.post, &suspect.prediction, false, &extra)
-                    },
-                    &mut page,
-                );
-            }
-            put(page)
-        })
+        suspects.truncate(limit);
+        project.note_listed_suspects(&Vec::from_iter(suspects.iter().map(|suspect| suspect.stored.seq)))?;
+        self.writing.destination().write(
+            sheet.with_ref(),
+            &protected(project)?,
+            &terminal::progress(),
+            |writer, put| {
+                let mut page = Vec::new();
+                for Suspect { stored, label, prediction } in &suspects {
+                    let labels = project.labels();
+                    let extra = Extra::of("model_label", labels.name(prediction.label()));
+                    let reference = &Ref::new(stored.key, Sent::Suspect, labels.name(label.label), label.step).spell();
+                    let row = Row::predicted(&stored.post, prediction, false, &extra);
+                    writer.spell(&Row { label: label.label, source: label.source, reference, ..row }, &mut page);
+                }
+                put(page)
+            },
+        )
     }
+}
+
+fn step_of(project: &Project, post: Seq) -> Result<i64> {
+    Ok(project.standing_on(post)?.label().map_or(0, |label| label.step))
 }
 
 fn opinions(project: &Project, post: Seq) -> Result<Extra> {

@@ -7,8 +7,9 @@ use clap::Args;
 
 use super::choice::choice;
 use super::terminal;
-use crate::formats::labels::LabelMap;
-use crate::formats::{DateOrder, Input, Origin, ReadOptions, Record, Role};
+use crate::formats::LabelMap;
+use crate::formats::labels::LabelReader;
+use crate::formats::{DateOrder, Input, ReadOptions, Record, Role};
 use crate::label::Labels;
 use crate::model::Example;
 use crate::post::Post;
@@ -69,7 +70,7 @@ impl Reading {
         ];
         let columns = named.into_iter().filter_map(|(role, name)| Some((role, name.clone()?))).collect();
         let (date_order, label_map, strict) = (self.date_order, self.label_map(), self.strict);
-        ReadOptions { columns, date_order, label_map, strict, labels: self.labels(), ..ReadOptions::default() }
+        ReadOptions { columns, date_order, label_map, strict, ..ReadOptions::default() }
     }
 
     pub fn label_map(&self) -> LabelMap {
@@ -102,15 +103,17 @@ impl Reading {
     pub fn answers(&self, file: &Path, is_run: bool) -> Result<Vec<Example>> {
         let options = ReadOptions { text_optional: true, strict: true, ..self.options() };
         let mut records = self.records(file, options)?;
+        let mut labels = LabelReader::new(&self.labels(), &self.label_map())?;
         for (line, record) in &mut records {
-            record.origin = if is_run { Origin::Given } else { record.origin };
+            record.is_chosen |= is_run;
             let place = || format!("{}, line {line}", file.display());
             ensure!(
                 !record.post.id.is_empty(),
                 "{}: no exact id; use a format with ids, such as RepLab's .dat or CSV",
                 place()
             );
-            ensure!(!record.persons_label().is_empty(), "{}: no label, or in a gold file only a guess", place());
+            let has_label = !record.label.is_empty() && labels.read_persons(record, *line).is_ok();
+            ensure!(has_label, "{}: no label, or in a gold file only a guess", place());
         }
         labelled::examples(records, &file.display().to_string(), &self.labels(), &self.label_map())
     }

@@ -2,11 +2,10 @@
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
-use std::str::FromStr;
 
 use anyhow::{Result, bail};
-use serde::{Deserialize, Serialize};
 
+use super::{LabelMap, Mark, Record};
 use crate::label::{Label, Labels};
 use crate::text::display::one_line;
 
@@ -22,34 +21,6 @@ pub fn only<'a>(mut labels: impl Iterator<Item = Cow<'a, str>>) -> Cow<'a, str> 
     labels.next().filter(|first| labels.all(|other| other.eq_ignore_ascii_case(first))).unwrap_or_default()
 }
 
-/// What the user says a file's values mean, as in `0=negative,4=positive,unsure=none`.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct LabelMap(Vec<(String, String)>);
-
-impl LabelMap {
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-}
-
-impl FromStr for LabelMap {
-    type Err = String;
-
-    fn from_str(written: &str) -> Result<Self, String> {
-        let (mut pairs, mut rest) = (Vec::new(), written);
-        // A value may hold commas; a label cannot.
-        while let Some((value, after)) = rest.split_once('=') {
-            let (label, after) = after.split_once(',').unwrap_or((after, ""));
-            pairs.push((value.trim().to_lowercase(), label.trim().to_lowercase()));
-            rest = after;
-        }
-        if pairs.is_empty() || !rest.trim().is_empty() {
-            return Err("write VALUE=LABEL pairs between commas, such as 0=negative,4=positive,unsure=none".into());
-        }
-        Ok(LabelMap(pairs))
-    }
-}
-
 /// Reads one file's labels. Whether they made sense is known only at its end, from [`Self::finish`].
 pub struct LabelReader {
     labels: Labels,
@@ -57,6 +28,9 @@ pub struct LabelReader {
     /// Each value met, with its first line and what it means.
     met: BTreeMap<String, (usize, Meaning)>,
 }
+
+/// A label that no person gave.
+pub struct Guessed;
 
 /// What a file's labels are read for, which decides the ways out of an unknown one.
 #[derive(Clone, Copy)]
@@ -103,6 +77,21 @@ impl LabelReader {
             Meaning::Signed(label) => Some(label),
             Meaning::Unknown => None,
         }
+    }
+
+    /// A row's label, unless it is a guess that closecall gave out, or may be one.
+    pub fn read_persons(&mut self, record: &Record, line: usize) -> Result<Option<Label>, Guessed> {
+        let guess = match record.mark {
+            _ if record.label.is_empty() || record.is_chosen => None,
+            Mark::LostRef { is_persons: false } => return Err(Guessed),
+            // With other labels than those that it went out with, nothing shows whether it has been edited.
+            Mark::Ref(reference) if reference.sent.is_guess() => {
+                Some(self.labels.all().find(|&label| reference.had(self.labels.name(label))).ok_or(Guessed)?)
+            }
+            _ => None,
+        };
+        let label = self.read(&record.label, line);
+        if guess.is_some() && label == guess { Err(Guessed) } else { Ok(label) }
     }
 
     fn meaning(&self, value: &str) -> Meaning {

@@ -39,9 +39,9 @@ pub fn import(
             columns.join(met);
             rows.into_iter().try_for_each(|(line, row)| match row {
                 Ok(record) => {
-                    let label = labels.read(record.persons_label(), line);
-                    sink.tally.guesses += usize::from(record.persons_label() != record.label);
-                    sink.take(project, record, label)
+                    let label = labels.read_persons(&record, line);
+                    sink.tally.guesses += usize::from(label.is_err());
+                    sink.take(project, record, label.unwrap_or(None))
                 }
                 Err(why) => {
                     sink.tally.skip(&why);

@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 
-use crate::formats::{Record, Role, id};
+use crate::formats::{Mark, Record, Role, id};
 use crate::store::StoredPost;
 
 /// The row fills in the fields that the post lacks. When it is read again with new flags, it also replaces those that
@@ -11,7 +11,9 @@ pub fn mended(old: &StoredPost, row: Record<'static>, named: Option<&[Role]>) ->
     let mut stored = old.clone();
     let is_named = |role| named.is_some_and(|named| named.contains(&role));
     let is_exact = |id: &str| !id.is_empty() && !id::is_derived(id) && !id::ends_as_if_rounded(id);
-    if is_named(Role::Id) && !row.post.id.is_empty() || is_exact(&row.post.id) && !is_exact(&old.post.id) {
+    // The id in a row that closecall wrote is no news, and from `classify` it may be a line number.
+    let has_better_id = row.mark == Mark::None && is_exact(&row.post.id) && !is_exact(&old.post.id);
+    if has_better_id || is_named(Role::Id) && !row.post.id.is_empty() {
         stored.post.id = row.post.id;
         stored.rounded_id.clear();
     }

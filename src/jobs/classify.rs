@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::output::Destination;
 use crate::formats::write::{Column, Format, Row, Sheet};
-use crate::formats::{Batch, Empty, Extra, Input, ReadOptions, Record, Skip};
+use crate::formats::{Batch, Empty, Extra, Input, ReadOptions, Record, Ref, Sent, Skip};
 use crate::model::Classifier;
 use crate::parallel::{cores, map_in_order};
 use crate::progress::Reporter;
@@ -47,10 +47,11 @@ impl Classify<'_> {
                 let (mut predict, vectors) = (classifier.predictor(), vectors.as_ref());
                 move |batch| {
                     let (mut page, no_extra) = (Vec::with_capacity(1 << 19), Extra::default());
-                    let skips = each_record(batch, vectors, |Record { post, .. }| {
+                    let skips = each_record(batch, vectors, |Record { key, post, .. }| {
                         let prediction = predict(post);
                         let row = Row::predicted(post, &prediction, classifier.is_close(&prediction), &no_extra);
-                        writer.spell(&row, &mut page);
+                        let reference = Ref::new(*key, Sent::Classified, classifier.labels.name(row.label), 0);
+                        writer.spell(&Row { reference: &reference.spell(), ..row }, &mut page);
                     })?;
                     Ok((page, skips))
                 }
@@ -69,6 +70,7 @@ impl Classify<'_> {
         let is_written = |column: &Column| has_text || ![Column::Text, Column::Source].contains(column);
         let relevance = self.classifier.knows_relevance().then_some(Column::Relevance);
         Sheet::new(&self.classifier.labels, Column::OF_EXPORT.into_iter().filter(is_written).chain(relevance))
+            .with_ref()
     }
 }
 

@@ -5,7 +5,8 @@ use strum::VariantArray;
 
 use super::classify::classifier_of;
 use super::output::{Destination, protected};
-use crate::formats::write::{Column, Row, Sheet};
+use crate::formats::write::{Column, Format, Row, Sheet};
+use crate::formats::{Ref, Sent};
 use crate::label::Source;
 use crate::parallel::cores;
 use crate::post::Prediction;
@@ -13,7 +14,7 @@ use crate::progress::Reporter;
 use crate::review::exchange;
 use crate::review::filter::Filter;
 use crate::review::merge::{Merged, scan};
-use crate::store::Project;
+use crate::store::{Guesses, Project};
 
 /// Writes the posts that pass a filter, in import order.
 #[derive(Default)]
@@ -29,23 +30,37 @@ impl Export {
         let sheet = sheet(project, classifier.knows_relevance(), !notes.is_empty())?;
         let stage = progress.stage("Exporting", Some(project.count_posts()? as u64));
         let mut by_source = [0; Source::VARIANTS.len()];
+        let mut guesses = Guesses::default();
         destination.write(sheet, &protected(project)?, progress, |writer, put| {
             let spell = |posts: Vec<Merged>| {
-                let (mut page, mut sources) = (Vec::new(), Vec::new());
+                let (mut page, mut written) = (Vec::new(), Vec::new());
                 for merged in posts.iter().filter(|merged| self.filter.admits(merged)) {
-                    let Merged { stored, prediction, label, source, close_call, .. } = merged;
-                    let row = Row::predicted(&stored.post, prediction, *close_call, &stored.extra);
+                    let Merged { ref stored, ref prediction, label, source, step, close_call, .. } = *merged;
+                    let sent = if source.is_a_persons() { Sent::Labelled } else { Sent::Guess };
+                    let reference = &Ref::new(stored.key, sent, classifier.labels.name(label), step).spell();
+                    let row = Row::predicted(&stored.post, prediction, close_call, &stored.extra);
                     let note = notes.get(&stored.seq).map_or("", String::as_str);
-                    writer.spell(&Row { label: *label, source: *source, note, ..row }, &mut page);
-                    sources.push(*source);
+                    writer.spell(&Row { label, source, note, reference, ..row }, &mut page);
+                    written.push((stored.seq, label, source));
                 }
                 stage.advance(posts.len());
-                Ok((page, sources))
+                Ok((page, written))
             };
-            scan(project, &classifier, cores(), spell, |(page, sources)| {
-                sources.into_iter().for_each(|source| by_source[source as usize] += 1);
+            let outcome = scan(project, &classifier, cores(), spell, |(page, written)| {
+                for (post, label, source) in written {
+                    by_source[source as usize] += 1;
+                    if !source.is_a_persons() {
+                        guesses.set(post, label);
+                    }
+                }
                 put(page)
-            })
+            });
+            // Before the file appears, and also if only a part has gone down a pipe.
+            project.remember_guesses(&guesses)?;
+            if destination.format()? == Format::Replab {
+                project.note_replab_run()?;
+            }
+            outcome
         })?;
         Ok(by_source)
     }
@@ -65,7 +80,7 @@ fn sheet(project: &Project, has_relevance: bool, has_notes: bool) -> Result<Shee
     let mut met = foldhash::HashSet::default();
     let extras = imports.iter().flat_map(|import| &import.extras).filter(|name| met.insert(*name));
     sheet.add_extras(&Vec::from_iter(extras.cloned()));
-    Ok(sheet)
+    Ok(sheet.with_ref())
 }
 
 /// Writes the decision log, for a colleague to merge into their copy of the project.

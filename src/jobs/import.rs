@@ -49,7 +49,7 @@ impl Import {
                 // Only read as it was then does each row show which post it is.
                 self.learn_row_keys(project, file, last.flags)?;
             }
-            let reading = self.reading_with(project, &flags, self.reading.columns.clone());
+            let reading = self.reading_with(&flags, self.reading.columns.clone());
             let input = Input::open(file, &reading, progress)?;
             let name = input.name.clone();
             progress.note(format_args!("{name}: {}", input.layout()));
@@ -73,22 +73,20 @@ impl Import {
     }
 
     /// The file must have the `required` columns. It may have lost the others that `flags` name.
-    fn reading_with(&self, project: &Project, flags: &Flags, required: Vec<(Role, String)>) -> ReadOptions {
+    fn reading_with(&self, flags: &Flags, required: Vec<(Role, String)>) -> ReadOptions {
         ReadOptions {
             columns: required,
             remembered: Vec::from_iter(flags.columns.clone()),
             date_order: flags.date_order,
             ignore_labels: flags.ignore_labels,
             keep_extra: true,
-            labels: project.labels().clone(),
             ..self.reading.clone()
         }
     }
 
     /// Imports a file again as format 1 did. If that no longer reads it, it is another file under the same name.
     fn learn_row_keys(&self, project: &mut Project, file: &Path, flags: Flags) -> Result<()> {
-        let reading =
-            ReadOptions { ignore_labels: true, keep_extra: false, ..self.reading_with(project, &flags, Vec::new()) };
+        let reading = ReadOptions { ignore_labels: true, keep_extra: false, ..self.reading_with(&flags, Vec::new()) };
         let Ok(input) = Input::open(file, &reading, &Reporter::default()) else { return Ok(()) };
         let options = ImportOptions { path: lasting_path(file), flags, background: self.background };
         import(project, input, options, |_, _| Ok(())).map(drop)

@@ -1,6 +1,7 @@
 //! Draws an audit, and reads what it found.
 
 use anyhow::{Result, ensure};
+use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
 use super::merge::{Merged, scan};
@@ -61,6 +62,12 @@ pub fn resume_or_draw(project: &mut Project, size: usize, seed: Option<u64>) -> 
     audit.drawn.iter_mut().for_each(|drawn| drawn.chance = chance);
     project.write(|project| project.add_audit(&audit))?;
     Ok(audit.drawn.iter().map(|drawn| drawn.post).collect())
+}
+
+/// The posts that some audit has drawn, and that have no answer yet.
+pub fn open_posts(project: &Project) -> Result<HashSet<Seq>> {
+    let open = project.audits()?.iter().map(|audit| unanswered(project, audit)).collect::<Result<Vec<_>>>()?;
+    Ok(open.into_iter().flatten().collect())
 }
 
 fn queued(audit: &Audit) -> f64 {

@@ -2,7 +2,6 @@
 //!
 //! The pane, the scripting commands and `simulate` all run this same code.
 
-pub mod answers;
 pub mod audit;
 pub mod browse;
 pub mod counts;
@@ -10,6 +9,7 @@ pub mod decide;
 pub mod encode;
 pub mod exchange;
 pub mod filter;
+pub mod hand_back;
 mod known;
 pub mod lookup;
 pub mod merge;

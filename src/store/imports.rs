@@ -7,7 +7,7 @@ use rusqlite::{OptionalExtension, Row};
 use serde::{Deserialize, Serialize};
 
 use super::project::Project;
-use crate::formats::labels::LabelMap;
+use crate::formats::LabelMap;
 use crate::formats::{DateOrder, Role};
 
 /// The columns that an import's posts have, which an export then needs.

@@ -70,11 +70,6 @@ impl Project {
         Ok(self.db.prepare_cached(select)?.query_map((row, limit), |row| row.get(0))?.collect::<Result<_, _>>()?)
     }
 
-    /// With those that have been undone.
-    pub fn history_of(&self, post: Seq) -> Result<Vec<Verdict>> {
-        self.verdicts("decisions WHERE post = ?", [post])
-    }
-
     /// What `reviewer` would take back with an undo: never a step from another copy's log.
     pub fn last_step(&self, reviewer: &str) -> Result<Vec<Verdict>> {
         let last = "SELECT step FROM standing_decisions WHERE reviewer = ? AND copy = '' ORDER BY step DESC LIMIT 1";

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use rusqlite::Connection;
+use rusqlite::{Connection, Transaction, TransactionBehavior};
 
 use super::project::Project;
 
@@ -43,7 +43,24 @@ impl Project {
 
     /// For a write that nothing depends on: None if another writer, a full disk or a read-only file is in the way.
     pub(super) fn if_free<T>(&self, write: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<Option<T>> {
-        self.db.busy_timeout(Duration::from_millis(250))?;
+        self.with_patience(Duration::from_millis(250), write)
+    }
+
+    /// The same for one that is worth a short wait, and is whole or absent.
+    pub(super) fn if_free_soon(&self, write: impl FnOnce(&Connection) -> rusqlite::Result<()>) -> Result<()> {
+        let whole = |db: &Connection| {
+            let transaction = Transaction::new_unchecked(db, TransactionBehavior::Immediate)?;
+            write(&transaction).and_then(|()| transaction.commit())
+        };
+        self.with_patience(Duration::from_secs(5), whole).map(drop)
+    }
+
+    fn with_patience<T>(
+        &self,
+        patience: Duration,
+        write: impl FnOnce(&Connection) -> rusqlite::Result<T>,
+    ) -> Result<Option<T>> {
+        self.db.busy_timeout(patience)?;
         let outcome = write(&self.db).ok();
         self.db.busy_timeout(self.patience)?;
         Ok(outcome)

@@ -2,8 +2,9 @@
 
 use anyhow::{Result, ensure};
 
+use crate::formats::LabelMap;
 use crate::formats::Record;
-use crate::formats::labels::{LabelMap, LabelReader, Purpose};
+use crate::formats::labels::{LabelReader, Purpose};
 use crate::label::{Label, Labels};
 use crate::model::Example;
 
@@ -16,7 +17,7 @@ pub fn examples(
 ) -> Result<Vec<Example>> {
     let mut reader = LabelReader::new(labels, map)?;
     let example = |(line, record): (usize, Record<'static>)| {
-        Some(Example { class: reader.read(record.persons_label(), line).and_then(Label::class)?, post: record.post })
+        Some(Example { class: reader.read_persons(&record, line).ok()?.and_then(Label::class)?, post: record.post })
     };
     let examples = Vec::from_iter(records.into_iter().filter_map(example));
     reader.finish(file, Purpose::Trial)?;

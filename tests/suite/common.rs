@@ -8,6 +8,8 @@ use std::process::{Command, Stdio};
 use serde_json::Value;
 use tempfile::TempDir;
 
+use crate::table::Table;
+
 pub const BINARY: &str = env!("CARGO_BIN_EXE_closecall");
 pub const DEMO: &str = include_str!("../../assets/demo.tsv");
 pub const LABELS: [&str; 3] = ["negative", "neutral", "positive"];
@@ -110,6 +112,20 @@ impl Folder {
         pick(&self.rows("export"), columns)
     }
 
+    /// What a command writes as CSV.
+    #[track_caller]
+    pub fn table(&self, line: &str) -> Table {
+        Table::parse(&self.ok(line).stdout, ',')
+    }
+
+    /// The decisions that have not been undone, oldest first, each as its post's id and its label.
+    pub fn standing(&self) -> Vec<String> {
+        self.query(
+            "SELECT id || ' ' || coalesce(label, action) FROM standing_decisions AS d JOIN posts ON posts.seq = post
+             ORDER BY d.seq",
+        )
+    }
+
     pub fn sql(&self) -> rusqlite::Connection {
         rusqlite::Connection::open(self.path("closecall.db")).unwrap()
     }
@@ -189,3 +205,12 @@ pub fn seeded(cases: u32) -> proptest::test_runner::Config {
 /// Text with the characters that break tables, spreadsheets and terminals.
 pub const AWKWARD_TEXT: &str =
     "([a-c'=@+\\- ,;\"\t\r\n\\\\é日😀\u{301}\u{1b}\u{fe0f}\u{202e}]|&amp;|_x000D_|__label__|\\PC){0,24}";
+
+pub fn zipped(files: &[(&str, String)]) -> Vec<u8> {
+    let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    for (name, content) in files {
+        zip.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
+        zip.write_all(content.as_bytes()).unwrap();
+    }
+    zip.finish().unwrap().into_inner()
+}

@@ -6,7 +6,7 @@ use closecall::formats::{Input, ReadOptions};
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
-use crate::common::{Folder, json_lines, seeded};
+use crate::common::{Folder, json_lines, seeded, zipped};
 
 /// A name, a file, and its posts' ids, texts and labels. `-` is a derived id, or no label.
 fn samples() -> Vec<(&'static str, Vec<u8>, Vec<&'static str>)> {
@@ -94,15 +94,6 @@ fn samples() -> Vec<(&'static str, Vec<u8>, Vec<&'static str>)> {
         ("array", r#"["just text", {"id": 2, "text": "]},"}]"#.into(), vec!["-|just text|-", "2|]},|-"]),
         ("xlsx", workbook(), vec!["1764690391348183185|=text|positive", "-|rounded|-"]),
     ]
-}
-
-fn zipped(files: &[(&str, String)]) -> Vec<u8> {
-    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    for (name, content) in files {
-        zip.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
-        zip.write_all(content.as_bytes()).unwrap();
-    }
-    zip.finish().unwrap().into_inner()
 }
 
 fn gzipped(bytes: &[u8]) -> Vec<u8> {

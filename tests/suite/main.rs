@@ -1,6 +1,7 @@
 //! One test binary, so that the suite links once. Most tests drive the real `closecall`.
 
 mod common;
+mod table;
 mod terminal;
 
 mod bad_input;
@@ -21,6 +22,7 @@ mod real_data;
 mod reimport;
 mod released;
 mod report;
+mod round_trip;
 mod screens;
 mod team;
 mod titles;

@@ -2,9 +2,10 @@
 
 use std::borrow::Cow;
 
-use super::{Columns, Role};
+use super::header::Columns;
+use super::role::Role;
 use crate::formats::html::decode_entities;
-use crate::formats::{Extra, Origin, Record, Skip, Value, id, inert, time};
+use crate::formats::{Extra, Mark, Record, Skip, Value, id, inert, time};
 use crate::post::{Post, PostKey};
 
 impl Columns {
@@ -20,8 +21,15 @@ impl Columns {
         {
             return Err(Skip::left_out("private"));
         }
-        let key = PostKey::of_row(row.iter().map(Value::as_str));
-        if self.guarded {
+        let mark = self.marks.of_row(row);
+        let key = match mark {
+            Mark::Ref(reference) => reference.post,
+            _ => PostKey::of_row(row.iter().map(Value::as_str)),
+        };
+        let (is_chosen, annotator) = (self.marks.is_chosen, self.marks.annotator(row));
+        let has_label = self.marks.has_label(row, mark)?;
+        let is_ours = self.is_export || matches!(mark, Mark::Ref(_));
+        if is_ours && self.guarded {
             for value in row.iter_mut() {
                 if let Some(text) = inert::unguard(value.as_str()) {
                     *value = Value::Text(text.to_owned().into());
@@ -29,7 +37,7 @@ impl Columns {
             }
         }
         let mut extra = Extra::default();
-        for &at in &self.extras {
+        for &at in self.extras.iter().filter(|&&at| !self.marks.is_ref(at, mark)) {
             if let Some(value) = row.get(at).filter(|value| !value.as_str().is_empty()) {
                 extra.push(&self.names[at], value);
             }
@@ -43,56 +51,18 @@ impl Columns {
             Ok(id) => (id, "".into()),
             Err(rounded) => ("".into(), rounded),
         };
-        let source = take(self.source).to_ascii_lowercase();
         let post = Post {
             id,
             entity: trimmed(take(self.of(Role::Entity))),
-            text: if self.is_decoded { text } else { decode_entities(text) },
+            text: if self.is_decoded || is_ours { text } else { decode_entities(text) },
             author: trimmed(take(self.of(Role::Author))),
             time: time::standard(take(self.of(Role::Time)), self.date_order),
             lang: trimmed(take(self.of(Role::Lang))),
             title: take(self.of(Role::Title)),
             vector: Vec::new(),
         };
-        let label = trimmed(label);
-        Ok(Record { origin: self.origin(&source, &label, row), key, post, rounded_id, label, extra })
-    }
-
-    #[inline]
-    fn origin(&self, source: &str, label: &str, row: &[Value]) -> Origin {
-        let is_guess = || self.is_guess(label, row);
-        match source {
-            _ if label.is_empty() => Origin::Given,
-            "human" => Origin::Decided,
-            "imported" => Origin::Imported,
-            "duplicate" => Origin::Copied,
-            "model" => {
-                is_guess().map_or(Origin::Unscored, |is_guess| if is_guess { Origin::Guessed } else { Origin::Edited })
-            }
-            _ if self.is_list => match is_guess() {
-                Some(true) => Origin::Listed,
-                None if self.is_export => Origin::Unscored,
-                _ => Origin::Given,
-            },
-            _ => Origin::Given,
-        }
-    }
-
-    /// Whether `label` is the one that the row's scores give, if it has any.
-    fn is_guess(&self, label: &str, row: &[Value]) -> Option<bool> {
-        let number = |value: &Value| value.as_str().replace(',', ".").parse::<f32>().ok();
-        if self.relevance.and_then(|at| number(row.get(at)?)).is_some_and(|chance| chance < 0.5) {
-            return Some(label.eq_ignore_ascii_case("irrelevant"));
-        }
-        let mut scores = Vec::new();
-        for (name, value) in self.scores.iter().filter_map(|(at, name)| Some((name, row.get(*at)?))) {
-            let nested = value.as_object().unwrap_or_default();
-            let flat = name.strip_prefix("scores.").map(|name| (name, value));
-            let named = nested.names.iter().map(|name| &**name).zip(&nested.values).chain(flat);
-            scores.extend(named.filter_map(|(name, score)| Some((name.eq_ignore_ascii_case(label), number(score)?))));
-        }
-        let own = scores.iter().find(|score| score.0).map_or(f32::MIN, |score| score.1);
-        scores.iter().map(|score| score.1).reduce(f32::max).map(|best| own >= best)
+        let label = if has_label { trimmed(label) } else { "".into() };
+        Ok(Record { key, post, rounded_id, label, mark, is_chosen, annotator, extra })
     }
 }
 

@@ -2,13 +2,13 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read, Seek};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use zip::ZipArchive;
 
-use super::reader::{Layout, Reader, Rows};
-use crate::formats::Skip;
+use super::reader::{Empty, Layout, Reader, Rows};
+use crate::formats::{Record, Skip};
 
 pub type Source = Box<dyn Read + Send>;
 
@@ -112,14 +112,17 @@ impl Members {
     }
 
     fn advance(&mut self) -> Result<()> {
-        let open = |name: String| {
-            self.archive
-                .open(&name)
-                .and_then(|source| (self.open)(&name, source))
-                .with_context(|| name.clone())
-                .map(|reader| (name, reader))
-        };
-        self.current = self.waiting.next().map(open).transpose()?;
+        self.current = None;
+        for name in self.waiting.by_ref() {
+            match self.archive.open(&name).and_then(|source| (self.open)(&name, source)) {
+                // Such as that of a doccano member who has done nothing.
+                Err(error) if error.is::<Empty>() => {}
+                reader => {
+                    self.current = Some((name.clone(), reader.context(name)?));
+                    break;
+                }
+            }
+        }
         Ok(())
     }
 }
@@ -133,12 +136,22 @@ impl Reader for Members {
         while let Some((name, reader)) = &mut self.current {
             if let Some(rows) = reader.next_rows().with_context(|| name.clone())? {
                 let name = name.clone();
-                let place =
-                    move |skip: Skip| if skip.is_fault { Skip::fault(format!("{skip} (in {name})")) } else { skip };
-                return Ok(Some(Box::new(move |each| rows(&mut |line, row| each(line, row.map_err(&place))))));
+                return Ok(Some(Box::new(move |each| rows(&mut |line, row| each(line, in_member(&name, row))))));
             }
             self.advance()?;
         }
         Ok(None)
     }
+}
+
+/// Adds to a row what the name of its file in the archive says.
+fn in_member<'a>(name: &str, row: Result<Record<'a>, Skip>) -> Result<Record<'a>, Skip> {
+    let mut record =
+        row.map_err(|skip| if skip.is_fault { Skip::fault(format!("{skip} (in {name})")) } else { skip })?;
+    // doccano writes a file for each member of a project, or one called `all`.
+    if let Some(annotator) = record.annotator.as_mut().filter(|annotator| annotator.is_empty()) {
+        let stem = Path::new(name).file_stem().unwrap_or_default().to_string_lossy();
+        *annotator = if stem == "all" { String::new() } else { stem.into() };
+    }
+    Ok(record)
 }

@@ -12,32 +12,17 @@ mod readable;
 mod replab;
 mod sheet;
 mod typed;
+mod writer;
 mod xlsx;
 
-use std::io::Write;
 use std::path::Path;
 
-use anyhow::Result;
 pub use file::whole_file;
 use sheet::Cell;
 pub use sheet::{Column, Row, Sheet};
 use strum::{EnumMessage, EnumString, IntoStaticStr, VariantArray};
-
-type Pages<'a> = &'a mut dyn Iterator<Item = Vec<u8>>;
-type Out<'a> = &'a mut (dyn Write + Send);
-
-/// What every format implements.
-pub trait Writer: Sync {
-    fn spell(&self, row: &Row, page: &mut Vec<u8>);
-
-    fn header(&self) -> Vec<u8> {
-        Vec::new()
-    }
-
-    fn write(&self, pages: Pages, out: Out) -> Result<()> {
-        Ok(std::iter::once(self.header()).chain(pages).try_for_each(|page| out.write_all(&page))?)
-    }
-}
+pub use writer::Writer;
+use writer::{Out, Pages};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumMessage, EnumString, IntoStaticStr, VariantArray)]
 #[strum(serialize_all = "kebab-case")]
@@ -72,6 +57,11 @@ impl Format {
             "dat" => Some(Format::Replab),
             name => name.parse().ok(),
         }
+    }
+
+    /// Whether people open it in a spreadsheet or a data frame, where columns get deleted.
+    pub fn is_table(self) -> bool {
+        matches!(self, Format::Csv | Format::Tsv | Format::Xlsx | Format::Parquet)
     }
 
     pub fn is_binary(self) -> bool {

@@ -1,6 +1,7 @@
 //! Lines for a person to read.
 
 use super::{Column, Row, Sheet, Writer};
+use crate::formats::reference;
 use crate::text::display::one_line;
 
 pub struct Readable<'a>(pub &'a Sheet);
@@ -25,7 +26,7 @@ impl Writer for Readable<'_> {
         let more = self
             .0
             .extra_values(row)
-            .filter(|_| !self.0.columns.contains(&Column::Source))
+            .filter(|(name, _)| *name != reference::COLUMN && !self.0.columns.contains(&Column::Source))
             .map(|(name, value)| format!("  [{name}: {}]", one_line(value.as_str(), 200)));
         let text = text + &String::from_iter(more);
         self.line([&id, self.0.labels.name(row.label), &format!("{:.2}", row.prediction.margin), &text], out);

@@ -3,7 +3,7 @@
 use strum::IntoStaticStr;
 
 use crate::formats::columns::EXPORT_ONLY;
-use crate::formats::{Extra, Value};
+use crate::formats::{Extra, Value, reference};
 use crate::label::{Label, Labels, Source};
 use crate::post::{Post, Prediction};
 
@@ -17,6 +17,8 @@ pub struct Row<'a> {
     pub covers: usize,
     pub note: &'a str,
     pub extra: &'a Extra,
+    /// A [`Ref`](crate::formats::Ref), spelled out.
+    pub reference: &'a str,
 }
 
 impl<'a> Row<'a> {
@@ -30,6 +32,7 @@ impl<'a> Row<'a> {
             covers: 1,
             note: "",
             extra,
+            reference: "",
         }
     }
 }
@@ -82,6 +85,8 @@ pub struct Sheet {
     pub columns: Vec<Column>,
     /// The imported files' other columns: each one's name there, and its name here.
     extras: Vec<(String, String)>,
+    /// Whether the last column has each row's ref.
+    has_ref: bool,
     /// Leave cells that look like formulas as they are.
     pub verbatim: bool,
 }
@@ -89,6 +94,10 @@ pub struct Sheet {
 impl Sheet {
     pub fn new(labels: &Labels, columns: impl IntoIterator<Item = Column>) -> Self {
         Sheet { labels: labels.clone(), columns: columns.into_iter().collect(), ..Sheet::default() }
+    }
+
+    pub fn with_ref(self) -> Self {
+        Sheet { has_ref: true, ..self }
     }
 
     /// With further columns whose values each row has in its `extra`.
@@ -107,7 +116,7 @@ impl Sheet {
                 .map(|column| column.name())
                 .chain(EXPORT_ONLY)
                 .chain(own.iter().copied())
-                .chain(["tweet_id", "annotation_id"]);
+                .chain(["tweet_id", "annotation_id", reference::COLUMN]);
             name.starts_with("scores.") || ours.any(|ours| ours == name)
         };
         for name in names {
@@ -149,15 +158,22 @@ impl Sheet {
             Column::Scores => self.labels.names().iter().map(|label| format!("scores.{label}")).collect(),
             _ => vec![column.name().to_owned()],
         };
-        self.columns.iter().flat_map(names).chain(self.extras.iter().map(|extra| extra.1.clone())).collect()
+        let extras = self.extras.iter().map(|extra| extra.1.clone());
+        self.columns
+            .iter()
+            .flat_map(names)
+            .chain(extras)
+            .chain(self.has_ref.then(|| reference::COLUMN.into()))
+            .collect()
     }
 
-    /// Each of the other columns, with its name here and the row's value in it.
+    /// Each of the other columns, with its name here and the row's value in it, and then its ref.
     pub(super) fn extra_values<'a>(&'a self, row: &'a Row) -> impl Iterator<Item = (&'a str, Value<'a>)> {
         let mut members = Vec::from_iter(row.extra.members());
-        self.extras.iter().map(move |(there, here)| {
+        let extras = self.extras.iter().map(move |(there, here)| {
             let found = members.iter().position(|(name, _)| name == there);
             (here.as_str(), found.map_or(Value::Json("null"), |at| members.remove(at).1))
-        })
+        });
+        extras.chain(self.has_ref.then(|| (reference::COLUMN, Value::Text(row.reference.into()))))
     }
 }

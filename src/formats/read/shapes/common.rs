@@ -25,11 +25,19 @@ pub struct Item<'a> {
 pub struct About {
     /// That of its whole record, where the flags decide which of that become fields.
     pub key: Option<PostKey>,
+    /// These two are as in [`Record`].
+    pub annotator: Option<String>,
+    pub is_chosen: bool,
 }
 
 impl About {
     pub fn add_to<'a>(self, record: Record<'a>) -> Record<'a> {
-        Record { key: self.key.unwrap_or(record.key), ..record }
+        Record {
+            key: self.key.unwrap_or(record.key),
+            annotator: self.annotator.or(record.annotator),
+            is_chosen: self.is_chosen || record.is_chosen,
+            ..record
+        }
     }
 }
 
@@ -56,19 +64,19 @@ pub fn post<'a>(
         }
     }
     let key = PostKey::of_row(record.values.iter().map(Value::as_str));
-    Ok(Item { fields: flat, about: About { key: Some(key) } })
+    Ok(Item { fields: flat, about: About { key: Some(key), ..About::default() } })
 }
 
 pub fn retweet<'a>(author: &str, original: &str) -> Cow<'a, str> {
     format!("RT @{author}: {original}").into()
 }
 
-/// A labelling program's task: its `fields`, with `label` as the one that a person gave it there.
-pub fn task<'a>(mut fields: Object<'a>, label: Cow<'a, str>) -> Option<Vec<Found<'a>>> {
+/// A labelling program's task: its `fields`, with `label` as the one that it was given there.
+pub fn task<'a>(mut fields: Object<'a>, label: Cow<'a, str>, annotator: String, is_chosen: bool) -> Found<'a> {
     // In our own tasks, `source` tells of the label that went out, not of this one.
     if fields.has_any(&["close_call"]) {
         fields.set("source", Value::Text("human".into()));
     }
     fields.set("label", Value::Text(label));
-    Some(vec![Ok(Item { fields, about: About::default() })])
+    Ok(Item { fields, about: About { key: None, annotator: Some(annotator), is_chosen } })
 }

@@ -19,5 +19,6 @@ pub fn read<'a>(record: &Object<'a>, _: &Context) -> Option<Vec<Found<'a>>> {
             fields.set("id", Value::Text(id::of_numbered_row(&record.text("id"), &record.text("text")).into()));
         }
     }
-    Some(vec![Ok(Item { fields, about: About::default() })])
+    // Only the name of its file in the zip says who the annotator is.
+    Some(vec![Ok(Item { fields, about: About { annotator: Some(String::new()), ..About::default() } })])
 }

@@ -1,15 +1,35 @@
 //! Label Studio's tasks. Its flat JSON-MIN and CSV exports need no shape.
 
+use std::borrow::Cow;
+
 use super::common::{Context, Found, task};
+use crate::formats::columns::label_studio_user;
 use crate::formats::json::Object;
 use crate::formats::labels::only;
 
-pub fn read<'a>(record: &Object<'a>, _: &Context) -> Option<Vec<Found<'a>>> {
+pub fn read<'a>(record: &Object<'a>, context: &Context) -> Option<Vec<Found<'a>>> {
     let fields = record.object("data").filter(|_| record.has_any(&["annotations", "completions", "predictions"]))?;
     let annotations = ["annotations", "completions"].into_iter().flat_map(|name| record.objects(name));
-    let results = annotations
-        .filter(|annotation| annotation.text("was_cancelled") != "true")
-        .flat_map(|annotation| annotation.objects("result"));
+    let annotations = Vec::from_iter(annotations.filter(|annotation| annotation.text("was_cancelled") != "true"));
+    if !context.options.each_annotator || annotations.is_empty() {
+        let (label, is_chosen) = answer(&annotations);
+        return Some(vec![task(fields, label, String::new(), is_chosen)]);
+    }
+    let of_annotation = |(place, annotation): (usize, &Object<'a>)| {
+        let user = match annotation.first_text(&["completed_by/email", "completed_by/id", "completed_by"]) {
+            user if user.is_empty() && annotations.len() > 1 => (place + 1).to_string().into(),
+            user => user,
+        };
+        let (label, is_chosen) = answer(std::slice::from_ref(annotation));
+        task(fields.clone(), label, label_studio_user(&user), is_chosen)
+    };
+    Some(annotations.iter().enumerate().map(of_annotation).collect())
+}
+
+/// The label that all of `annotations` give, and whether someone picked it. Label Studio fills a prediction in, and
+/// the `origin` of a result says whether it was left so.
+fn answer<'a>(annotations: &[Object<'a>]) -> (Cow<'a, str>, bool) {
+    let results = annotations.iter().flat_map(|annotation| annotation.objects("result"));
     let mut results = Vec::from_iter(results.filter(|result| !result.items("value/choices").is_empty()));
     // A project may ask other questions too.
     let is_ours =
@@ -17,5 +37,6 @@ pub fn read<'a>(record: &Object<'a>, _: &Context) -> Option<Vec<Found<'a>>> {
     if results.iter().any(is_ours) {
         results.retain(is_ours);
     }
-    task(fields, only(results.iter().flat_map(|result| result.texts("value/choices"))))
+    let is_chosen = results.iter().any(|result| ["manual", "prediction-changed"].contains(&&*result.text("origin")));
+    (only(results.iter().flat_map(|result| result.texts("value/choices"))), is_chosen)
 }

@@ -25,5 +25,12 @@ pub fn read<'a>(record: &Object<'a>, _: &Context) -> Option<Vec<Found<'a>>> {
     };
     let chosen =
         if record.has_any(&["accept"]) { only(record.texts("accept").map(name)) } else { record.text("label") };
-    task(fields, if record.text("answer") == "accept" { chosen } else { "".into() })
+    // A guess goes out with no answer, so one that is accepted is a person's.
+    let is_accepted = record.text("answer") == "accept";
+    Some(vec![task(
+        fields,
+        if is_accepted { chosen } else { "".into() },
+        record.text("_annotator_id").into(),
+        is_accepted,
+    )])
 }

@@ -1,0 +1,81 @@
+//! What reading a row gives: a post, or the reason why it has none.
+
+use std::borrow::Cow;
+
+use super::Extra;
+use super::options::ReadOptions;
+use super::reference::Ref;
+use crate::post::{Post, PostKey};
+use crate::progress::Reporter;
+
+/// A post as a file gives it.
+#[derive(Clone, Debug, Default)]
+pub struct Record<'a> {
+    /// That in its ref, or else a hash of its cells.
+    pub key: PostKey,
+    /// Its id is empty where the file has no usable one.
+    pub post: Post<'a>,
+    /// The id as it was written, if a spreadsheet has rounded it.
+    pub rounded_id: Cow<'a, str>,
+    /// As it was written, or empty.
+    pub label: Cow<'a, str>,
+    pub mark: Mark,
+    /// Whether the file says that a person picked the label, so that it counts even if it is the one that went out.
+    pub is_chosen: bool,
+    /// For a task from a labelling program: who answered it, or empty if that is not said.
+    pub annotator: Option<String>,
+    pub extra: Extra,
+}
+
+/// What shows that closecall wrote a row.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Mark {
+    #[default]
+    None,
+    Ref(Ref),
+    /// It has closecall's other columns, and no whole ref. They may still say that the label is a person's.
+    LostRef {
+        is_persons: bool,
+    },
+}
+
+impl Record<'_> {
+    pub fn into_owned(self) -> Record<'static> {
+        let Record { key, post, rounded_id, label, mark, is_chosen, annotator, extra } = self;
+        let [rounded_id, label] = [rounded_id, label].map(|cell| cell.into_owned().into());
+        Record { key, post: post.into_owned(), rounded_id, label, mark, is_chosen, annotator, extra }
+    }
+}
+
+/// Why a row gave no post.
+#[derive(Clone, Debug)]
+pub struct Skip {
+    why: Cow<'static, str>,
+    /// A broken row, and not one that is left out by design.
+    pub is_fault: bool,
+}
+
+impl Skip {
+    pub fn fault(why: impl Into<Cow<'static, str>>) -> Self {
+        Skip { why: why.into(), is_fault: true }
+    }
+
+    /// Lists a broken row or, in strict reading, fails on it.
+    pub fn report(&self, file: &str, line: usize, options: &ReadOptions, progress: &Reporter) -> anyhow::Result<()> {
+        if self.is_fault {
+            anyhow::ensure!(!options.strict, "{file}, line {line}: {self}");
+            progress.note(format_args!("{file}, line {line}: skipped: {self}"));
+        }
+        Ok(())
+    }
+
+    pub(super) const fn left_out(what_it_is: &'static str) -> Self {
+        Skip { why: Cow::Borrowed(what_it_is), is_fault: false }
+    }
+}
+
+impl std::fmt::Display for Skip {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str(&self.why)
+    }
+}

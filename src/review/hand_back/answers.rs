@@ -1,0 +1,150 @@
+//! Reads a file's labels, and finds the posts of those that may be news.
+
+use std::collections::hash_map::Entry;
+
+use anyhow::{Context, Result, bail, ensure};
+use foldhash::HashMap;
+
+use crate::formats::labels::{LabelReader, Purpose};
+use crate::formats::{Input, LabelMap, Mark, Record, Ref, Sent, id};
+use crate::label::Label;
+use crate::review::lookup::find;
+use crate::store::{Project, Seq, StoredPost};
+
+#[derive(Default)]
+pub struct File {
+    pub name: String,
+    pub is_replab: bool,
+    pub answers: Vec<Answer>,
+    /// The first line with a label, closecall's columns and no ref.
+    pub lost_ref: Option<usize>,
+    /// Rows that came back as they went out, and are no answers: guesses, suspects, and other labels of people's.
+    pub unchanged_guesses: usize,
+    pub unchanged_suspects: usize,
+    pub unchanged_labels: usize,
+}
+
+pub struct Answer {
+    pub line: usize,
+    pub post: Seq,
+    pub label: Label,
+    pub reference: Option<Ref>,
+    /// Whether it may be just what went out, and counts only because every row has been checked.
+    pub is_accepted: bool,
+    /// Whether it is in a column that was added beside closecall's.
+    pub is_in_added_column: bool,
+    pub annotator: Option<String>,
+}
+
+pub fn read(project: &Project, input: Input, map: &LabelMap, accepts_guesses: bool) -> Result<File> {
+    let name = input.name.clone();
+    let is_replab = input.layout().names == ["entity_id", "tweet_id", "polarity"];
+    let mut file = File { name: name.clone(), is_replab, ..File::default() };
+    let place = |line| format!("{name}, line {line}");
+    let (mut labels, mut rows) = (LabelReader::new(project.labels(), map)?, Vec::new());
+    for batch in input {
+        let mut fault = None;
+        batch?.read(|line, row| match row {
+            Ok(record) => {
+                let Some(label) = labels.read(&record.label, line) else { return };
+                if let Some(is_accepted) = file.sift(line, &record, project.labels().name(label), accepts_guesses) {
+                    rows.push((line, record.into_owned(), label, is_accepted));
+                }
+            }
+            Err(skip) if skip.is_fault => drop(fault.get_or_insert((line, skip))),
+            Err(_) => {}
+        });
+        if let Some((line, skip)) = fault {
+            bail!("{}: {skip}", place(line));
+        }
+    }
+    if file.lost_ref.is_some() && !accepts_guesses {
+        return Ok(file);
+    }
+    labels.finish(&name, Purpose::Decisions)?;
+
+    let mut places = HashMap::default();
+    for (line, record, label, is_accepted) in rows {
+        let reference = if let Mark::Ref(reference) = record.mark { Some(reference) } else { None };
+        let post = post_of(project, &record, reference).with_context(|| place(line))?.seq;
+        let is_in_added_column = record.is_chosen && record.annotator.is_none();
+        let answer =
+            Answer { line, post, label, reference, is_accepted, is_in_added_column, annotator: record.annotator };
+        match places.entry((post, answer.annotator.clone())) {
+            Entry::Vacant(free) => {
+                free.insert(file.answers.len());
+                file.answers.push(answer);
+            }
+            Entry::Occupied(taken) => file.answers[*taken.get()].join(answer).with_context(|| place(line))?,
+        }
+    }
+    Ok(file)
+}
+
+impl File {
+    /// Counts a row that is no answer. For one that is, says whether it is only an accepted one.
+    fn sift(&mut self, line: usize, record: &Record, label: &str, accepts_guesses: bool) -> Option<bool> {
+        let reference = match record.mark {
+            Mark::Ref(reference) if reference.had(label) => reference,
+            Mark::LostRef { .. } if !record.is_chosen || record.annotator.is_some() => {
+                self.lost_ref.get_or_insert(line);
+                return Some(false);
+            }
+            _ => return Some(false),
+        };
+        match reference.sent {
+            Sent::Labelled => self.unchanged_labels += 1,
+            _ if record.is_chosen && reference.sent.is_guess() => return Some(false),
+            _ if accepts_guesses => return Some(true),
+            Sent::Suspect => self.unchanged_suspects += 1,
+            _ => self.unchanged_guesses += 1,
+        }
+        None
+    }
+
+    /// For a file that came from an export, and in which nothing tells edits from guesses.
+    pub fn take_plain_answers_for_guesses(&mut self) {
+        self.answers.iter_mut().filter(|answer| answer.is_plain()).for_each(|answer| answer.is_accepted = true);
+    }
+}
+
+impl Answer {
+    /// Whether nothing in its row shows that it is no copy of a guess.
+    pub fn is_plain(&self) -> bool {
+        match self.reference {
+            Some(reference) => self.is_in_added_column && reference.sent.has_label(),
+            None => true,
+        }
+    }
+
+    /// Takes in a later row for the same post. In a labelling program, that is its annotator's later answer.
+    fn join(&mut self, later: Answer) -> Result<()> {
+        if !later.is_accepted && (self.is_accepted || later.annotator.is_some()) {
+            *self = later;
+            return Ok(());
+        }
+        let is_clear = later.label == self.label || later.is_accepted && !self.is_accepted;
+        ensure!(is_clear, "line {} gives the same post another label; keep one", self.line);
+        Ok(())
+    }
+}
+
+fn post_of(project: &Project, Record { post: row, .. }: &Record, reference: Option<Ref>) -> Result<StoredPost> {
+    let Some(reference) = reference else {
+        let way_out = "keep the `ref` column of a file from closecall, or save ids as text";
+        ensure!(!row.id.is_empty(), "its id is missing, or a spreadsheet has rounded it; {way_out}");
+        return find(project, &row.id, &row.entity);
+    };
+    if let Some(stored) = project.post_with_key(reference.post)?.filter(|stored| !stored.background) {
+        // From `classify`, an id may be a line number.
+        let is_its_id = reference.sent == Sent::Classified || id::agree(&row.id, &stored.post.id);
+        let is_anothers = !is_its_id && !project.posts_with_id(&row.id)?.is_empty();
+        ensure!(!is_anothers, "its ref and its id are those of two posts; were only some of the columns sorted?");
+        return Ok(stored);
+    }
+    // The project that wrote it has the post from another file.
+    let is_its_text =
+        |stored: &StoredPost| stored.post.text == row.text || row.text.is_empty() && reference.sent == Sent::Classified;
+    let by_id = find(project, &row.id, &row.entity).ok().filter(is_its_text);
+    by_id.context("its post is not in this project; delete the row, or import its file")
+}

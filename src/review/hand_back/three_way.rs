@@ -1,0 +1,122 @@
+//! Compares each answer with what went out, and with what the post has now.
+
+use anyhow::Result;
+
+use super::answers::{Answer, File};
+use crate::formats::Sent;
+use crate::label::Label;
+use crate::review::decide::Entry;
+use crate::store::{Action, How, Project, Reason, Standing, Verdict};
+
+/// What became of a file's rows.
+#[derive(Default)]
+pub struct Outcome {
+    pub recorded: usize,
+    pub already_there: usize,
+    /// Guesses that came back unchanged.
+    pub guesses: usize,
+    /// Suspects that came back unchanged.
+    pub unconfirmed: usize,
+    pub conflicts: Vec<Conflict>,
+}
+
+/// An edit of a post that has been labelled otherwise since it went out.
+pub struct Conflict {
+    pub line: usize,
+    pub id: String,
+    pub in_file: Label,
+    pub now: Label,
+}
+
+enum Fate {
+    Record,
+    /// The post has that label from a person.
+    AlreadyThere,
+    /// The same, and saying it again would confirm it.
+    Repeats,
+    Conflict(Label),
+}
+
+/// Returns what is to be logged.
+pub fn merge(project: &Project, file: File, reviewer: &str, asked_for: Reason) -> Result<(Vec<Entry>, Outcome)> {
+    let mut outcome = Outcome {
+        guesses: file.unchanged_guesses,
+        unconfirmed: file.unchanged_suspects,
+        already_there: file.unchanged_labels,
+        ..Outcome::default()
+    };
+    let (mut entries, mut confirmations, mut repeats_others) = (Vec::new(), Vec::new(), false);
+    for answer in file.answers {
+        let (standing, entry) = (project.standing_on(answer.post)?, entry(&answer, asked_for));
+        match fate(&answer, entry.reason, &standing, reviewer) {
+            Fate::Record => entries.push(entry),
+            Fate::AlreadyThere => outcome.already_there += 1,
+            Fate::Repeats if project.is_listed_suspect(answer.post)? => match standing.is_confirmed() {
+                true => outcome.already_there += 1,
+                false => confirmations.push(entry),
+            },
+            Fate::Repeats => (outcome.already_there, repeats_others) = (outcome.already_there + 1, true),
+            Fate::Conflict(now) => {
+                let id = project.sure_post(answer.post)?.post.id.into();
+                outcome.conflicts.push(Conflict { line: answer.line, id, in_file: answer.label, now });
+            }
+        }
+    }
+    // A file that repeats other labels too is being sent again, and is no answer to the list of suspects.
+    if repeats_others {
+        outcome.already_there += confirmations.len();
+    } else {
+        entries.extend(confirmations);
+    }
+    outcome.recorded = entries.len();
+    Ok((entries, outcome))
+}
+
+fn entry(answer: &Answer, asked_for: Reason) -> Entry {
+    let sent = answer.reference.map(|reference| reference.sent);
+    let reason = match (asked_for, sent) {
+        (Reason::Script, Some(Sent::SecondOpinion)) => Reason::SecondOpinion,
+        (Reason::Script, _) if answer.annotator.is_some() => Reason::Annotation,
+        _ => asked_for,
+    };
+    let how = match sent {
+        _ if answer.is_accepted => How::Accepted,
+        Some(Sent::Audit | Sent::SecondOpinion) => How::Blind,
+        _ => How::File,
+    };
+    let annotator = answer.annotator.clone().unwrap_or_default();
+    Entry { post: answer.post, action: Action::Label(answer.label), reason, how, annotator }
+}
+
+fn fate(answer: &Answer, reason: Reason, standing: &Standing, reviewer: &str) -> Fate {
+    let name = answer.annotator.as_deref().filter(|name| !name.is_empty()).unwrap_or(reviewer);
+    let own = standing.opinion_of((name, ""));
+    let agrees = |verdict: &Verdict| verdict.action.label() == Some(answer.label);
+    let is_new = |verdict: &Verdict| answer.reference.is_some_and(|reference| verdict.step > reference.step);
+    let (ruling, now) = (standing.ruling(), standing.label().map(|now| now.label));
+
+    match reason {
+        Reason::SecondOpinion => return if own.is_some_and(agrees) { Fate::AlreadyThere } else { Fate::Record },
+        Reason::Annotation if own.is_some_and(|own| agrees(own) && (is_new(own) || answer.reference.is_none())) => {
+            return Fate::AlreadyThere;
+        }
+        // Annotators work side by side, so each one's first answer counts. Where they differ, that is a disagreement.
+        Reason::Annotation if ruling.is_some_and(|ruling| ruling.reason == reason) && !own.is_some_and(is_new) => {
+            return Fate::Record;
+        }
+        _ => {}
+    }
+    let is_decided_since = ruling.is_some_and(is_new);
+    match now {
+        None => Fate::Record,
+        // An accepted guess replaces no person's label, however old.
+        Some(now) if now != answer.label && (is_decided_since || answer.is_accepted) => Fate::Conflict(now),
+        Some(now) if now != answer.label => Fate::Record,
+        _ if reason == Reason::Settlement && ruling.is_none_or(|ruling| ruling.reason != reason) => Fate::Record,
+        _ => match answer.reference {
+            Some(reference) if reference.sent == Sent::Suspect && !is_decided_since => Fate::Record,
+            None if !answer.is_accepted => Fate::Repeats,
+            _ => Fate::AlreadyThere,
+        },
+    }
+}

@@ -1,0 +1,89 @@
+//! What the project has given out in files, by which it knows one that comes back without its `ref` column.
+//!
+//! Commands that only read write this down. So where the project cannot be written, they go on without.
+
+use std::io::{Read, Write};
+
+use anyhow::Result;
+use flate2::Compression;
+use flate2::read::DeflateDecoder;
+use flate2::write::DeflateEncoder;
+
+use super::project::{Project, Seq};
+use crate::label::Label;
+
+/// So many of the latest exports are remembered. One of a million posts takes about 300 kB.
+const MOST_EXPORTS: usize = 100;
+const REPLAB_RUN: &str = "has written a RepLab run";
+
+/// The guesses of one export: a byte for each place in import order.
+#[derive(Default)]
+pub struct Guesses(Vec<u8>);
+
+impl Guesses {
+    pub fn set(&mut self, post: Seq, guess: Label) {
+        self.0.resize(self.0.len().max(post as usize + 1), 0);
+        self.0[post as usize] = byte_of(guess);
+    }
+
+    /// Whether `label` is the post's guess; None if the export gave it none.
+    pub fn is_repeated_by(&self, post: Seq, label: Label) -> Option<bool> {
+        self.0.get(post as usize).filter(|&&byte| byte != 0).map(|&byte| byte == byte_of(label))
+    }
+}
+
+fn byte_of(label: Label) -> u8 {
+    label.class().map_or(u8::MAX, |class| class as u8 + 1)
+}
+
+impl Project {
+    pub fn remember_guesses(&self, guesses: &Guesses) -> Result<()> {
+        if guesses.0.is_empty() {
+            return Ok(());
+        }
+        let mut packer = DeflateEncoder::new(Vec::new(), Compression::fast());
+        packer.write_all(&guesses.0)?;
+        let packed = packer.finish()?;
+        self.if_free_soon(|db| {
+            db.execute("DELETE FROM exported_guesses WHERE guesses = ?", [&packed])?;
+            db.execute("INSERT INTO exported_guesses (guesses) VALUES (?)", [&packed])?;
+            let latest = "SELECT seq FROM exported_guesses ORDER BY seq DESC LIMIT ?";
+            db.execute(&format!("DELETE FROM exported_guesses WHERE seq NOT IN ({latest})"), [MOST_EXPORTS]).map(drop)
+        })
+    }
+
+    /// The first answer that `test` gives for the guesses of some export.
+    pub fn find_in_exports<T>(&self, mut test: impl FnMut(&Guesses) -> Option<T>) -> Result<Option<T>> {
+        let mut select = self.db.prepare("SELECT guesses FROM exported_guesses ORDER BY seq DESC")?;
+        for packed in select.query_map([], |row| row.get::<_, Vec<u8>>(0))? {
+            let mut guesses = Guesses::default();
+            DeflateDecoder::new(&packed?[..]).read_to_end(&mut guesses.0)?;
+            if let Some(found) = test(&guesses) {
+                return Ok(Some(found));
+            }
+        }
+        Ok(None)
+    }
+
+    /// RepLab's format has no room for a ref.
+    pub fn note_replab_run(&self) -> Result<()> {
+        self.if_free_soon(|db| db.execute("REPLACE INTO settings VALUES (?, 'true')", [REPLAB_RUN]).map(drop))
+    }
+
+    pub fn has_written_replab_run(&self) -> Result<bool> {
+        self.setting(REPLAB_RUN)
+    }
+
+    pub fn note_listed_suspects(&self, posts: &[Seq]) -> Result<()> {
+        let (insert, posts) = (
+            "INSERT OR IGNORE INTO listed_suspects (post) SELECT value FROM json_each(?)",
+            serde_json::to_string(posts)?,
+        );
+        self.if_free_soon(|db| db.execute(insert, [posts]).map(drop))
+    }
+
+    pub fn is_listed_suspect(&self, post: Seq) -> Result<bool> {
+        let select = "SELECT 1 FROM listed_suspects WHERE question = 'label' AND post = ?";
+        Ok(self.db.prepare_cached(select)?.exists([post])?)
+    }
+}
