@@ -140,9 +140,10 @@ class Bench:
         pane = Pane(self.folder, "--db", db, "review")
         pane.seconds_until("200 decided")
         opening, waits = pane.read_at - start, []
+        time.sleep(1.2)
         for decided in range(201, 201 + keys):
             waits.append(pane.seconds_until(f"{decided} decided", "\r"))
-            time.sleep(0.03)
+            time.sleep(0.15)  # any faster is taken for a held key
         waits.sort()
         middle, p99 = (1000 * waits[int(share * keys)] for share in (0.5, 0.99))
         print(f"  pane opens in {1000 * opening:.0f} ms; key to next post {middle:.1f} ms, p99 {p99:.1f} ms")

@@ -62,10 +62,10 @@ impl Review {
         let (counts, path) = (session.counts(), global.path().display());
         let db = global.db.as_ref().map_or(String::new(), |_| format!(" --db {path}"));
         let resumed = match session.mode() {
-            Mode::Blind(Reason::Audit, posts) if session.card().is_some() => {
+            Mode::Blind { reason: Reason::Audit, posts, .. } if session.dealt().is_some() => {
                 format!(" --audit {}", self.audit.map_or(posts.len(), usize::from))
             }
-            Mode::Blind(..) if session.card().is_some() => " --second-opinion".into(),
+            Mode::Blind { .. } if session.dealt().is_some() => " --second-opinion".into(),
             _ => String::new(),
         };
         note(format_args!(

@@ -33,6 +33,11 @@ impl Counts {
         self.by_source[source as usize]
     }
 
+    pub(super) fn move_posts(&mut self, posts: usize, from: Source, to: Source) {
+        self.by_source[from as usize] = self.of(from).saturating_sub(posts);
+        self.by_source[to as usize] += posts;
+    }
+
     pub fn queued(&self) -> usize {
         self.of(Source::Model) + self.of(Source::Duplicate)
     }

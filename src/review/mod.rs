@@ -15,7 +15,7 @@ pub mod lookup;
 pub mod merge;
 pub mod order;
 pub mod session;
-mod similar;
+pub mod similar;
 pub mod survey;
 pub mod suspects;
 pub mod team;

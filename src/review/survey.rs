@@ -17,7 +17,7 @@ use crate::store::{Project, Seq, State};
 use crate::text::duplicate::{Group, Grouper};
 
 /// Raise the number when the fields of [`Survey`] change.
-const KEPT_AS: &str = "survey 1";
+const KEPT_AS: &str = "survey 2";
 /// How many candidates are kept for the next command, and rescored at once after a decision.
 pub const HEAD: usize = 2000;
 /// So that one large group cannot fill the head.
@@ -57,38 +57,66 @@ pub struct Survey {
     /// In import order. They are not kept, so only a survey that has just been taken has them.
     #[serde(skip)]
     pub glances: Vec<Glance>,
-    #[serde(skip)]
+    /// Of the project when it was surveyed, and when the survey's model was made.
     pub state: State,
+    pub model_state: State,
+    pub edition_of_posts: i64,
+}
+
+/// The error of a survey that nobody wants any more.
+#[derive(Debug)]
+pub struct Cancelled;
+
+impl std::fmt::Display for Cancelled {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str("the survey was cancelled")
+    }
 }
 
 /// The project's survey, made again first if anything has changed.
 pub fn current(project: &mut Project) -> Result<Survey> {
-    kept(project, project.state()?)?.map_or_else(|| Ok(with_model(project)?.0), Ok)
+    kept_current(project)?.map_or_else(|| Ok(with_model(project)?.0), Ok)
 }
 
 /// The same, and the model that it is of.
 pub fn with_model(project: &mut Project) -> Result<(Survey, Trained)> {
     let trained = train::current(project)?;
-    if let Some(survey) = kept(project, trained.state)? {
+    if let Some(survey) = kept_current(project)?.filter(|survey| survey.model_state == trained.state) {
         return Ok((survey, trained));
     }
-    let survey = take(project, &trained.classifier, HEAD, cores())?;
-    project.keep(KEPT_AS, trained.state, &postcard::to_stdvec(&survey)?)?;
+    let survey = take(project, &trained, HEAD, cores(), || true)?;
+    keep(project, &survey)?;
     Ok((survey, trained))
 }
 
-fn kept(project: &Project, state: State) -> Result<Option<Survey>> {
-    let survey =
-        project.kept(KEPT_AS, |made_from| made_from == state)?.and_then(|(_, bytes)| postcard::from_bytes(&bytes).ok());
-    Ok(survey.map(|survey| Survey { state, ..survey }))
+pub fn keep(project: &Project, survey: &Survey) -> Result<()> {
+    project.keep(KEPT_AS, survey.state, &postcard::to_stdvec(survey)?)
 }
 
-/// Surveys the project as it is now, and ranks the first `length` candidates.
-pub fn take(project: &mut Project, classifier: &Classifier, length: usize, threads: usize) -> Result<Survey> {
+pub fn kept(project: &Project, is_usable: impl FnOnce(State) -> bool) -> Result<Option<Survey>> {
+    Ok(project.kept(KEPT_AS, is_usable)?.and_then(|(_, bytes)| postcard::from_bytes(&bytes).ok()))
+}
+
+/// The kept survey, if nothing has changed since its model was made.
+pub fn kept_current(project: &Project) -> Result<Option<Survey>> {
+    let now = project.state()?;
+    Ok(kept(project, |state| state == now)?.filter(|survey| survey.model_state == now))
+}
+
+/// Surveys the project as it is now, and ranks the first `length` candidates. Fails with [`Cancelled`] once it is no
+/// longer wanted.
+pub fn take(
+    project: &mut Project,
+    Trained { classifier, state: model_state }: &Trained,
+    length: usize,
+    threads: usize,
+    is_wanted: impl Fn() -> bool + Sync,
+) -> Result<Survey> {
     project.read(|project| {
         let mut tally = Tally::default();
         tally.counts.by_label.resize(classifier.labels.classes() + 1, 0);
         let digest = |page: Vec<Merged>| {
+            anyhow::ensure!(is_wanted(), Cancelled);
             let mut grouper = Grouper::default();
             let digest = |merged| (Glance::of(merged), Candidate::of(merged, classifier), merged.group(&mut grouper));
             Ok(Vec::from_iter(page.iter().map(digest)))
@@ -124,6 +152,8 @@ pub fn take(project: &mut Project, classifier: &Classifier, length: usize, threa
             complete,
             glances,
             state: project.state()?,
+            model_state: *model_state,
+            edition_of_posts: project.edition_of_posts()?,
         })
     })
 }
@@ -161,10 +191,13 @@ impl Tally {
 
 /// The first `limit` candidates in the order of review, up to and with the tier `last`, and their model.
 pub fn queue(project: &mut Project, last: Tier, limit: usize) -> Result<(Vec<Candidate>, Classifier)> {
-    let (mut survey, Trained { classifier, .. }) = with_model(project)?;
+    let (mut survey, trained) = with_model(project)?;
     let has_enough = survey.complete || limit <= HEAD || survey.ranking.iter().any(|candidate| candidate.tier > last);
     if !has_enough {
-        survey = take(project, &classifier, limit, cores())?;
+        survey = take(project, &trained, limit, cores(), || true)?;
     }
-    Ok((survey.ranking.into_iter().take_while(|candidate| candidate.tier <= last).take(limit).collect(), classifier))
+    Ok((
+        survey.ranking.into_iter().take_while(|candidate| candidate.tier <= last).take(limit).collect(),
+        trained.classifier,
+    ))
 }

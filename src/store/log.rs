@@ -39,11 +39,14 @@ impl Project {
     /// Steps from several machines sort into one history. This one follows every step here, even if the clock
     /// has gone back.
     pub fn next_step(&self) -> Result<i64> {
-        let select = "SELECT coalesce(max(step), 0) FROM decisions";
-        let last: i64 = self.db.prepare_cached(select)?.query_row([], |row| row.get(0))?;
+        let last = self.last_step_of_all()?;
         let time = Timestamp::now().as_millisecond().min(LATEST_MILLISECOND).max((last >> RANDOM_BITS) + 1);
         let step = time.checked_mul(1 << RANDOM_BITS).context("the log has a step that no other can follow")?;
         Ok(step | fastrand::i64(0..1 << RANDOM_BITS))
+    }
+
+    pub fn last_step_of_all(&self) -> Result<i64> {
+        Ok(self.db.prepare_cached("SELECT coalesce(max(step), 0) FROM decisions")?.query_row([], |row| row.get(0))?)
     }
 
     /// What this copy of the project is called in the logs that it writes for others.

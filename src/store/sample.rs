@@ -30,7 +30,13 @@ impl Project {
     /// To be called once posts have been added, changed or removed.
     pub fn note_change_of_posts(&self) -> Result<()> {
         keep_sample_of_queue(&self.db)?;
+        self.count_up("edition of posts")?;
         self.note_change()
+    }
+
+    /// Counts those calls.
+    pub fn edition_of_posts(&self) -> Result<i64> {
+        self.setting("edition of posts")
     }
 }
 

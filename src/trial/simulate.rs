@@ -86,8 +86,8 @@ impl<'a> Replay<'a> {
     ) -> Result<Curve> {
         let (mut curve, mut reviews) = (Vec::new(), 0);
         loop {
-            let classifier = train::fit(&mut self.project)?.classifier;
-            let survey = survey::take(&mut self.project, &classifier, usize::MAX, 1)?;
+            let trained = train::fit(&mut self.project)?;
+            let survey = survey::take(&mut self.project, &trained, usize::MAX, 1, || true)?;
             let is_right = |(glance, example): &(&Glance, &Example)| glance.label.class() == Some(example.class);
             let accuracy =
                 survey.glances.iter().zip(self.gold).filter(is_right).count() as f64 / self.gold.len() as f64;
@@ -96,7 +96,7 @@ impl<'a> Replay<'a> {
             if accuracy >= target || reviews >= most_reviews || survey.ranking.is_empty() {
                 return Ok(Curve(curve));
             }
-            reviews += self.review(&classifier, survey.ranking, batch)?;
+            reviews += self.review(&trained.classifier, survey.ranking, batch)?;
         }
     }
 

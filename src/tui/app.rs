@@ -1,25 +1,17 @@
-//! The pane's state, and where each event goes.
+//! The pane's state.
 
 use anyhow::Result;
-use crossterm::event::{Event, KeyEventKind, MouseEventKind};
-use ratatui::Frame;
 
 use super::browser::Browser;
 use super::config::Config;
-use super::keys::{Command, Keys};
+use super::keys::Keys;
 use super::prompt::Prompt;
+use super::shown::Shown;
 use super::stats::Stats;
 use super::theme::Theme;
-use super::view;
 use crate::label::Label;
-use crate::review::session::Session;
+use crate::review::session::{Dealt, Session};
 use crate::store::{self, StoredPost};
-
-pub enum Flow {
-    Stay,
-    Suspend,
-    Quit,
-}
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Tab {
@@ -62,6 +54,9 @@ pub struct App {
     pub(super) prompt: Option<Prompt>,
     pub(super) notice: Option<Notice>,
     pub(super) chore: Option<Chore>,
+    pub(super) shown: Shown,
+    /// Whether the last key came too soon to decide anything.
+    pub(super) has_ignored_key: bool,
     /// The first line shown of a long post or an overlay.
     pub(super) scroll: usize,
     /// How many rows a page had when it was last drawn.
@@ -82,6 +77,8 @@ impl App {
             prompt: None,
             notice: None,
             chore: None,
+            shown: Shown::default(),
+            has_ignored_key: false,
             scroll: 0,
             page: 10,
         }
@@ -91,55 +88,35 @@ impl App {
         self.session
     }
 
-    pub fn draw(&mut self, frame: &mut Frame) {
-        view::draw(self, frame);
-    }
-
     /// Takes in what the background has finished, and says whether there was any.
     pub fn refresh(&mut self) -> Result<bool> {
+        let posts = self.session.edition_of_posts();
         let refreshed = self.session.refresh()?;
+        if self.session.edition_of_posts() != posts {
+            // A bulk label is for the posts that were listed when it was asked for.
+            self.prompt.take_if(|prompt| matches!(prompt, Prompt::Bulk | Prompt::ConfirmBulk { .. }));
+            self.browser.find_again();
+        }
         if let Some(warning) = self.session.warning.take() {
             self.remark(warning);
         }
-        if self.tab == Tab::Browse {
-            self.browser.find(&mut self.session)?;
+        let has_found = self.tab == Tab::Browse && self.browser.find(&mut self.session)?;
+        Ok(refreshed || has_found)
+    }
+
+    /// The post that the keys act on.
+    pub(super) fn dealt(&self) -> Option<Dealt> {
+        match self.tab {
+            Tab::Review => self.session.dealt(),
+            Tab::Browse => self.browser.open.or_else(|| self.browser.selected()),
+            Tab::Stats => None,
         }
-        Ok(refreshed)
     }
 
     /// Whether the background still owes something that would be shown.
     pub fn is_busy(&self) -> bool {
         let is_unsurveyed = self.session.glances().len() < self.session.counts().posts;
         self.session.is_retraining() || is_unsurveyed || self.tab == Tab::Browse && self.browser.posts.is_none()
-    }
-
-    /// Only a key press decides anything: a paste or a release never does.
-    pub fn handle(&mut self, event: &Event) -> Flow {
-        let command = match event {
-            Event::Key(key) if key.kind == KeyEventKind::Press => self.keys.command(key),
-            Event::Mouse(mouse) if mouse.kind == MouseEventKind::ScrollUp => Some(Command::Up),
-            Event::Mouse(mouse) if mouse.kind == MouseEventKind::ScrollDown => Some(Command::Down),
-            Event::Paste(_) if self.prompt.is_some() => None,
-            _ => return Flow::Stay,
-        };
-        let is_typing = self.prompt.is_some() && event.as_key_event().is_some_and(|key| key.modifiers.is_empty());
-        let outcome = match (command, self.prompt.take()) {
-            (Some(Command::Suspend), prompt) if !is_typing => {
-                self.prompt = prompt;
-                return Flow::Suspend;
-            }
-            (_, Some(prompt)) => self.answer(prompt, event, command),
-            (Some(command), _) if self.scrolls(command) => Ok(()),
-            _ if self.overlay.take().is_some() => {
-                self.scroll = 0;
-                Ok(())
-            }
-            (Some(Command::Quit), _) => return Flow::Quit,
-            (Some(command), _) => self.run(command),
-            (None, _) => Ok(()),
-        };
-        outcome.unwrap_or_else(|error| self.fail(&error));
-        Flow::Stay
     }
 
     pub(super) fn start(&mut self, doing: &'static str, work: impl FnOnce(&mut App) -> Result<()> + 'static) {
@@ -155,26 +132,8 @@ impl App {
         self.notice = Some(Notice::Remark(remark.into()));
     }
 
-    fn fail(&mut self, error: &anyhow::Error) {
+    pub(super) fn fail(&mut self, error: &anyhow::Error) {
         let cause = store::explain(error).map_or_else(|| error.root_cause().to_string(), String::from);
         self.notice = Some(Notice::Failure(format!("Not stored: {cause}")));
-    }
-
-    /// Moves through a list or a long text, if `command` is for that.
-    fn scrolls(&mut self, command: Command) -> bool {
-        let rows = match command {
-            Command::Up => -1,
-            Command::Down => 1,
-            Command::PageUp => -(self.page as isize),
-            Command::PageDown => self.page as isize,
-            Command::Top => isize::MIN,
-            Command::Bottom => isize::MAX,
-            _ => return false,
-        };
-        match self.tab {
-            Tab::Browse if self.overlay.is_none() && self.browser.open.is_none() => self.browser.step(rows),
-            _ => self.scroll = self.scroll.saturating_add_signed(rows),
-        }
-        true
     }
 }

@@ -10,7 +10,7 @@ use super::keys::Command;
 use crate::label::Source;
 use crate::review::browse::Index;
 use crate::review::filter::Filter;
-use crate::review::session::{Card, List, Session};
+use crate::review::session::{Dealt, List, Session};
 use crate::store::{Reason, Seq};
 
 const LISTS: [List; 5] = [List::All, List::Skipped, List::Noted, List::Suspects, List::Disagreements];
@@ -26,7 +26,7 @@ pub struct Browser {
     pub selected: usize,
     /// The first row on screen.
     pub top: usize,
-    pub open: Option<Card>,
+    pub open: Option<Dealt>,
 }
 
 /// The item after `current`, and none after the last.
@@ -43,25 +43,35 @@ impl Browser {
         self.list != List::All || !self.search.is_empty() || self.filter != Filter::default() || self.language.is_some()
     }
 
-    pub fn post(&self) -> Option<Seq> {
-        self.posts.as_ref()?.get(self.selected).copied()
+    pub fn selected(&self) -> Option<Dealt> {
+        let reason = if self.list == List::Disagreements { Reason::Settlement } else { Reason::Browse };
+        self.posts.as_ref()?.get(self.selected).map(|&post| Dealt::alone(post, reason))
     }
 
-    pub fn card(&self, session: &Session) -> Result<Option<Card>> {
-        let reason = if self.list == List::Disagreements { Reason::Settlement } else { Reason::Browse };
-        self.post().map(|post| session.open_card(post, reason)).transpose()
+    /// Goes on to the next row. A suspect that has been decided is one no more, and leaves the list.
+    pub fn pass_decided(&mut self) {
+        self.open = None;
+        match &mut self.posts {
+            Some(posts) if self.list == List::Suspects && self.selected < posts.len() => {
+                posts.remove(self.selected);
+                self.step(0);
+            }
+            _ => self.step(1),
+        }
     }
 
     pub fn find_again(&mut self) {
         (self.posts, self.selected, self.open) = (None, 0, None);
     }
 
-    pub fn find(&mut self, session: &mut Session) -> Result<()> {
-        if self.posts.is_none() {
-            self.posts = session.find(self.list, &self.search, &self.filter, self.language.as_deref())?;
-            self.step(0);
+    /// Returns whether the posts have just been found.
+    pub fn find(&mut self, session: &mut Session) -> Result<bool> {
+        if self.posts.is_some() {
+            return Ok(false);
         }
-        Ok(())
+        self.posts = session.find(self.list, &self.search, &self.filter, self.language.as_deref())?;
+        self.step(0);
+        Ok(self.posts.is_some())
     }
 
     pub fn step(&mut self, rows: isize) {

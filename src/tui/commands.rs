@@ -8,7 +8,8 @@ use super::keys::Command;
 use super::prompt::Prompt;
 use super::stats::Stats;
 use crate::label::Label;
-use crate::review::session::{Card, Mode};
+use crate::review::session::{Card, List, Mode};
+use crate::review::similar;
 use crate::store::{Action, Verdict};
 use crate::text::display::count;
 
@@ -26,21 +27,11 @@ impl App {
         }
     }
 
-    /// The post that the keys act on.
-    fn card(&self) -> Result<Option<Card>> {
-        match self.tab {
-            Tab::Review => Ok(self.session.card().cloned()),
-            Tab::Browse => {
-                self.browser.open.clone().map_or_else(|| self.browser.card(&self.session), |card| Ok(Some(card)))
-            }
-            Tab::Stats => Ok(None),
-        }
-    }
-
-    pub(super) fn run(&mut self, command: Command) -> Result<()> {
+    /// `card` is the one that was on screen when the key was pressed.
+    pub(super) fn run(&mut self, command: Command, card: Option<Card>) -> Result<()> {
         self.scroll = 0;
-        let (card, tabs) = (self.card()?, [Tab::Review, Tab::Browse, Tab::Stats]);
-        let is_blind = matches!(self.session.mode(), Mode::Blind(..)) && self.session.card().is_some();
+        let tabs = [Tab::Review, Tab::Browse, Tab::Stats];
+        let is_blind = matches!(self.session.mode(), Mode::Blind { .. }) && self.session.dealt().is_some();
         match (command, self.tab, card) {
             (Command::Undo, ..) => {
                 self.session.undo().and_then(|step| self.report("Undone", "Nothing to undo", &step))?
@@ -74,20 +65,20 @@ impl App {
                 ))
             }
             (Command::Similar, _, Some(card)) => self.start("Comparing posts…", move |app| {
-                app.session
-                    .nearest(&card.stored, SIMILAR_POSTS)
-                    .map(|posts| app.overlay = Some(Overlay::Similar(posts)))
+                let posts = similar::nearest(app.session.project(), &card.stored, SIMILAR_POSTS)?;
+                app.overlay = Some(Overlay::Similar(posts));
+                Ok(())
             }),
-            (Command::Accept, Tab::Browse, card) if self.browser.open.is_none() => self.browser.open = card,
+            (Command::Accept, Tab::Browse, _) if self.browser.open.is_none() => {
+                self.browser.open = self.browser.selected()
+            }
             (Command::Accept, _, Some(card)) => self.decide(&card, Action::Label(card.prediction.label()))?,
             (Command::Skip, Tab::Review, Some(card)) => self.decide(&card, Action::Skip)?,
             (Command::Label(_) | Command::Irrelevant, _, Some(card)) => {
                 self.label_of(command).map(|label| self.decide(&card, Action::Label(label))).transpose()?;
             }
             (Command::GoOn, Tab::Review, None) => self.session.go_on()?,
-            (Command::Bulk, Tab::Browse, Some(_)) if self.browser.open.is_none() => {
-                self.prompt = Some(Prompt::Bulk(None))
-            }
+            (Command::Bulk, Tab::Browse, Some(_)) if self.browser.open.is_none() => self.prompt = Some(Prompt::Bulk),
             (Command::Back, Tab::Browse, _) if self.browser.open.is_some() => self.browser.open = None,
             (Command::Back, Tab::Browse, _) if self.browser.is_filtered() => self.browser = Browser::default(),
             (Command::Back, ..) => self.tab = Tab::Review,
@@ -105,10 +96,10 @@ impl App {
 
     fn show(&mut self, tab: Tab) {
         match tab {
-            Tab::Browse if self.tab != tab => (self.browser.posts, self.browser.open) = (None, None),
+            Tab::Browse if self.tab != tab => self.list_again(),
             Tab::Stats => {
                 return self.start("Counting terms…", |app| {
-                    Stats::new(&mut app.session).map(|stats| (app.stats, app.tab) = (stats, Tab::Stats))
+                    Stats::new(&app.session).map(|stats| (app.stats, app.tab) = (stats, Tab::Stats))
                 });
             }
             _ => self.browser.open = None,
@@ -116,17 +107,24 @@ impl App {
         self.tab = tab;
     }
 
+    fn list_again(&mut self) {
+        self.session.forget_suspects();
+        (self.browser.posts, self.browser.open) = (None, None);
+    }
+
     fn decide(&mut self, card: &Card, action: Action) -> Result<()> {
         self.session.decide(card, action)?;
         self.notice = Some(Notice::Step("Last", card.stored.post.text.to_string(), action.label()));
         if self.tab == Tab::Browse {
-            self.browser.open = None;
-            self.browser.step(1);
+            self.browser.pass_decided();
         }
         Ok(())
     }
 
     fn report(&mut self, done: &'static str, otherwise: &str, step: &[Verdict]) -> Result<()> {
+        if self.browser.list == List::Suspects {
+            self.list_again();
+        }
         self.notice = Some(match step {
             [] => Notice::Remark(otherwise.into()),
             [verdict] => Notice::Step(

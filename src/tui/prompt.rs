@@ -1,86 +1,21 @@
 //! A question on the bottom line, which takes the keys until it is answered.
 
-use anyhow::Result;
-use crossterm::event::{Event, KeyCode};
 use tui_input::Input;
-use tui_input::backend::crossterm::EventHandler;
 
-use super::app::{App, Notice, Tab};
-use super::keys::Command;
 use crate::label::Label;
 use crate::store::Seq;
-use crate::text::display::{count, one_line};
 
 pub const AUDIT_SIZE: usize = 200;
 
 pub enum Prompt {
     Search(Input),
     Note(Seq, Input),
-    /// Asks which label, and then whether to go ahead.
-    Bulk(Option<Label>),
+    /// Which label is to be given to all that are listed.
+    Bulk,
+    /// Whether to go ahead with that, though it replaces so many labels that people gave.
+    ConfirmBulk {
+        label: Label,
+        replaced: usize,
+    },
     Audit,
-}
-
-impl App {
-    pub(super) fn answer(&mut self, prompt: Prompt, event: &Event, command: Option<Command>) -> Result<()> {
-        let key = event.as_key_press_event().map(|key| key.code);
-        let is_cancelled = key == Some(KeyCode::Esc)
-            || command == Some(Command::Quit)
-                && event.as_key_press_event().is_some_and(|key| !key.modifiers.is_empty());
-        match prompt {
-            Prompt::Search(_) if is_cancelled => self.search_for(""),
-            _ if is_cancelled => {}
-            Prompt::Search(_) if matches!(key, Some(KeyCode::Enter | KeyCode::Down)) => {}
-            Prompt::Search(input) => {
-                let input = edited(input, event);
-                self.search_for(input.value());
-                self.prompt = Some(Prompt::Search(input));
-            }
-            Prompt::Note(post, input) if key == Some(KeyCode::Enter) => {
-                // If it cannot be stored, what was typed stays.
-                let note = input.value().trim().to_owned();
-                self.prompt = Some(Prompt::Note(post, input));
-                self.session.set_note(post, &note)?;
-                self.browser.open.iter_mut().for_each(|card| card.note = note.clone());
-                (self.prompt, self.notice) = (None, Some(Notice::Remark("Note saved".into())));
-            }
-            Prompt::Note(post, input) => self.prompt = Some(Prompt::Note(post, edited(input, event))),
-            _ if key.is_none() => self.prompt = Some(prompt),
-            Prompt::Bulk(None) => {
-                self.prompt = command.and_then(|command| self.label_of(command)).map(|label| Prompt::Bulk(Some(label)))
-            }
-            Prompt::Bulk(Some(label)) if command == Some(Command::Yes) => self.start("Labelling…", move |app| {
-                let posts = app.browser.posts.as_deref().unwrap_or_default();
-                app.session.label_all(posts, label)?;
-                app.remark(format!("Labelled {} {}", count(posts.len(), "post"), app.session.labels().name(label)));
-                Ok(())
-            }),
-            Prompt::Audit if command == Some(Command::Yes) => self.start("Drawing the audit…", |app| {
-                app.session.start_audit(AUDIT_SIZE).map(|()| (app.tab, app.notice) = (Tab::Review, None))
-            }),
-            Prompt::Bulk(_) | Prompt::Audit => {}
-        }
-        Ok(())
-    }
-
-    fn search_for(&mut self, search: &str) {
-        if self.browser.search != search {
-            self.browser.search = search.into();
-            self.browser.find_again();
-        }
-    }
-}
-
-fn edited(mut input: Input, event: &Event) -> Input {
-    match event {
-        Event::Paste(text) => {
-            for sign in one_line(text, 1000).chars() {
-                input.handle(tui_input::InputRequest::InsertChar(sign));
-            }
-        }
-        _ => {
-            input.handle_event(event);
-        }
-    }
-    input
 }

@@ -4,6 +4,7 @@ use anyhow::Result;
 
 use crate::label::Source;
 use crate::review::session::Session;
+use crate::review::similar;
 
 const STEPS: f32 = 40.0;
 
@@ -17,10 +18,14 @@ pub struct Stats {
 }
 
 impl Stats {
-    pub fn new(session: &mut Session) -> Result<Self> {
+    pub fn new(session: &Session) -> Result<Self> {
         let minutes = Vec::from_iter(session.recent_reviews(2000)?.iter().rev().map(|(at, _)| at.as_second() / 60));
         let pace = minutes.chunk_by(|a, b| a == b).map(|minute| minute.len() as u64).collect();
-        Ok(Stats { threshold: session.threshold(), strongest_terms: session.strongest_terms(12)?, pace })
+        Ok(Stats {
+            threshold: session.threshold(),
+            strongest_terms: similar::strongest_terms(session.project(), 12)?,
+            pace,
+        })
     }
 
     /// The margins of the posts that only the model has labelled.

@@ -130,6 +130,10 @@ impl Folder {
         rusqlite::Connection::open(self.path("closecall.db")).unwrap()
     }
 
+    pub fn count(&self, table: &str) -> usize {
+        self.sql().query_row(&format!("SELECT count(*) FROM {table}"), [], |row| row.get(0)).unwrap()
+    }
+
     /// The first column of a query's rows.
     pub fn query(&self, sql: &str) -> Vec<String> {
         self.sql().prepare(sql).unwrap().query_map([], |row| row.get(0)).unwrap().map(Result::unwrap).collect()

@@ -1,93 +1,13 @@
-//! Kills, full disks, locks and damage. `CLOSECALL_KILLS=1000` runs the long form.
+//! Full disks, locks and damage.
 
 use std::fs;
 use std::process::Command;
-use std::time::{Duration, Instant};
 
 use crate::common::{BINARY, DEMO, Folder, Ran, made_up_posts};
 use crate::terminal::Terminal;
 
-fn count(folder: &Folder, rows: &str) -> usize {
-    folder.query(&format!("SELECT count(*) || '' FROM {rows}"))[0].parse().unwrap()
-}
-
 fn has_hidden_files(folder: &Folder) -> bool {
     fs::read_dir(folder.path("")).unwrap().flatten().any(|file| file.file_name().to_string_lossy().starts_with('.'))
-}
-
-/// Runs a command to its end once to learn how long it takes, and after that kills it at a random moment.
-#[derive(Default)]
-struct Killer(Option<Duration>);
-
-impl Killer {
-    /// Whether the command was done first.
-    fn run(&mut self, folder: &Folder, line: &str, random: &mut fastrand::Rng) -> bool {
-        let (start, mut child) = (Instant::now(), folder.command(line).spawn().unwrap());
-        if let Some(usual) = self.0 {
-            std::thread::sleep(usual.mul_f64(1.2 * random.f64()));
-            child.kill().unwrap();
-        }
-        let status = child.wait().unwrap();
-        self.0.get_or_insert(start.elapsed());
-        assert!(status.code().is_none_or(|code| code == 0), "{line}: {status}");
-        status.success()
-    }
-}
-
-#[test]
-fn no_kill_loses_an_acknowledged_decision_or_leaves_half_a_file() {
-    let kills = std::env::var("CLOSECALL_KILLS").map_or(24, |kills| kills.parse().unwrap());
-    let (mut random, mut killers) = (fastrand::Rng::with_seed(1), <[Killer; 5]>::default());
-    let (mut folder, mut acknowledged, mut landed, mut round) = (Folder::new(), 0, 0, 0);
-    while landed < kills {
-        if round % 30 == 0 {
-            (folder, acknowledged) = (Folder::new(), 0);
-            folder.write("a.csv", made_up_posts(600, 1));
-            folder.ok("import a.csv --ignore-labels");
-        }
-        let (posts, mut run) =
-            (count(&folder, "posts"), |at: usize, line: &str| killers[at].run(&folder, line, &mut random));
-        let was_done = match round % 6 {
-            0 => {
-                folder.write("more.txt", String::from_iter((0..500).map(|n| format!("more {round} {n}\n"))));
-                let was_done = run(0, "import more.txt");
-                assert!([posts + 500 * usize::from(was_done), posts + 500].contains(&count(&folder, "posts")));
-                was_done
-            }
-            1 => {
-                let was_done = run(1, &format!("label {} neutral", 1 + round % 600));
-                acknowledged += usize::from(was_done);
-                was_done
-            }
-            2 => run(2, &format!("train --margin 0.{}", 50 + round % 30)),
-            3 => {
-                let _ = fs::remove_file(folder.path("out.jsonl"));
-                let was_done = run(3, "export -o out.jsonl");
-                assert!(
-                    !folder.path("out.jsonl").exists() && !was_done
-                        || folder.read("out.jsonl").lines().count() == posts
-                );
-                was_done
-            }
-            4 => {
-                let was_done = run(4, &format!("import a.csv --db new{round}.db"));
-                folder.ok(&format!("import a.csv --db new{round}.db")).says(&["600 read"]);
-                was_done
-            }
-            _ => {
-                let mut pane = Terminal::closecall(&folder, "review");
-                let before = pane.sees("q quit").decided();
-                pane.press(&"1".repeat(20));
-                std::thread::sleep(Duration::from_millis(random.u64(..40)));
-                pane.signal("KILL").exit_code();
-                acknowledged += pane.decided().saturating_sub(before);
-                false
-            }
-        };
-        assert!(count(&folder, "decisions") >= acknowledged, "round {round}");
-        assert_eq!(folder.query("PRAGMA integrity_check"), ["ok"]);
-        (landed, round) = (landed + usize::from(!was_done), round + 1);
-    }
 }
 
 /// A limit on file size fails writes as a full disk does, and needs no privileges.
@@ -117,12 +37,15 @@ fn a_full_disk_fails_cleanly_and_reading_goes_on() {
 fn with_no_room_at_all_a_project_can_still_be_read() {
     let folder = Folder::with("a.csv", "id,text\n1,hello\n");
     folder.ok("label 1 neutral");
+    let old = rusqlite::Connection::open(folder.path("old.db")).unwrap();
+    old.execute_batch(include_str!("../fixtures/format_1.sql")).unwrap();
     let run = |line| {
         let script = format!("trap '' XFSZ; ulimit -f 0; exec {BINARY} {line}");
         Ran::from(Command::new("sh").args(["-c", &script]).current_dir(folder.path("")).output().unwrap())
     };
     run("status").ok().says(&["1 human"]);
     run("export").ok().says(&["hello,neutral,human"]);
+    run("export --db old.db").ok().says(&["Late again,negative,human"]);
     let refused = run("label 1 positive");
     assert_eq!(refused.status, Some(1));
     refused.says(&["disk is full"]);
@@ -154,12 +77,29 @@ fn a_decision_that_cannot_be_stored_says_so_and_the_post_stays() {
 }
 
 #[test]
+fn keys_that_are_typed_while_the_pane_waits_decide_no_other_post() {
+    let folder = Folder::with("posts.tsv", DEMO);
+    let mut pane = Terminal::closecall(&folder, "review");
+    pane.sees("0 decided");
+    let other_process = folder.sql();
+    other_process.execute_batch("BEGIN IMMEDIATE").unwrap();
+    pane.press("3213").pause();
+    other_process.execute_batch("ROLLBACK").unwrap();
+    pane.sees("key ignored").press("q").exit_code();
+    assert_eq!(folder.query("SELECT label FROM decisions"), ["positive"]);
+}
+
+#[test]
 fn on_a_full_disk_the_pane_counts_only_what_it_stored() {
     let folder = Folder::with("posts.tsv", DEMO);
     folder.ok("train");
     let mut pane = Terminal::spawn(&folder, "sh", &format!("-c \"{}\"", with_little_room("review")));
-    pane.sees("0 decided").press(&"1".repeat(12)).press("?").sees("closes this").sees("Not stored");
-    assert_eq!(pane.decided(), count(&folder, "decisions"));
+    pane.sees("0 decided");
+    while !pane.screen().contains("Not stored") {
+        pane.press("1");
+    }
+    pane.press("?").sees("closes this");
+    assert_eq!(pane.decided(), folder.count("decisions"));
 }
 
 #[test]

@@ -49,8 +49,28 @@ fn the_pane_starts_with_the_head_of_the_queue() {
 #[test]
 fn a_paste_decides_nothing() {
     let (folder, mut pane) = reviewing();
-    pane.press("\x1b[200~1 2 3\r\x1b[201~?").sees("closes this");
+    pane.pause().burst("\x1b[200~1 2 3\r\x1b[201~").press("?").sees("closes this");
     assert_eq!(folder.query("SELECT action FROM decisions"), [""; 0]);
+}
+
+#[test]
+fn a_paste_that_is_not_bracketed_decides_no_post_that_was_not_on_screen() {
+    let (folder, mut pane) = reviewing();
+    pane.pause().burst(&"2131 was a\r".repeat(10)).sees("key ignored").press("?").sees("closes this");
+    assert_eq!(folder.query("SELECT label FROM decisions"), ["neutral"]);
+}
+
+#[test]
+fn a_post_that_is_taken_back_leaves_the_screen_and_its_key_goes_to_no_other() {
+    let folder = Folder::with("wrong.csv", "id,text\n1,The soup came at noon\n");
+    folder.write("right.csv", "id,text\n900,The ferry came at noon\n");
+    folder.ok("train --model cc");
+    let mut pane = Terminal::closecall(&folder, "review");
+    pane.sees("The soup");
+    folder.ok("import --undo");
+    folder.ok("import right.csv");
+    pane.sees("has been taken out").sees("The ferry").press("1").sees("1 decided");
+    assert_eq!(folder.standing(), ["900 negative"]);
 }
 
 #[test]

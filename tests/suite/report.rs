@@ -82,9 +82,25 @@ fn the_pane_hides_its_guess_in_an_audit_and_resumes_it() {
 fn an_audit_from_the_pane_starts_at_its_first_post_and_can_be_left() {
     let (folder, _) = queue(50);
     let mut pane = Terminal::closecall(&folder, "review");
-    pane.sees("0 decided").press("1Ay").sees("Audit: 0 done · 49 left").press("22").sees("2 done");
-    pane.press("u").sees("1 done · 48 left").press("uu").sees("Margin").sees("0 done · 49 left");
-    pane.press("13").sees("1 done · 48 left").press("\x1b").sees("2 decided");
+    pane.sees("0 decided")
+        .press("1")
+        .sees("1 decided")
+        .press("A")
+        .sees("blind?")
+        .press("y")
+        .sees("Audit: 0 done · 49 left")
+        .press("2")
+        .sees("1 done")
+        .press("2")
+        .sees("2 done");
+    pane.press("u")
+        .sees("1 done · 48 left")
+        .press("u")
+        .sees("0 done")
+        .press("u")
+        .sees("Margin")
+        .sees("0 done · 49 left");
+    pane.press("1").sees("no guess is shown").press("3").sees("1 done · 48 left").press("\x1b").sees("2 decided");
     assert_eq!(folder.json("status")["audit"]["answered"], 1);
 }
 

@@ -1,6 +1,6 @@
 //! Whole screens, on a terminal in memory.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use closecall::review::session::{Mode, Session};
 use closecall::store::Project;
@@ -10,7 +10,7 @@ use proptest::prelude::*;
 use proptest::strategy::ValueTree;
 use ratatui::backend::TestBackend;
 
-use crate::common::{AWKWARD_TEXT, Folder, seeded};
+use crate::common::{AWKWARD_TEXT, Folder, LABELS, made_up_posts, pick, seeded};
 
 /// `cc` keeps these screens the same when the built-in weights change.
 const POSTS: &str = "id,entity,author,time,text,label
@@ -23,6 +23,13 @@ const POSTS: &str = "id,entity,author,time,text,label
 7,Acme Air,gil,2015-02-25,RT @flyer_17: Thanks for the free night in Denver. It would have been nicer with my bag and my skis.,
 8,Zenith,hal,2015-02-25,Rude staff lost my bag,
 ";
+
+const TWO_POSTS: &str = "id,text\n1,first\n2,second\n";
+
+fn key(sign: char) -> Event {
+    let named = [('\t', KeyCode::Tab), ('\r', KeyCode::Enter), ('\x1b', KeyCode::Esc)];
+    Event::Key(named.into_iter().find(|named| named.0 == sign).map_or(KeyCode::Char(sign), |named| named.1).into())
+}
 
 struct Pane {
     app: App,
@@ -47,14 +54,15 @@ impl Pane {
         }
     }
 
+    /// Sends an event to the pane as it has been drawn, and does not wait for the background.
+    fn send(&mut self, event: Event) -> &mut Self {
+        self.screen(80, 24);
+        self.app.handle(&event, Instant::now());
+        self
+    }
+
     fn press(&mut self, keys: &str) -> &mut Self {
-        for key in keys.chars() {
-            let named = [('\t', KeyCode::Tab), ('\r', KeyCode::Enter), ('\x1b', KeyCode::Esc)]
-                .into_iter()
-                .find(|named| named.0 == key);
-            self.app.handle(&Event::Key(named.map_or(KeyCode::Char(key), |named| named.1).into()));
-            self.settle();
-        }
+        keys.chars().for_each(|pressed| self.send(key(pressed)).settle());
         self
     }
 
@@ -124,10 +132,88 @@ fn a_release_a_repeat_or_a_paste_decides_nothing() {
     let mut pane = Pane::new(POSTS, "");
     let key = |kind| Event::Key(KeyEvent::new_with_kind(KeyCode::Char('1'), KeyModifiers::NONE, kind));
     for event in [key(KeyEventKind::Release), key(KeyEventKind::Repeat), Event::Paste("1\r".into())] {
-        pane.app.handle(&event);
+        pane.send(event);
     }
-    pane.press("\tb1").app.handle(&Event::Paste("y".into()));
+    pane.press("\tb1").send(Event::Paste("y".into()));
     assert_eq!(pane.folder.query("SELECT action FROM decisions"), [""; 0]);
+}
+
+#[test]
+fn a_key_that_came_before_its_post_was_drawn_decides_nothing() {
+    let mut pane = Pane::new(TWO_POSTS, "");
+    pane.send(key('1'));
+    let too_soon = Instant::now();
+    pane.shows("second").app.handle(&key('2'), too_soon);
+    pane.shows("key ignored").send(key('3'));
+    assert_eq!(pane.folder.standing(), ["1 negative", "2 positive"]);
+}
+
+#[test]
+fn keys_need_not_wait_for_the_background() {
+    let posts = String::from_iter((0..40).map(|id| format!("{id},post number {}\n", id / 2)));
+    let mut pane = Pane::new(&format!("id,text\n{posts}"), "");
+    let mut random = fastrand::Rng::with_seed(3);
+    let mut standing = Vec::new();
+    for _ in 0..60 {
+        let screen = pane.screen(80, 24);
+        let on_screen =
+            screen.split_once("│  post number ").map(|(_, rest)| rest.split(' ').next().unwrap().to_owned());
+        let pressed = random.choice(['1', '2', '3', 's', 'u']).unwrap();
+        match (pressed, on_screen) {
+            ('u', _) => drop(standing.pop()),
+            (_, None) => continue,
+            (_, Some(post)) => {
+                assert!(standing.iter().all(|(other, _)| *other != post), "{post} is offered again");
+                standing.push((post, ["negative", "neutral", "positive", "skip"]["123s".find(pressed).unwrap()]));
+            }
+        }
+        pane.send(key(pressed)).app.refresh().unwrap();
+        pane.shows(&format!(" {} decided", standing.iter().filter(|(_, label)| *label != "skip").count()));
+    }
+    let logged = "SELECT substr(text, 13) || ' ' || coalesce(label, action) FROM standing_decisions AS d
+                  JOIN posts ON posts.seq = post ORDER BY d.seq";
+    assert_eq!(
+        pane.folder.query(logged),
+        Vec::from_iter(standing.iter().map(|(post, label)| format!("{post} {label}")))
+    );
+}
+
+#[test]
+fn the_guess_follows_the_model_and_enter_accepts_the_one_that_was_on_screen() {
+    for (sees_new_guess, accepted) in [(false, "1 neutral"), (true, "1 positive")] {
+        let mut pane = Pane::new("id,text\n1,a zeebly day\n2,zeebly\n3,so zeebly\n4,drab\n", "");
+        let marked = |screen: String| screen.lines().find(|line| line.contains(" ⏎ ")).unwrap().to_owned();
+        assert!(marked(pane.screen(80, 24)).contains("2 neutral"));
+        let before = Instant::now();
+        pane.folder.pipe("label --from -", "id,label\n2,positive\n3,positive\n4,negative\n").ok();
+        pane.settle();
+        assert!(marked(pane.shows("a zeebly day").screen(80, 24)).contains("3 positive"));
+        pane.app.handle(&key('\r'), if sees_new_guess { Instant::now() } else { before });
+        assert_eq!(pane.folder.standing()[3], accepted);
+    }
+}
+
+#[test]
+fn a_suspect_that_is_confirmed_leaves_the_list_for_good() {
+    let mut pane = Pane::new(&made_up_posts(300, 1), "");
+    let suspects = pick(&pane.folder.rows("queue --suspects"), "id label");
+    let own_key = LABELS.iter().position(|label| suspects[0].ends_with(label)).unwrap() + 1;
+    let (all, rest) = (format!("1 of {} posts", suspects.len()), format!("1 of {} posts", suspects.len() - 1));
+    pane.press("\tvvv").shows(&all).press(&own_key.to_string()).shows(&rest);
+    assert!(!pick(&pane.folder.rows("queue --suspects"), "id label").contains(&suspects[0]));
+    pane.press("u").shows(&all);
+}
+
+#[test]
+fn a_pane_reopens_from_its_saved_snapshot_with_the_decisions_since() {
+    let Pane { app, folder } = Pane::new(TWO_POSTS, "");
+    drop(app);
+    folder.ok("label 1 neutral");
+    let session =
+        Session::open(Project::open(&folder.path("closecall.db")).unwrap(), "tester", Mode::default()).unwrap();
+    assert!(session.is_retraining(), "it has not trained first");
+    let mut pane = Pane { app: App::new(session, Config::default()), folder };
+    pane.shows("1 decided · 1 close call left").shows("second");
 }
 
 #[test]
@@ -138,7 +224,7 @@ fn browse_searches_filters_and_corrects() {
     assert_eq!(pane.folder.exported("label source note")[7], "positive|human|sarcasm?");
 
     pane.press("\x1bvv").shows("1 of 1 post").press("\x1boo").shows("1 of 5 posts").press("f").shows("1 of 2 posts");
-    pane.app.handle(&Event::Mouse(MouseEvent {
+    pane.send(Event::Mouse(MouseEvent {
         kind: MouseEventKind::ScrollDown,
         column: 0,
         row: 0,
@@ -150,7 +236,10 @@ fn browse_searches_filters_and_corrects() {
 #[test]
 fn a_bulk_decision_is_confirmed_and_undone_as_one() {
     let mut pane = Pane::new(POSTS, "");
-    pane.press("/bag\rb2").shows("Label 5 posts neutral?").press("n").shows("0 decided");
+    pane.press("/bag\rb2")
+        .shows("Label 5 posts neutral? That replaces 2 labels by people.")
+        .press("n")
+        .shows("0 decided");
     pane.press("b2y").shows("5 decided").press("u").shows("0 decided").press("r").shows("5 decided");
     assert_eq!(pane.folder.query("SELECT DISTINCT reason FROM decisions"), ["bulk"]);
 }

@@ -1,6 +1,6 @@
 //! Several reviewers, on one project and on copies of it.
 
-use crate::common::{DEMO, Folder, made_up_posts, number, pick};
+use crate::common::{DEMO, Folder, LABELS, made_up_posts, number, pick};
 use crate::terminal::Terminal;
 
 #[test]
@@ -12,16 +12,20 @@ fn three_panes_at_once_share_no_post_and_lose_no_decision() {
             let folder = &folder;
             scope.spawn(move || {
                 let mut pane = Terminal::closecall(folder, &format!("review --reviewer {reviewer}"));
-                pane.sees("decided").press(&"123".repeat(10)).sees(" 90 decided");
+                pane.sees("decided");
+                for key in "123".repeat(5).chars() {
+                    pane.press(&key.to_string()).sees(&format!("→ {}", LABELS[key as usize - '1' as usize]));
+                }
+                pane.sees(" 45 decided");
                 assert_eq!(pane.press("q").exit_code(), 0);
             });
         }
     });
     assert_eq!(
         folder.query("SELECT reviewer || ' ' || count(*) FROM decisions GROUP BY reviewer"),
-        ["ann 30", "bo 30", "cy 30"]
+        ["ann 15", "bo 15", "cy 15"]
     );
-    assert_eq!(folder.json("status")["sources"]["human"], 90);
+    assert_eq!(folder.json("status")["sources"]["human"], 45);
 }
 
 #[test]
@@ -104,4 +108,64 @@ fn processes_that_create_one_project_at_once_all_succeed() {
         folder.all_at_once((0..4).map(|file| format!("import {file}.txt")));
         assert_eq!(folder.json("status")["posts"], 4);
     }
+}
+
+#[test]
+fn a_second_opinion_replaces_no_imported_label() {
+    let folder = Folder::with("a.csv", "id,text,label\n1,hello there,positive\n");
+    folder.ok("label 1 negative --second-opinion");
+    assert_eq!(folder.exported("label source"), ["positive|imported"]);
+    assert_eq!(pick(&folder.rows("queue --disagreements"), "opinions"), ["imported: positive, tester: negative"]);
+}
+
+#[test]
+fn answers_to_a_list_of_second_opinions_replace_nothing() {
+    let folder = Folder::with("a.csv", "id,text\n1,hello there\n");
+    folder.ok("label 1 positive --reviewer ann");
+    let answers = folder.table("queue --second-opinion").add("label").set(0, "label", "neutral").to_csv();
+    folder.pipe("label --from -", &answers).ok().says(&["Recorded 1", "disagree on 1 post"]);
+    assert_eq!(folder.exported("label"), ["positive"]);
+}
+
+#[test]
+fn two_copies_with_one_login_are_two_people() {
+    let folder = Folder::with("a.csv", "id,text\n1,one\n2,two\n3,three\n");
+    folder.ok("label 3 neutral");
+    std::fs::copy(folder.path("closecall.db"), folder.path("other.db")).unwrap();
+    folder.ok("label 1 positive");
+    for line in ["label 1 negative", "label 2 neutral", "export --decisions -o other.csv"] {
+        folder.ok(&format!("{line} --db other.db"));
+    }
+    folder.ok("label --from other.csv").says(&["Recorded 2 decisions; 1 already there", "disagree on 1 post"]);
+    assert!(pick(&folder.rows("queue --disagreements"), "opinions")[0].starts_with("tester: positive, tester@"));
+    folder.ok("undo").says(&["positive on 1"]);
+    assert_eq!(folder.standing(), ["3 neutral", "1 negative", "2 neutral"]);
+}
+
+#[test]
+fn logs_find_their_posts_whatever_the_column_flags_and_no_others() {
+    let folder = Folder::with("a.csv", "Code,Carrier,text\n7,Acme,late\n8,Orbit,late\n");
+    folder.ok("import a.csv --id-column Code --entity-column Carrier --db other.db");
+    folder.ok("label 8 neutral --db other.db");
+    folder.ok("export --decisions -o log.jsonl --db other.db");
+    folder.ok("label --from log.jsonl");
+    assert_eq!(folder.exported("Code source"), ["7|duplicate", "8|human"]);
+
+    folder.write("b.csv", "id,entity,text\n8,Orbit,another post\n");
+    folder.ok("import b.csv --db third.db");
+    folder.fails("label --from log.jsonl --db third.db", &["line 1", "not in this project"]);
+}
+
+#[test]
+fn a_decision_from_the_year_2200_leaves_the_log_mergeable() {
+    let folder = Folder::with("a.csv", "id,text\n1,one\n2,two\n");
+    folder.ok("label 1 neutral");
+    let mut row = folder.rows("export --decisions").remove(0);
+    (row["at"], row["step"]) = ("2200-01-01T00:00:00Z".into(), format!("s{}", 7_258_118_400_000_i64 << 20).into());
+    folder.pipe("label --from -", &row.to_string()).ok();
+    folder.ok("label 1 positive");
+    folder.ok("export --decisions -o log.csv");
+    folder.ok("import a.csv --db other.db");
+    folder.ok("label --from log.csv --db other.db").says(&["Recorded 3"]);
+    assert_eq!(pick(&folder.rows("export --source human --db other.db"), "label"), ["positive"]);
 }

@@ -1,4 +1,4 @@
-//! A real pseudo-terminal. Tests wait for text, never for a fixed time.
+//! A real pseudo-terminal. Tests wait for text, and for a fixed time only to type at a person's pace.
 
 use std::io::{Read, Write};
 use std::sync::{Arc, Mutex};
@@ -41,7 +41,19 @@ impl Terminal {
         Terminal { child, keyboard: pair.master.take_writer().unwrap(), parser, master: pair.master }
     }
 
+    /// Types the keys one by one.
     pub fn press(&mut self, keys: &str) -> &mut Self {
+        keys.chars().fold(self, |terminal, key| terminal.pause().burst(&key.to_string()))
+    }
+
+    /// Waits as long as a person at five keys a second does.
+    pub fn pause(&mut self) -> &mut Self {
+        thread::sleep(Duration::from_millis(200));
+        self
+    }
+
+    /// Sends the keys at once, as a paste does.
+    pub fn burst(&mut self, keys: &str) -> &mut Self {
         self.keyboard.write_all(keys.as_bytes()).unwrap();
         self
     }

@@ -1,16 +1,32 @@
-//! A post as it is shown. Retraining never changes it.
+//! A post as it is shown.
 
 use std::sync::Arc;
 
 use anyhow::Result;
 
 use crate::label::Label;
-use crate::model::{Classifier, Term};
+use crate::model::Term;
 use crate::post::Prediction;
 use crate::review::team::Opinions;
 use crate::review::train::Trained;
-use crate::store::{Project, Reason, StoredPost};
+use crate::store::{Project, Reason, Seq, StoredPost};
 
+/// A post that is put before the reviewer. It stays until they move on, whatever the model learns meanwhile.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Dealt {
+    pub post: Seq,
+    /// How many queued posts a decision on it would label.
+    pub covers: usize,
+    pub reason: Reason,
+}
+
+impl Dealt {
+    pub fn alone(post: Seq, reason: Reason) -> Self {
+        Dealt { post, covers: 1, reason }
+    }
+}
+
+/// A dealt post, with what one model and the reviewers say of it.
 #[derive(Clone)]
 pub struct Card {
     pub stored: StoredPost,
@@ -19,36 +35,28 @@ pub struct Card {
     pub terms: Vec<Term>,
     pub reason: Reason,
     pub note: String,
-    /// Each reviewer's label.
+    /// Each reviewer's label, and the imported one.
     pub opinions: Vec<(String, Label)>,
-    pub imported: Option<Label>,
-    trained: Arc<Trained>,
+    pub(super) trained: Arc<Trained>,
 }
 
 impl Card {
-    pub(super) fn new(
-        project: &Project,
-        trained: &Arc<Trained>,
-        stored: StoredPost,
-        covers: usize,
-        reason: Reason,
-    ) -> Result<Card> {
-        let prediction = trained.classifier.predictor()(&stored.post);
-        let is_past_threshold = reason == Reason::CloseCall && !trained.classifier.is_close(&prediction);
-        Ok(Card {
+    /// None if the post has been taken out of the project.
+    pub(super) fn new(project: &Project, trained: &Arc<Trained>, dealt: Dealt) -> Result<Option<Card>> {
+        let Some(stored) = project.post(dealt.post)?.filter(|stored| !stored.background) else { return Ok(None) };
+        let standing = project.standing_on(dealt.post)?;
+        let imported = standing.imported.map(|label| ("imported".to_owned(), label));
+        let mut opinions = Opinions::on(dealt.post, standing);
+        opinions.extend(imported.filter(|imported| !opinions.contains(imported)));
+        Ok(Some(Card {
+            prediction: trained.classifier.predictor()(&stored.post),
             terms: trained.classifier.explain(&stored.post),
-            note: project.note(stored.seq)?,
-            opinions: Opinions::on(stored.seq, project.standing_on(stored.seq)?),
-            imported: project.imported_label(stored.seq)?,
-            reason: if is_past_threshold { Reason::Browse } else { reason },
+            note: project.note(dealt.post)?,
+            covers: dealt.covers,
+            reason: dealt.reason,
             trained: trained.clone(),
             stored,
-            covers,
-            prediction,
-        })
-    }
-
-    pub fn classifier(&self) -> &Classifier {
-        &self.trained.classifier
+            opinions,
+        }))
     }
 }

@@ -1,122 +1,121 @@
 //! Which post comes next.
 
+use std::time::Instant;
+
 use anyhow::Result;
-use foldhash::HashSet;
 
-use super::{Card, Session, unit};
-use crate::review::audit;
-use crate::review::order::Tier;
-use crate::review::team::Opinions;
-use crate::store::{Action, Project, Reason, Seq, Verdict};
-
-#[derive(Clone, Debug)]
-pub enum Mode {
-    /// The queue in its order of review, up to and with a tier.
-    Queue(Tier),
-    /// These posts in this order, with nothing shown that the model or others have said.
-    Blind(Reason, Vec<Seq>),
-}
-
-impl Default for Mode {
-    fn default() -> Self {
-        Mode::Queue(Tier::CloseCall)
-    }
-}
-
-impl Mode {
-    pub fn audit(project: &mut Project, size: usize, seed: Option<u64>) -> Result<Mode> {
-        Ok(Mode::Blind(Reason::Audit, audit::resume_or_draw(project, size, seed)?))
-    }
-
-    pub fn second_opinion(project: &Project, reviewer: &str) -> Result<Mode> {
-        Ok(Mode::Blind(Reason::SecondOpinion, Opinions::new(&project.standings()?).awaiting(reviewer)))
-    }
-}
+use super::card::Dealt;
+use super::mode::Mode;
+use super::state::Session;
+use crate::review::order::{Candidate, Tier};
+use crate::store::{Action, Reason, Seq, Verdict};
+use crate::text::duplicate::{Group, Grouper};
 
 impl Session {
-    pub fn mode(&self) -> &Mode {
-        &self.mode
-    }
-
-    /// In a blind mode: how many of its posts come before the one on screen, and how many it has.
-    pub fn blind_progress(&self) -> Option<(usize, usize)> {
-        let Mode::Blind(_, posts) = &self.mode else { return None };
-        Some((self.passed, posts.len()))
-    }
-
     pub fn start_audit(&mut self, size: usize) -> Result<()> {
-        (self.mode, self.passed) = (Mode::audit(&mut self.project, size, None)?, 0);
+        self.mode = Mode::audit(&mut self.project, size, None)?;
         self.deal()
     }
 
-    /// In a blind mode, goes back to `post` if it has been passed.
-    pub(super) fn return_to(&mut self, post: Seq) {
-        if let Mode::Blind(_, posts) = &self.mode {
-            self.passed = posts[..self.passed].iter().position(|&other| other == post).unwrap_or(self.passed);
+    /// Goes on: from a blind mode to the close calls, from them to the skipped ones, and from those past the threshold.
+    pub fn go_on(&mut self) -> Result<()> {
+        let since = self.project.last_step_of_all()?;
+        self.mode = match self.mode {
+            Mode::Blind { .. } => Mode::default(),
+            Mode::Queue { .. } if self.counts().close_calls > 0 => Mode::Queue { last: Tier::SkippedCloseCall, since },
+            Mode::Queue { .. } => Mode::Queue { last: Tier::Confident, since },
+        };
+        self.deal()
+    }
+
+    /// Shows a post again. In a blind mode that goes back to it, if it has been passed.
+    pub(super) fn return_to(&mut self, dealt: Dealt) -> Result<()> {
+        if let Mode::Blind { posts, passed, .. } = &mut self.mode {
+            *passed = posts[..*passed].iter().position(|&post| post == dealt.post).unwrap_or(*passed);
+        }
+        self.dealt = Some(dealt);
+        self.claim(self.group_of(dealt.post)?).map(drop)
+    }
+
+    /// Deals if nothing is on screen, or if its post has been taken out of the project.
+    pub(super) fn keep_dealt(&mut self, renews_claim: bool) -> Result<()> {
+        let Some(dealt) = self.dealt else { return self.deal() };
+        match self.group_of(dealt.post)? {
+            None => {
+                self.warning = Some("The post that was on screen has been taken out of the project".into());
+                self.deal()
+            }
+            group if renews_claim => self.claim(group).map(drop),
+            _ => Ok(()),
         }
     }
 
-    /// Goes on: from a blind mode to the close calls, from them to the skipped
-    /// ones, and from those past the threshold.
-    pub fn go_on(&mut self) -> Result<()> {
-        self.mode = match self.mode {
-            Mode::Blind(..) => Mode::default(),
-            Mode::Queue(_) if self.counts().close_calls > 0 => Mode::Queue(Tier::SkippedCloseCall),
-            Mode::Queue(_) => Mode::Queue(Tier::Confident),
-        };
-        self.set_aside.retain(|_, (_, action)| *action != Action::Skip);
-        self.head = self.survey.ranking.clone();
-        self.deal()
-    }
-
-    /// Deals again if a decision on `post` has settled the one on screen.
-    pub(super) fn move_on_from(&mut self, post: Seq) -> Result<()> {
-        let is_open = |card: &Card| {
-            card.stored.seq != post && (card.reason.is_blind() || !self.set_aside.contains_key(&unit(&card.stored)))
-        };
-        if self.card.as_ref().is_some_and(is_open) { Ok(()) } else { self.deal() }
+    /// Deals again if a decision on `posts` has settled the one on screen.
+    pub(super) fn move_on_from(&mut self, posts: &[Seq]) -> Result<()> {
+        let Some(dealt) = self.dealt.filter(|dealt| !posts.contains(&dealt.post)) else { return self.deal() };
+        let is_covered = self.group_of(dealt.post)?.is_none_or(|group| self.is_set_aside(group));
+        if is_covered { self.deal() } else { Ok(()) }
     }
 
     /// Shows the first post that is still open, and that no other pane has.
     pub(super) fn deal(&mut self) -> Result<()> {
-        let (reason, offers): (_, Vec<_>) = match &self.mode {
-            Mode::Blind(reason, posts) => (*reason, posts[self.passed..].iter().map(|&post| (post, 1)).collect()),
-            Mode::Queue(last) => {
-                let done = HashSet::from_iter(self.set_aside.values().map(|&(post, _)| post));
-                let open = self
-                    .head
-                    .iter()
-                    .filter(|candidate| candidate.tier <= *last)
-                    .filter(|candidate| !done.contains(&candidate.seq));
-                (Reason::CloseCall, open.map(|candidate| (candidate.seq, candidate.covers as usize)).collect())
-            }
-        };
-        self.card = None;
-        for (post, covers) in offers {
-            if self.is_open(post, reason)?
-                && let Some(stored) = self.project.post(post)?
-                && (reason != Reason::CloseCall || !self.set_aside.contains_key(&unit(&stored)))
-                && self.claim(Some(unit(&stored)))?
+        self.dealt = None;
+        for offer in self.offers() {
+            if self.is_open(offer)?
+                && let Some(group) = self.group_of(offer.post)?
+                && !self.is_set_aside(group)
+                && self.claim(Some(group))?
                 // Another pane may have decided it and let it go since the first look.
-                && self.is_open(post, reason)?
+                && self.is_open(offer)?
             {
-                self.card = Some(Card::new(&self.project, &self.trained, stored, covers, reason)?);
+                self.dealt = Some(offer);
                 return Ok(());
             }
-            self.passed += usize::from(reason.is_blind());
+            if let Mode::Blind { passed, .. } = &mut self.mode {
+                *passed += 1;
+            }
         }
         self.claim(None).map(drop)
     }
 
-    fn is_open(&self, post: Seq, reason: Reason) -> Result<bool> {
-        let closes = |verdict: &Verdict| match reason {
-            Reason::SecondOpinion => {
-                verdict.author.person() == (&self.reviewer, "")
-                    && (verdict.action != Action::Skip || verdict.reason == reason)
+    fn offers(&self) -> Vec<Dealt> {
+        match &self.mode {
+            Mode::Blind { reason, posts, passed } => {
+                posts[*passed..].iter().map(|&post| Dealt::alone(post, *reason)).collect()
             }
-            Reason::Audit => verdict.action != Action::Skip || verdict.reason == reason,
-            _ => verdict.action != Action::Skip,
-        };
-        Ok(!self.project.standing_on(post)?.verdicts.iter().any(closes))
+            Mode::Queue { last, since } => {
+                let offer = |candidate: &Candidate| Dealt {
+                    post: candidate.seq,
+                    covers: candidate.covers as usize,
+                    reason: if candidate.tier < Tier::Confident { Reason::CloseCall } else { Reason::Browse },
+                };
+                let is_due = |candidate: &&Candidate| candidate.tier <= *last && candidate.skipped <= *since;
+                self.snapshot.head.iter().filter(is_due).map(offer).collect()
+            }
+        }
+    }
+
+    /// In a blind mode each post needs its own answer, whatever its duplicates have had.
+    fn is_set_aside(&self, group: Group) -> bool {
+        matches!(self.mode, Mode::Queue { since, .. } if self.tail.sets_aside(group, since))
+    }
+
+    fn is_open(&self, Dealt { post, reason, .. }: Dealt) -> Result<bool> {
+        let is_answer =
+            |verdict: &Verdict| verdict.action != Action::Skip || reason.is_blind() && verdict.reason == reason;
+        let counts =
+            |verdict: &&Verdict| reason != Reason::SecondOpinion || verdict.author.person() == (&self.reviewer, "");
+        Ok(!self.project.standing_on(post)?.verdicts.iter().filter(counts).any(is_answer))
+    }
+
+    /// None if the post has been taken out of the project.
+    fn group_of(&self, post: Seq) -> Result<Option<Group>> {
+        let stored = self.project.post(post)?.filter(|stored| !stored.background);
+        Ok(stored.map(|stored| Grouper::default().unit(&stored.post, post)))
+    }
+
+    fn claim(&mut self, group: Option<Group>) -> Result<bool> {
+        self.claimed_at = Instant::now();
+        self.project.claim(self.pane, group)
     }
 }

@@ -1,73 +1,108 @@
-//! Keeps a session up with the log, and with its own background work.
+//! Opens a session, and keeps it up with the log and with its own background work.
 
-use anyhow::Result;
+use std::time::{Duration, Instant};
 
-use super::retrainer::News;
-use super::{Session, unit};
-use crate::label::Source;
-use crate::store::CLAIM_SECONDS;
+use anyhow::{Result, ensure};
 
-/// Of a larger step, the pane follows only this many rows; the next survey has the rest.
-const MOST_FOLLOWED: usize = 2000;
+use super::mode::Mode;
+use super::overview::{Overview, Wanted};
+use super::retrainer::{News, Retrainer};
+use super::snapshot::Snapshot;
+use super::state::Session;
+use super::tail::Tail;
+use crate::store::{CLAIM_SECONDS, Project};
+
+/// A key press waits no longer than this for another writer.
+const PATIENCE: Duration = Duration::from_secs(5);
 
 impl Session {
-    /// Takes in what other panes and the background have done, without waiting. Returns whether there was any.
+    pub fn open(mut project: Project, reviewer: &str, mode: Mode) -> Result<Session> {
+        let snapshot = Snapshot::load(&mut project)?;
+        let tail = Tail::read(&mut project, &snapshot.survey, &snapshot.trained.classifier)?;
+        let retrainer = Retrainer::start(&project, &snapshot);
+        if tail.state != snapshot.trained.state {
+            retrainer.retrain(tail.state);
+        }
+        if let Some(source) = project.vector_source() {
+            let decided = project.standings()?.into_iter().map(|(post, _)| post);
+            retrainer
+                .encode(&source.name, decided.chain(snapshot.head.iter().map(|candidate| candidate.seq)).collect());
+        }
+        project.set_patience(PATIENCE)?;
+        let mut session = Session {
+            project,
+            reviewer: reviewer.into(),
+            snapshot,
+            tail,
+            mode,
+            dealt: None,
+            pane: fastrand::i64(..),
+            claimed_at: Instant::now(),
+            retrainer,
+            overview: Overview::default(),
+            encoding: None,
+            warning: None,
+        };
+        session.deal()?;
+        Ok(session)
+    }
+
+    /// Takes in what other processes and the background have done, without waiting. Returns whether there was any.
     pub fn refresh(&mut self) -> Result<bool> {
         let mut refreshed = self.follow()?;
         while let Some(news) = self.retrainer.news()? {
             refreshed = true;
-            self.take_in(news);
+            self.take_in(news)?;
         }
         let claim_is_due = self.claimed_at.elapsed().as_secs() > CLAIM_SECONDS / 4;
-        match &self.card {
-            None if refreshed || claim_is_due => self.deal()?,
-            Some(card) if claim_is_due => self.claim(Some(unit(&card.stored))).map(drop)?,
-            _ => {}
+        if refreshed || claim_is_due {
+            self.keep_dealt(claim_is_due)?;
         }
         Ok(refreshed || claim_is_due)
     }
 
-    fn take_in(&mut self, news: News) {
+    fn take_in(&mut self, news: News) -> Result<()> {
+        let posts = self.edition_of_posts();
         match news {
-            News::Fitted { trained, head } => {
-                self.retrainer.survey(trained.clone());
-                (self.trained, self.head) = (trained, head);
-            }
-            News::Surveyed { survey, model_state } => {
-                self.effects.retain(|effect| effect.row > survey.state.decision);
-                if model_state == self.trained.state || self.card.is_none() {
-                    self.head = survey.ranking.clone();
+            News::Snapshot(snapshot) => {
+                if snapshot.survey.edition_of_posts != posts {
+                    self.overview = Overview::default();
                 }
-                if model_state != self.surveyed_with && !self.survey.glances.is_empty() {
-                    let pairs = self.survey.glances.iter().zip(&survey.glances);
-                    self.labels_changed =
-                        Some(pairs.filter(|(old, new)| new.source == Source::Model && old.label != new.label).count());
-                }
-                self.overview.follow(&survey);
-                (self.survey, self.surveyed_with) = (*survey, model_state);
+                self.snapshot = snapshot;
+                self.read_tail()?;
             }
             News::Encoded(done, all) => self.encoding = (done < all).then_some((done, all)),
             News::NoEncoder(error) => (self.encoding, self.warning) = (None, Some(format!("{error:#}"))),
-            News::Indexed(index) => self.overview.index = Some(index),
-            News::Suspects(posts) => self.overview.suspects = Some(posts),
+            News::Indexed(edition, index) if edition == posts => self.overview.index = Wanted::Here(index),
+            News::Suspects(edition, found) if edition == posts => self.overview.suspects = Wanted::Here(found),
+            News::Indexed(..) | News::Suspects(..) => {}
         }
+        Ok(())
     }
 
-    /// Reads the log's new rows, whoever wrote them, and retrains if anything has changed.
+    /// Reads the log's new rows, whoever wrote them. Returns whether anything had changed.
     pub(super) fn follow(&mut self) -> Result<bool> {
-        let state = self.project.state()?;
-        if state == self.followed {
-            return Ok(false);
+        let has_changed = self.project.state()? != self.tail.state;
+        if has_changed {
+            self.read_tail()?;
         }
-        for post in self.project.posts_decided_since(self.followed.decision, MOST_FOLLOWED)? {
-            let Some(stored) = self.project.post(post)? else { continue };
-            match self.project.standing_on(post)?.verdicts.last() {
-                None => self.set_aside.remove(&unit(&stored)),
-                Some(verdict) => self.set_aside.insert(unit(&stored), (post, verdict.action)),
-            };
+        Ok(has_changed)
+    }
+
+    fn read_tail(&mut self) -> Result<()> {
+        let classifier = &self.snapshot.trained.classifier;
+        let tail = self.project.read(|project| {
+            if project.state()?.edition != self.tail.state.edition {
+                let labels = project.labels().clone();
+                project.reload()?;
+                ensure!(*project.labels() == labels, "the project has been given other labels; open the pane again");
+            }
+            Tail::read(project, &self.snapshot.survey, classifier)
+        })?;
+        if tail.state != self.tail.state {
+            self.retrainer.retrain(tail.state);
         }
-        self.followed = state;
-        self.retrainer.fit(self.survey.ranking.clone());
-        Ok(true)
+        self.tail = tail;
+        Ok(())
     }
 }

@@ -1,42 +1,41 @@
-//! Work in the background. Retraining has two stages, so that the quick one never waits for the slow
-//! one: fit and reorder the head of the queue, then survey all posts.
+//! Work in the background. Retraining has two stages, so that the quick one never waits for the slow one: fit a model,
+//! then survey all posts with it. Each ends by sending a whole new snapshot.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::atomic::{AtomicI64, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::{Arc, Mutex};
 use std::thread;
 
 use anyhow::{Result, anyhow};
 
+use super::snapshot::Snapshot;
 use crate::parallel::cores;
 use crate::review::browse::Index;
 use crate::review::encode::Vectors;
-use crate::review::order::{self, Candidate};
-use crate::review::survey::{self, HEAD, Survey};
-use crate::review::train::{self, Trained};
+use crate::review::survey::{self, Cancelled, HEAD};
+use crate::review::train;
 use crate::store::{Project, Seq, State};
 
 pub enum News {
-    Fitted {
-        trained: Arc<Trained>,
-        head: Vec<Candidate>,
-    },
-    Surveyed {
-        survey: Box<Survey>,
-        model_state: State,
-    },
+    Snapshot(Snapshot),
     /// How many posts have been encoded, of how many.
     Encoded(usize, usize),
     NoEncoder(anyhow::Error),
-    Indexed(Index),
-    Suspects(Vec<Seq>),
+    /// With the edition of the posts that it was asked for in, as are the suspects.
+    Indexed(i64, Index),
+    Suspects(i64, Vec<Seq>),
 }
 
+type Tell<'a> = &'a dyn Fn(News) -> Result<()>;
+
+/// Dropping it ends its work.
 pub struct Retrainer {
     path: PathBuf,
-    fits: Sender<Vec<Candidate>>,
-    surveys: Sender<Arc<Trained>>,
+    fits: Sender<()>,
+    /// The latest edition that has been asked for. A survey of an earlier one is of no use.
+    edition: Arc<AtomicI64>,
     tell: Sender<Result<News>>,
     news: Receiver<Result<News>>,
 }
@@ -47,31 +46,43 @@ fn spare_cores() -> usize {
 }
 
 impl Retrainer {
-    pub fn start(project: &Project) -> Self {
-        let ((fits, fit_requests), (surveys, survey_requests), (tell, news)) =
-            (mpsc::channel(), mpsc::channel(), mpsc::channel());
-        let retrainer = Retrainer { path: project.path().into(), fits, surveys, tell, news };
-        retrainer.on_latest(fit_requests, |project, mut head| {
+    /// Starts by surveying with the model of `first`, since a saved survey lacks what Browse needs.
+    pub fn start(project: &Project, first: &Snapshot) -> Self {
+        let ((fits, fit_requests), (surveys, survey_requests)) = (mpsc::channel(), mpsc::channel());
+        let (tell, news) = mpsc::channel();
+        let edition = Arc::new(AtomicI64::new(first.trained.state.edition));
+        let retrainer = Retrainer { path: project.path().into(), fits, edition: edition.clone(), tell, news };
+        // Snapshots are made and sent under this lock, so each builds on the one before.
+        let latest = Arc::new(Mutex::new(first.clone()));
+        let _ = surveys.send(first.trained.clone());
+
+        let shared = latest.clone();
+        retrainer.on_latest(fit_requests, move |project, (), tell| {
             let trained = Arc::new(train::fit(project)?);
-            project.read(|project| order::rescore(project, &trained.classifier, &mut head))?;
-            Ok(News::Fitted { head, trained })
+            let mut latest = shared.lock().unwrap();
+            *latest = latest.with_model(project, trained.clone())?;
+            let _ = surveys.send(trained);
+            tell(News::Snapshot(latest.clone()))
         });
-        retrainer.on_latest(survey_requests, |project, trained| {
-            let survey = Box::new(survey::take(project, &trained.classifier, HEAD, spare_cores())?);
+        retrainer.on_latest(survey_requests, move |project, trained, tell| {
+            let is_wanted = || edition.load(Ordering::Relaxed) <= trained.state.edition;
+            let survey = match survey::take(project, &trained, HEAD, spare_cores(), is_wanted) {
+                Err(error) if error.is::<Cancelled>() => return Ok(()),
+                survey => survey?,
+            };
             project.checkpoint();
-            Ok(News::Surveyed { survey, model_state: trained.state })
+            let mut latest = latest.lock().unwrap();
+            *latest = latest.with_survey(project, survey)?;
+            tell(News::Snapshot(latest.clone()))
         });
         retrainer
     }
 
-    /// Asks for a new model, and for `head` in the order that it gives.
-    pub fn fit(&self, head: Vec<Candidate>) {
+    /// Asks for a snapshot of the project, which has come to `state`.
+    pub fn retrain(&self, state: State) {
+        self.edition.store(state.edition, Ordering::Relaxed);
         // A thread that has stopped has sent its error.
-        let _ = self.fits.send(head);
-    }
-
-    pub fn survey(&self, trained: Arc<Trained>) {
-        let _ = self.surveys.send(trained);
+        let _ = self.fits.send(());
     }
 
     /// Encodes the posts that lack a vector, those of `first` before the rest.
@@ -92,14 +103,18 @@ impl Retrainer {
     }
 
     /// One job runs, one waits, and a newer request replaces the waiting one.
-    fn on_latest<Job: Send + 'static>(&self, jobs: Receiver<Job>, work: fn(&mut Project, Job) -> Result<News>) {
+    fn on_latest<Job: Send + 'static>(
+        &self,
+        jobs: Receiver<Job>,
+        work: impl Fn(&mut Project, Job, Tell) -> Result<()> + Send + 'static,
+    ) {
         self.spawn(move |project, tell| {
-            jobs.iter().try_for_each(|job| tell(work(project, jobs.try_iter().last().unwrap_or(job))?))
+            jobs.iter().try_for_each(|job| work(project, jobs.try_iter().last().unwrap_or(job), tell))
         });
     }
 
     /// Runs `work` with a connection of its own. Telling fails once nobody listens, which ends the work.
-    fn spawn(&self, work: impl FnOnce(&mut Project, &dyn Fn(News) -> Result<()>) -> Result<()> + Send + 'static) {
+    fn spawn(&self, work: impl FnOnce(&mut Project, Tell) -> Result<()> + Send + 'static) {
         let (path, sender) = (self.path.clone(), self.tell.clone());
         thread::spawn(move || {
             let tell = |news| sender.send(Ok(news)).map_err(|_| anyhow!("the pane has closed"));
@@ -108,5 +123,11 @@ impl Retrainer {
                 let _ = sender.send(Err(error.context("background work failed; every decision is stored")));
             }
         });
+    }
+}
+
+impl Drop for Retrainer {
+    fn drop(&mut self) {
+        self.edition.store(i64::MAX, Ordering::Relaxed);
     }
 }

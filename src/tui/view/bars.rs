@@ -30,7 +30,7 @@ pub fn title(app: &App, frame: &mut Frame, area: Rect) {
 pub fn progress(app: &App, frame: &mut Frame, area: Rect) {
     let counts = app.session.counts();
     let (done, all, text) = match (app.session.mode(), app.session.blind_progress()) {
-        (Mode::Blind(reason, _), Some((done, all))) => {
+        (Mode::Blind { reason, .. }, Some((done, all))) => {
             let name = if *reason == Reason::Audit { "Audit" } else { "Second opinions" };
             (done, all, format!("{name}: {} done · {} left", thousands(done), thousands(all - done)))
         }
@@ -68,7 +68,7 @@ pub fn outlook(app: &App) -> Option<(String, bool)> {
             (format!("The audit says that {target:.0}% is reached: you can stop here"), true)
         }
         Some(0) => (format!("{target:.0}% is probably reached: press {audit} to check with an audit"), true),
-        _ if app.session.has_stopped_paying => {
+        _ if app.session.has_stopped_paying() => {
             (format!("Your reviews now change few labels: press {audit} to check with an audit"), true)
         }
         reviews => (format!("about {} to {target:.0}%", count(reviews?, "review")), false),
@@ -76,7 +76,8 @@ pub fn outlook(app: &App) -> Option<(String, bool)> {
 }
 
 pub fn notice(app: &App, frame: &mut Frame, area: Rect) {
-    let background = match (app.session.encoding, app.session.labels_changed) {
+    let background = match (app.session.encoding, app.session.labels_changed()) {
+        _ if app.has_ignored_key => "key ignored: too soon ".into(),
         _ if area.width < 70 => String::new(),
         (Some((done, all)), _) => format!("encoding: {} of {} ", thousands(done), thousands(all)),
         _ if app.session.is_retraining() => "retraining… ".into(),
@@ -98,7 +99,11 @@ pub fn notice(app: &App, frame: &mut Frame, area: Rect) {
         None => Line::default(),
     };
     if line.width() + background.len() < area.width.into() {
-        frame.render_widget(Line::from(Span::styled(background, Theme::FAINT)).right_aligned(), area);
+        frame.render_widget(
+            Line::from(Span::styled(background, if app.has_ignored_key { Theme::STRONG } else { Theme::FAINT }))
+                .right_aligned(),
+            area,
+        );
     }
     frame.render_widget(line, area);
 }

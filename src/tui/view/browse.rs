@@ -6,7 +6,7 @@ use ratatui::style::{Style, Stylize};
 use ratatui::text::{Line, Span};
 use ratatui::widgets::Paragraph;
 
-use super::panel;
+use super::widgets::panel;
 use crate::review::session::List;
 use crate::store::Seq;
 use crate::text::display::{count, one_line, padded, thousands};

@@ -6,7 +6,8 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Padding, Paragraph};
 
-use super::{bar, bars, heading, panel, scrolled};
+use super::bars;
+use super::widgets::{bar, heading, panel, scrolled};
 use crate::label::Label;
 use crate::review::session::Card;
 use crate::text::display::{one_line, padded};
@@ -74,12 +75,8 @@ fn draw_post(app: &mut App, card: &Card, frame: &mut Frame, area: Rect) {
     let width = usize::from(inner.width).min(WIDEST_TEXT);
     let mut lines = wrap(&post.text, &marks, width);
     let labels = app.session.labels();
-    let opinions = card
-        .opinions
-        .iter()
-        .map(|(reviewer, label)| (reviewer.as_str(), *label))
-        .chain(card.imported.map(|label| ("imported", label)));
-    let opinions = Vec::from_iter(opinions.map(|(who, label)| format!("{who}: {}", labels.name(label)))).join(", ");
+    let opinions = card.opinions.iter().map(|(who, label)| format!("{who}: {}", labels.name(*label)));
+    let opinions = Vec::from_iter(opinions).join(", ");
     let asides = [("↳ ", &*post.title, true), ("Note: ", &card.note, false), ("Labelled by ", &opinions, false)];
     for (mark, text, _) in
         asides.into_iter().filter(|(_, text, is_of_post)| !text.is_empty() && (*is_of_post || !card.reason.is_blind()))

@@ -4,7 +4,7 @@ use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::widgets::{Padding, Paragraph};
 
-use super::panel;
+use super::widgets::panel;
 use crate::label::Source;
 use crate::review::session::Mode;
 use crate::store::Reason;
@@ -24,9 +24,9 @@ pub fn draw(app: &App, frame: &mut Frame, area: Rect) {
 
 fn summary(app: &App) -> (&'static str, String) {
     match app.session.mode() {
-        Mode::Blind(Reason::Audit, _) => return ("The audit is done", "For shares with intervals, quit and run: closecall report -o report.html\nOr continue with the close calls.".into()),
-        Mode::Blind(..) => return ("No posts wait for your second opinion", "`closecall status` shows the agreement, and Browse lists the disagreements.\nOr continue with the close calls.".into()),
-        Mode::Queue(_) => {}
+        Mode::Blind { reason: Reason::Audit, .. } => return ("The audit is done", "For shares with intervals, quit and run: closecall report -o report.html\nOr continue with the close calls.".into()),
+        Mode::Blind { .. } => return ("No posts wait for your second opinion", "`closecall status` shows the agreement, and Browse lists the disagreements.\nOr continue with the close calls.".into()),
+        Mode::Queue { .. } => {}
     }
     let counts = app.session.counts();
     let sources = [

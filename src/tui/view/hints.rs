@@ -19,18 +19,18 @@ pub fn draw(app: &App, frame: &mut Frame, area: Rect) {
     let (labels, key) = (format!("1-{}", app.session.labels().classes()), |command| app.keys.hint(command).0);
     let listed = || count(app.browser.posts.as_ref().map_or(0, Vec::len), "post");
     let mut ask = |question: String| frame.render_widget(Line::from(format!(" {question}")).bold(), area);
-    let offered: &[Command] = match (&app.prompt, app.tab, app.session.card()) {
+    let offered: &[Command] = match (&app.prompt, app.tab, app.session.dealt()) {
         _ if let Some(chore) = &app.chore => return ask(chore.doing.into()),
         (Some(Prompt::Search(input)), ..) => return typing(" Search: ", input, frame, area),
         (Some(Prompt::Note(_, input)), ..) => return typing(" Note: ", input, frame, area),
-        (Some(Prompt::Bulk(None)), ..) => {
+        (Some(Prompt::Bulk), ..) => {
             return ask(format!("Label {} as what? {labels} or {}; any other key cancels", listed(), key(Irrelevant)));
         }
-        (Some(Prompt::Bulk(Some(label))), ..) => {
+        (Some(Prompt::ConfirmBulk { label, replaced }), ..) => {
+            let (name, replaced) = (app.session.labels().name(*label), count(*replaced, "label"));
             return ask(format!(
-                "Label {} {}? {} confirms; any other key cancels",
+                "Label {} {name}? That replaces {replaced} by people. {} confirms",
                 listed(),
-                app.session.labels().name(*label),
                 key(Yes)
             ));
         }

@@ -4,7 +4,7 @@ use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
-use super::{panel, scrolled};
+use super::widgets::{panel, scrolled};
 use crate::tui::app::{App, Overlay};
 use crate::tui::theme::Theme;
 use crate::tui::wrap::wrap;

@@ -6,7 +6,7 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Paragraph, Sparkline, SparklineBar};
 
-use super::{bar, panel};
+use super::widgets::{bar, panel};
 use crate::text::display::{count, padded};
 use crate::tui::app::App;
 use crate::tui::stats::Stats;

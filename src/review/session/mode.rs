@@ -1,0 +1,34 @@
+//! Which posts a session offers.
+
+use anyhow::Result;
+
+use crate::review::audit;
+use crate::review::order::Tier;
+use crate::review::team::Opinions;
+use crate::store::{Project, Reason, Seq};
+
+#[derive(Clone, Debug)]
+pub enum Mode {
+    /// The queue in its order of review, up to and with the tier `last`. A post that is skipped at a step after
+    /// `since` waits until the reviewer goes on.
+    Queue { last: Tier, since: i64 },
+    /// These posts in this order, with nothing shown that the model or others have said. The first `passed` are done.
+    Blind { reason: Reason, posts: Vec<Seq>, passed: usize },
+}
+
+impl Default for Mode {
+    fn default() -> Self {
+        Mode::Queue { last: Tier::CloseCall, since: 0 }
+    }
+}
+
+impl Mode {
+    pub fn audit(project: &mut Project, size: usize, seed: Option<u64>) -> Result<Mode> {
+        Ok(Mode::Blind { reason: Reason::Audit, posts: audit::resume_or_draw(project, size, seed)?, passed: 0 })
+    }
+
+    pub fn second_opinion(project: &Project, reviewer: &str) -> Result<Mode> {
+        let posts = Opinions::new(&project.standings()?).awaiting(reviewer);
+        Ok(Mode::Blind { reason: Reason::SecondOpinion, posts, passed: 0 })
+    }
+}

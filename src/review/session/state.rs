@@ -1,0 +1,106 @@
+//! What a session holds, and what can be read from that.
+
+use std::time::Instant;
+
+use anyhow::Result;
+use jiff::Timestamp;
+
+use super::card::{Card, Dealt};
+use super::mode::Mode;
+use super::overview::Overview;
+use super::retrainer::Retrainer;
+use super::snapshot::Snapshot;
+use super::tail::Tail;
+use crate::label::Labels;
+use crate::review::counts::Counts;
+use crate::store::Project;
+
+/// Reviews have stopped paying when fewer than a tenth of this many have changed the model's label.
+const RECENT_REVIEWS: usize = 60;
+
+pub struct Session {
+    pub(super) project: Project,
+    pub(super) reviewer: String,
+    pub(super) snapshot: Snapshot,
+    pub(super) tail: Tail,
+    pub(super) mode: Mode,
+    pub(super) dealt: Option<Dealt>,
+    /// Names this pane in its claim.
+    pub(super) pane: i64,
+    pub(super) claimed_at: Instant,
+    pub(super) retrainer: Retrainer,
+    pub(super) overview: Overview,
+    /// While posts are being encoded: how many are done, of how many.
+    pub encoding: Option<(usize, usize)>,
+    pub warning: Option<String>,
+}
+
+impl Session {
+    pub fn project(&self) -> &Project {
+        &self.project
+    }
+
+    pub fn labels(&self) -> &Labels {
+        self.project.labels()
+    }
+
+    pub fn mode(&self) -> &Mode {
+        &self.mode
+    }
+
+    pub fn dealt(&self) -> Option<Dealt> {
+        self.dealt
+    }
+
+    /// A post with the current model's scores. None if it has been taken out of the project.
+    pub fn card(&self, dealt: Dealt) -> Result<Option<Card>> {
+        Card::new(&self.project, &self.snapshot.trained, dealt)
+    }
+
+    pub fn counts(&self) -> Counts {
+        self.tail.applied_to(self.snapshot.survey.counts.clone())
+    }
+
+    pub fn threshold(&self) -> f32 {
+        self.snapshot.trained.classifier.threshold
+    }
+
+    pub fn is_retraining(&self) -> bool {
+        self.snapshot.survey.model_state != self.tail.state
+    }
+
+    /// How many of the model's labels the last retraining changed.
+    pub fn labels_changed(&self) -> Option<usize> {
+        self.snapshot.labels_changed
+    }
+
+    /// Changes when the snapshot has other posts.
+    pub fn edition_of_posts(&self) -> i64 {
+        self.snapshot.survey.edition_of_posts
+    }
+
+    /// In a blind mode: how many of its posts come before the one on screen, and how many it has.
+    pub fn blind_progress(&self) -> Option<(usize, usize)> {
+        let Mode::Blind { posts, passed, .. } = &self.mode else { return None };
+        Some((*passed, posts.len()))
+    }
+
+    pub fn recent_reviews(&self, limit: usize) -> Result<Vec<(Timestamp, bool)>> {
+        self.project.recent_reviews(&self.reviewer, limit)
+    }
+
+    pub fn has_stopped_paying(&self) -> bool {
+        let recent = self.recent_reviews(RECENT_REVIEWS).unwrap_or_default();
+        let changed = recent.iter().filter(|review| review.1).count();
+        self.blind_progress().is_none() && recent.len() == RECENT_REVIEWS && 10 * changed < RECENT_REVIEWS
+    }
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        // A claim that stays runs out by itself, and a snapshot can be made again.
+        let _ = self.project.claim(self.pane, None);
+        let _ = self.snapshot.save(&self.project);
+        self.project.checkpoint();
+    }
+}

@@ -1,0 +1,86 @@
+//! What the log has gained since a survey, whoever wrote it.
+
+use anyhow::Result;
+
+use crate::label::Source;
+use crate::model::Classifier;
+use crate::review::counts::Counts;
+use crate::review::survey::Survey;
+use crate::store::{Action, Project, Seq, Standing, State};
+use crate::text::duplicate::{Group, Grouper};
+
+/// Of a larger step, the pane follows only this many rows; the next survey has the rest.
+pub const MOST_FOLLOWED: usize = 2000;
+
+#[derive(Default)]
+pub struct Tail {
+    /// The state of the project when it was read.
+    pub state: State,
+    changes: Vec<Change>,
+}
+
+/// What has become of one post.
+struct Change {
+    group: Group,
+    /// Where its label was from at the survey, and is from now. A duplicate's label counts as the model's here.
+    before: Source,
+    now: Source,
+    /// The step of its latest skip; 0 if it has none.
+    skipped: i64,
+    /// How many queued posts it stands for, and what the model says of them.
+    covers: usize,
+    is_close: bool,
+    error_probability: f64,
+}
+
+impl Tail {
+    pub fn read(project: &mut Project, survey: &Survey, classifier: &Classifier) -> Result<Tail> {
+        project.read(|project| {
+            let (mut predict, mut grouper, place) = (classifier.predictor(), Grouper::default(), survey.state.decision);
+            let source = |standing: &Standing| standing.label().map_or(Source::Model, |label| label.source);
+            let change = |post: Seq| {
+                let (stored, standing) = (project.sure_post(post)?, project.standing_on(post)?);
+                let prediction = predict(&stored.post);
+                let skip = standing.verdicts.iter().rfind(|verdict| verdict.action == Action::Skip);
+                let candidate = survey.ranking.iter().find(|candidate| candidate.seq == post);
+                Ok(Change {
+                    group: grouper.unit(&stored.post, post),
+                    before: source(&project.standing_then(post, place)?),
+                    now: source(&standing),
+                    skipped: skip.map_or(0, |skip| skip.step),
+                    covers: candidate.map_or(1, |candidate| candidate.covers as usize),
+                    is_close: classifier.is_close(&prediction),
+                    error_probability: classifier.confidence(&prediction).map_or(0.0, |chance| 1.0 - f64::from(chance)),
+                })
+            };
+            let changes =
+                project.posts_decided_since(place, MOST_FOLLOWED)?.into_iter().map(change).collect::<Result<_>>()?;
+            Ok(Tail { state: project.state()?, changes })
+        })
+    }
+
+    /// Whether some post of the group has been labelled, or skipped at a step after `skipped_after`.
+    pub fn sets_aside(&self, group: Group, skipped_after: i64) -> bool {
+        let mut of_group = self.changes.iter().filter(|change| change.group == group);
+        of_group.any(|change| change.now.is_a_persons() || change.skipped > skipped_after)
+    }
+
+    /// The survey's counts, brought up to date.
+    pub fn applied_to(&self, mut counts: Counts) -> Counts {
+        for change in self.changes.iter().filter(|change| change.before != change.now) {
+            counts.move_posts(1, change.before, change.now);
+            // 1 if the post has left the queue, and -1 if it has come back.
+            let left = isize::from(change.before == Source::Model) - isize::from(change.now == Source::Model);
+            if left > 0 {
+                counts.move_posts(change.covers - 1, Source::Model, Source::Duplicate);
+            }
+            let gained = -left * change.covers as isize;
+            if change.is_close {
+                counts.close_calls = counts.close_calls.saturating_add_signed(gained);
+            }
+            counts.expected_errors =
+                counts.expected_errors.map(|errors| errors + change.error_probability * gained as f64);
+        }
+        counts
+    }
+}

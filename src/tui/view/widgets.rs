@@ -1,0 +1,40 @@
+//! The pieces that every screen is made of.
+
+use ratatui::Frame;
+use ratatui::layout::Rect;
+use ratatui::style::Style;
+use ratatui::text::{Line, Span};
+use ratatui::widgets::{Block, BorderType, Padding, Paragraph};
+
+use crate::tui::app::App;
+use crate::tui::theme::Theme;
+
+pub fn heading(text: &str) -> Span<'static> {
+    Span::styled(if text.is_empty() { String::new() } else { format!(" {text} ") }, Style::new().not_dim())
+}
+
+pub fn panel(title: &str) -> Block<'static> {
+    Block::bordered()
+        .border_type(BorderType::Rounded)
+        .border_style(Theme::FAINT)
+        .title(heading(title))
+        .padding(Padding::horizontal(1))
+}
+
+/// Draws as many of `lines` as fit, from the pane's scroll position, and says if there are more.
+pub fn scrolled(app: &mut App, mut lines: Vec<Line>, mut block: Block, frame: &mut Frame, area: Rect) {
+    app.page = block.inner(area).height.max(1).into();
+    let hidden = lines.len().saturating_sub(app.page);
+    app.scroll = app.scroll.min(hidden);
+    if hidden > app.scroll {
+        block = block.title_bottom(Line::from(heading(&format!("↓ {} more", hidden - app.scroll))).right_aligned());
+    }
+    frame.render_widget(Paragraph::new(lines.split_off(app.scroll)).block(block), area);
+}
+
+/// A bar `width` cells long, filled in eighths.
+pub fn bar(share: f32, width: usize) -> String {
+    let eighths = (share.clamp(0.0, 1.0) * 8.0 * width as f32).round() as usize;
+    let filled = "█".repeat(eighths / 8) + ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8];
+    format!("{filled:<width$}")
+}
