@@ -79,3 +79,15 @@ fn a_saved_model_needs_no_project_and_a_damaged_one_is_refused() {
         folder.fails("classify a.csv --model-file bad.model", &["bad.model", cause]);
     }
 }
+
+#[test]
+fn background_posts_do_not_change_what_the_model_sees_of_the_queue() {
+    let [plain, crowded] = [(); 2].map(|()| Folder::new());
+    crowded.write("background.txt", String::from_iter((0..30_000).map(|n| format!("lovely {n}\n"))));
+    crowded.ok("import background.txt --background");
+    for folder in [&plain, &crowded] {
+        folder.write("a.txt", String::from_iter((0..300).map(|n| format!("awful service, late again {n}\n"))));
+        folder.ok("import a.txt");
+    }
+    assert_eq!(crowded.exported("scores"), plain.exported("scores"));
+}

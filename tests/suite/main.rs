@@ -15,6 +15,7 @@ mod faults;
 mod formats;
 mod history;
 mod import;
+mod kills;
 mod learning;
 mod models;
 mod pane;

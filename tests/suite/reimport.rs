@@ -73,3 +73,100 @@ fn posts_with_and_without_their_entity_are_the_same() {
     folder.ok("import a.csv").says(&["0 added"]);
     assert_eq!(folder.exported("id entity source"), ["1|A|human", "2|null|model", "1|B|model", "2|A|model"]);
 }
+
+#[test]
+fn naming_the_right_text_column_mends_the_posts() {
+    let folder = Folder::with("a.csv", "id,comment,Body2\n1,ok,The soup was cold\n1,ok,A lovely ride\n,,No comment\n");
+    folder.ok("label 1 neutral");
+    folder
+        .ok("import a.csv --text-column Body2")
+        .says(&["2 added, 1 already there", "1 post decided with the earlier"]);
+    std::fs::copy(folder.path("a.csv"), folder.path("copy.csv")).unwrap();
+    ["a.csv", "copy.csv"].iter().for_each(|file| folder.ok(&format!("import {file}")).says(&["0 added"]));
+    assert_eq!(folder.exported("text source"), ["The soup was cold|human", "A lovely ride|model", "No comment|model"]);
+}
+
+#[test]
+fn ids_that_a_spreadsheet_rounded_double_no_post() {
+    let exact = "id,text\n570306133677760513,same\n570306133677768432,same\n570301031407624196,other\n";
+    for [first, second, third] in [
+        ["5.70306E+17", "5.70306E+17", "5.70301E+17"],
+        ["570306133677761000", "570306133677768000", "570301031407624000"],
+    ] {
+        let rounded = format!("id,text\n{first},same\n{second},same\n{third},other\n");
+        for (before, after) in [(exact, &*rounded), (&rounded, exact)] {
+            let folder = Folder::with("a.csv", before);
+            folder.write("b.csv", after);
+            folder.ok("import b.csv").says(&["0 added"]);
+            assert_eq!(folder.exported("id"), ["570306133677760513", "570306133677768432", "570301031407624196"]);
+
+            folder.write("c.csv", folder.table("export").set(0, "id", first).set(0, "text", "changed").to_csv());
+            folder.write("next week.csv", "id,text\n5.72991E+17,same\n");
+            folder.ok("import c.csv 'next week.csv'").says(&["c.csv: 3 read, 0 added", "1 read, 1 added"]);
+        }
+    }
+}
+
+#[test]
+fn a_renamed_copy_with_more_flags_doubles_no_post_that_has_no_id() {
+    let folder = Folder::with("a.csv", "Carrier,text\nAcme,thanks\nOrbit,thanks\nOrbit,thanks\n");
+    folder.write("b.csv", "Carrier;text\nOrbit;thanks\nOrbit;thanks\nAcme;thanks\nOrbit;thanks\n");
+    folder.ok("import b.csv --entity-column Carrier").says(&["1 added, 3 already there"]);
+    assert_eq!(folder.exported("entity"), ["Acme", "Orbit", "Orbit", "Orbit"]);
+}
+
+#[test]
+fn another_id_column_may_swap_ids() {
+    let folder = Folder::with("a.csv", "id,number,text\n1,2,one\n2,1,two\n");
+    folder.ok("import a.csv --id-column number");
+    assert_eq!(folder.exported("id text"), ["2|one", "1|two"]);
+}
+
+#[test]
+fn taking_back_one_of_two_overlapping_files_leaves_what_the_other_has() {
+    let folder = Folder::with("jan.csv", "id,text,label\n1,one,\n2,two,positive\n");
+    folder.write("feb.csv", "id,text,label,likes\n2,two,neutral,5\n3,three,,0\n");
+    folder.ok("import feb.csv");
+    folder.ok("import --undo jan.csv").says(&["1 post removed", "1 held by another import"]);
+    assert_eq!(folder.exported("id source")[..], ["2|imported", "3|model"]);
+    assert_eq!(folder.exported("label")[0], "neutral");
+    folder.ok("import --undo feb.csv").says(&["2 posts removed"]);
+}
+
+#[test]
+fn a_grown_file_is_read_with_its_flags_and_only_its_growth_is_taken_back() {
+    for (flags, source) in [("--ignore-labels", "model"), ("--label-map 4=positive", "imported")] {
+        let folder = Folder::new();
+        folder.write("a.csv", "id,text,label\n1,one,4\n");
+        folder.ok(&format!("import a.csv {flags}"));
+        folder.write("a.csv", "id,text,label\n1,one,4\n2,two,4\n");
+        for _ in 0..2 {
+            folder.ok("import a.csv");
+            assert_eq!(folder.exported("source"), [source; 2]);
+            folder.ok("import --undo").says(&["1 post removed"]);
+        }
+    }
+}
+
+#[test]
+fn naming_the_label_column_takes_labels_that_were_ignored() {
+    let folder = Folder::new();
+    folder.write("a.csv", "id,text,label\n1,one,positive\n");
+    folder.ok("import a.csv --ignore-labels");
+    folder.ok("import a.csv --label-column label").says(&["1 post with a label"]);
+    assert_eq!(folder.exported("label source"), ["positive|imported"]);
+}
+
+#[test]
+fn a_post_goes_back_to_the_background_with_its_import() {
+    let folder = Folder::new();
+    folder.write("a.txt", "one\ntwo\n");
+    folder.write("b.txt", "two\nthree\n");
+    for line in ["import a.txt --background", "import b.txt", "import --undo b.txt"] {
+        folder.ok(line);
+    }
+    assert_eq!(
+        (folder.exported("text").len(), folder.query("SELECT text FROM posts")),
+        (0, vec!["one".into(), "two".into()])
+    );
+}
