@@ -1,4 +1,4 @@
-//! Large tables that are read at random.
+//! Where plain ways of using memory are slow.
 
 /// `length` copies of `value`, in huge pages where the system gives them for the asking. With small
 /// pages, finding a page costs about as much as reading from it.
@@ -29,4 +29,11 @@ pub fn prefetch<T>(place: &T) {
     }
     #[cfg(not(target_arch = "x86_64"))]
     let _ = place;
+}
+
+/// `text.to_owned()`, but an empty text is not copied. Most fields of most posts are empty, and with AVX-512 a copy of
+/// nothing to nowhere takes longer than that of a whole post.
+#[inline]
+pub fn owned(text: &str) -> String {
+    if text.is_empty() { String::new() } else { text.to_owned() }
 }

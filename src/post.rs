@@ -7,6 +7,7 @@ use arrayvec::ArrayVec;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::label::{Label, MOST_LABELS};
+use crate::memory::owned;
 
 /// What names a post for good, on any machine: a hash of the row that it came from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -48,7 +49,10 @@ impl<'a> Post<'a> {
     }
 
     pub fn into_owned(self) -> Post<'static> {
-        let own = |field: Cow<str>| Cow::Owned(field.into_owned());
+        let own = |field: Cow<str>| match field {
+            Cow::Borrowed(text) => Cow::Owned(owned(text)),
+            Cow::Owned(text) => Cow::Owned(text),
+        };
         Post {
             id: own(self.id),
             entity: own(self.entity),

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use super::Extra;
 use super::options::ReadOptions;
 use super::reference::Ref;
+use crate::memory::owned;
 use crate::post::{Post, PostKey};
 use crate::progress::Reporter;
 
@@ -42,7 +43,7 @@ pub enum Mark {
 impl Record<'_> {
     pub fn into_owned(self) -> Record<'static> {
         let Record { key, post, rounded_id, label, mark, is_chosen, annotator, extra } = self;
-        let [rounded_id, label] = [rounded_id, label].map(|cell| cell.into_owned().into());
+        let [rounded_id, label] = [rounded_id, label].map(|cell| owned(&cell).into());
         Record { key, post: post.into_owned(), rounded_id, label, mark, is_chosen, annotator, extra }
     }
 }

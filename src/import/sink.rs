@@ -4,11 +4,12 @@ use anyhow::Result;
 use foldhash::{HashMap, HashSet};
 
 use super::ids::{DerivedIds, RowKeys};
-use super::mend::mended;
+use super::mend::{Mended, mend};
 use super::tally::Tally;
 use super::twins::Twins;
 use crate::formats::{DateOrder, Record, Role, Value, standard_time};
 use crate::label::Label;
+use crate::memory::owned;
 use crate::post::PostKey;
 use crate::store::{Holding, Project, Seq, StoredPost};
 
@@ -75,6 +76,7 @@ impl Sink {
     pub fn take(&mut self, project: &Project, row: Record<'static>, label: Option<Label>) -> Result<()> {
         self.tally.read += 1;
         let (key, known) = self.look_up(project, row.key)?;
+        let is_known = known.is_some();
         let post = match known {
             Some(stored) if !self.is_met(stored.seq) => self.meet(project, stored, row, true)?,
             // Read with other flags, this row and an earlier one were taken for the same post.
@@ -85,7 +87,10 @@ impl Sink {
             }
             None => self.place(project, key, row)?,
         };
-        self.holdings.push(Holding { key, import: self.holder(post), post });
+        let import = self.holder(post);
+        if import == self.import || !is_known {
+            self.holdings.push(Holding { key, import, post });
+        }
         self.labels.extend(label.map(|label| (post, label)));
         Ok(())
     }
@@ -121,7 +126,7 @@ impl Sink {
             seq: self.next_post,
             key,
             post: std::mem::take(&mut row.post),
-            rounded_id: row.rounded_id.to_string(),
+            rounded_id: owned(&row.rounded_id),
             extra: std::mem::take(&mut row.extra),
             import: self.import,
             background: self.background,
@@ -156,52 +161,63 @@ impl Sink {
     }
 
     /// For a row that is a known post: its very row, or one that repeats it.
-    fn meet(&mut self, project: &Project, mut old: StoredPost, row: Record<'static>, is_its_row: bool) -> Result<Seq> {
-        if self.is_met(old.seq) {
+    fn meet(
+        &mut self,
+        project: &Project,
+        mut stored: StoredPost,
+        row: Record<'static>,
+        is_its_row: bool,
+    ) -> Result<Seq> {
+        if stored.seq >= self.first_post || !self.met.insert(stored.seq) {
             self.tally.already_there += 1;
-            return Ok(old.seq);
+            return Ok(stored.seq);
         }
-        self.met.insert(old.seq);
-        let leaves_background = old.background && !self.background;
+        let leaves_background = stored.background && !self.background;
+        let may_replace = is_its_row && (stored.background || !self.background);
+        let named = self.newly_named.as_deref().filter(|_| may_replace).or(leaves_background.then_some(&[]));
+        let names_id = named.is_some_and(|named| named.contains(&Role::Id));
+        let mut mended = mend(&mut stored, row, named);
         if leaves_background {
-            project.move_post(old.seq, self.next_post)?;
-            self.moves.insert(std::mem::replace(&mut old.seq, self.next_post), self.next_post);
+            project.move_post(stored.seq, self.next_post)?;
+            self.moves.insert(stored.seq, self.next_post);
+            stored.seq = self.next_post;
             self.next_post += 1;
         }
-        let may_replace = is_its_row && (old.background || !self.background);
-        let named = self.newly_named.as_deref().filter(|_| may_replace).or(leaves_background.then_some(&[]));
-        let mut new = mended(&old, row, named);
-        let names_id = named.is_some_and(|named| named.contains(&Role::Id));
-        let holder = self.holder(old.seq);
-        if leaves_background || !self.background && !self.standing_imports.contains(&old.import) {
-            (new.import, new.background) = (holder, false);
+        let has_no_import = !self.standing_imports.contains(&stored.import);
+        if leaves_background || has_no_import && !self.background {
+            (stored.import, stored.background) = (self.holder(stored.seq), false);
+            mended.has_changed = true;
         }
-        let loses_label = self.newly_named.is_some() && project.remove_imported_label(old.seq, holder)?;
-        if new != old {
-            self.update(project, &old, &mut new, names_id)?;
-        }
+        // New flags may read its label otherwise, or not at all.
+        let loses_label =
+            self.newly_named.is_some() && project.remove_imported_label(stored.seq, self.holder(stored.seq))?;
         if leaves_background {
             self.tally.added += 1;
         } else {
             self.tally.already_there += 1;
-            self.tally.mended += usize::from(new != old || loses_label);
+            self.tally.mended += usize::from(mended.has_changed || loses_label);
         }
-        Ok(new.seq)
+        if mended.has_changed {
+            self.update(project, &mut stored, mended, names_id)?;
+        }
+        Ok(stored.seq)
     }
 
-    fn update(&mut self, project: &Project, old: &StoredPost, new: &mut StoredPost, names_id: bool) -> Result<()> {
-        if !project.update_post(new)? {
+    fn update(&mut self, project: &Project, stored: &mut StoredPost, mended: Mended, names_id: bool) -> Result<()> {
+        if !project.update_post(stored)? {
             // A post that is to get another id makes way for the one that is to get its old id.
-            self.wanted_ids.extend(names_id.then(|| (new.seq, new.post.id.to_string())));
-            new.post.id = if names_id { self.ids.next("", &new.post).into() } else { old.post.id.clone() };
-            while !project.update_post(new)? {
-                new.post.id = self.ids.next("", &new.post).into();
+            self.wanted_ids.extend(names_id.then(|| (stored.seq, stored.post.id.to_string())));
+            if let Some(old_id) = mended.old_id.filter(|_| !names_id) {
+                stored.post.id = old_id;
+            }
+            while !project.update_post(stored)? {
+                stored.post.id = self.ids.next("", &stored.post).into();
             }
         }
-        if new.post.text != old.post.text && !project.standing_on(new.seq)?.verdicts.is_empty() {
+        if mended.has_other_text && !project.standing_on(stored.seq)?.verdicts.is_empty() {
             self.tally.decided_with_other_text += 1;
         }
-        self.note_date(new);
+        self.note_date(stored);
         Ok(())
     }
 

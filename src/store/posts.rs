@@ -5,6 +5,7 @@ use rusqlite::{Params, Row, params};
 
 use super::project::{Project, Seq};
 use crate::formats::Extra;
+use crate::memory::owned;
 use crate::post::{Post, PostKey};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -20,7 +21,8 @@ pub struct StoredPost {
     pub background: bool,
 }
 
-const COLUMNS: &str = "seq, key, id, entity, text, author, time, lang, title, rounded_id, extra, import, background";
+const SELECT: &str = "SELECT seq, key, id, entity, text, author, time, lang, title, rounded_id, extra, import,
+                      background FROM posts ";
 const PAGE: usize = 2000;
 
 impl Project {
@@ -123,12 +125,12 @@ impl Project {
     }
 
     fn select(&self, clause: &str, values: impl Params) -> Result<Vec<StoredPost>> {
-        let mut select = self.db.prepare_cached(&format!("SELECT {COLUMNS} FROM posts {clause}"))?;
+        let mut select = self.db.prepare_cached(&[SELECT, clause].concat())?;
         select.query_and_then(values, |row| self.stored_post(row))?.collect()
     }
 
     fn stored_post(&self, row: &Row) -> Result<StoredPost> {
-        let text = |column| anyhow::Ok(row.get_ref(column)?.as_str()?.to_owned());
+        let text = |column| anyhow::Ok(owned(row.get_ref(column)?.as_str()?));
         let mut post = Post {
             id: text(2)?.into(),
             entity: text(3)?.into(),

@@ -1,5 +1,7 @@
 //! The pane's state.
 
+use std::time::{Duration, Instant};
+
 use anyhow::Result;
 
 use super::browser::Browser;
@@ -12,6 +14,9 @@ use super::theme::Theme;
 use crate::label::Label;
 use crate::review::session::{Dealt, Session};
 use crate::store::{self, StoredPost};
+
+/// When another post takes the place of one that is being read, keys are still meant for the old one for this long.
+const SURPRISE: Duration = Duration::from_millis(700);
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Tab {
@@ -90,8 +95,11 @@ impl App {
 
     /// Takes in what the background has finished, and says whether there was any.
     pub fn refresh(&mut self) -> Result<bool> {
-        let posts = self.session.edition_of_posts();
+        let (posts, dealt) = (self.session.edition_of_posts(), self.session.dealt());
         let refreshed = self.session.refresh()?;
+        if dealt.zip(self.session.dealt()).is_some_and(|(before, now)| before != now) {
+            self.shown.hold_next_until(Instant::now() + SURPRISE);
+        }
         if self.session.edition_of_posts() != posts {
             // A bulk label is for the posts that were listed when it was asked for.
             self.prompt.take_if(|prompt| matches!(prompt, Prompt::Bulk | Prompt::ConfirmBulk { .. }));

@@ -46,7 +46,7 @@ impl Shown {
     }
 
     pub fn hold_next_until(&mut self, time: Instant) {
-        self.held_until = time;
+        self.held_until = self.held_until.max(time);
     }
 
     pub fn was_seen_at(&self, time: Instant) -> bool {
