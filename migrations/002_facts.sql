@@ -73,6 +73,14 @@ CREATE TABLE holdings (
 
 INSERT INTO holdings SELECT key, import, seq FROM posts ORDER BY key;
 
+-- A post as it was before an import of another file mended it, for when that import is taken back.
+CREATE TABLE unmended_posts (
+    import INTEGER NOT NULL,
+    post   INTEGER NOT NULL,
+    fields TEXT NOT NULL, -- JSON: its id, entity, text, author, time, lang, title, rounded id and extra
+    PRIMARY KEY (import, post)
+) STRICT;
+
 -- What each file says of a post. The label that counts is that of `posts.import`.
 CREATE TABLE imported_labels (
     question TEXT NOT NULL DEFAULT 'label',

@@ -108,6 +108,9 @@ fn tell(outcome: &Outcome, labels: &Labels) -> Result<()> {
             "Left out {} with the model's guess unchanged; if you have checked them all, add --accept-guesses.",
             count(outcome.guesses, "row")
         ));
+        if outcome.recorded + outcome.already_there + outcome.conflicts.len() == 0 {
+            note("If your answers are in another column than `label`, name it with --label-column.");
+        }
     }
     if outcome.unconfirmed > 0 {
         note(format_args!(
@@ -117,7 +120,7 @@ fn tell(outcome: &Outcome, labels: &Labels) -> Result<()> {
     }
     if !outcome.conflicts.is_empty() {
         note(format_args!(
-            "Left out {}: posts that were labelled otherwise after the file was written. `closecall label ID LABEL` overrides one.",
+            "Left out {}: posts that were labelled otherwise after the file was written. To change them, export again.",
             count(outcome.conflicts.len(), "conflict")
         ));
     }

@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 use super::ids::{DerivedIds, RowKeys};
 use super::mend::{Mended, mend};
 use super::tally::Tally;
-use super::twins::Twins;
+use super::twins::{Twins, is_other_reading};
 use crate::formats::{DateOrder, Record, Role, Value, standard_time};
 use crate::label::Label;
 use crate::memory::owned;
@@ -117,6 +117,13 @@ impl Sink {
 
     /// For a row that has not been seen before: the post that it repeats, or a new one.
     fn place(&mut self, project: &Project, key: PostKey, mut row: Record<'static>) -> Result<Seq> {
+        if self.newly_named.is_some() && !self.held_before.is_empty() {
+            let mut posts = project.posts_with_id(&row.post.id)?.into_iter();
+            let is_free = |post: Seq| self.held_before.contains_key(&post) && !self.is_met(post);
+            if let Some(misread) = posts.find(|stored| is_free(stored.seq) && is_other_reading(stored, &row)) {
+                return self.meet(project, misread, row, true);
+            }
+        }
         if let Some(twins) = &mut self.twins
             && let Some(twin) = twins.find(project, &row, |post| self.met.contains(&post))?
         {
@@ -198,6 +205,9 @@ impl Sink {
             self.tally.mended += usize::from(mended.has_changed || loses_label);
         }
         if mended.has_changed {
+            if stored.import != self.holder(stored.seq) {
+                project.keep_unmended(stored.seq, self.holder(stored.seq))?;
+            }
             self.update(project, &mut stored, mended, names_id)?;
         }
         Ok(stored.seq)
@@ -263,6 +273,10 @@ impl Sink {
         let mut labels = std::mem::take(&mut self.labels);
         labels.sort_unstable();
         labels.dedup();
+        let of_earlier_posts = labels.partition_point(|&(post, _)| post < self.first_post);
+        if project.repeats_an_export(&labels[..of_earlier_posts])?.is_some() && self.held_before.is_empty() {
+            self.tally.guesses += labels.drain(..of_earlier_posts).count();
+        }
         for of_post in labels.chunk_by(|a, b| a.0 == b.0) {
             let &[(post, label)] = of_post else {
                 self.tally.conflicting += 1;

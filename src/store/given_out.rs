@@ -14,6 +14,9 @@ use crate::label::Label;
 
 /// So many of the latest exports are remembered. One of a million posts takes about 300 kB.
 const MOST_EXPORTS: usize = 100;
+/// With fewer rows, people could agree with nine guesses in ten by chance.
+const FEWEST_REPEATS: usize = 50;
+const SHARE_OF_REPEATS: f64 = 0.9;
 const REPLAB_RUN: &str = "has written a RepLab run";
 
 /// The guesses of one export: a byte for each place in import order.
@@ -27,7 +30,7 @@ impl Guesses {
     }
 
     /// Whether `label` is the post's guess; None if the export gave it none.
-    pub fn is_repeated_by(&self, post: Seq, label: Label) -> Option<bool> {
+    fn is_repeated_by(&self, post: Seq, label: Label) -> Option<bool> {
         self.0.get(post as usize).filter(|&&byte| byte != 0).map(|&byte| byte == byte_of(label))
     }
 }
@@ -52,14 +55,20 @@ impl Project {
         })
     }
 
-    /// The first answer that `test` gives for the guesses of some export.
-    pub fn find_in_exports<T>(&self, mut test: impl FnMut(&Guesses) -> Option<T>) -> Result<Option<T>> {
+    /// If `labels` are a copy of some export's guesses, how many of them repeat one.
+    pub fn repeats_an_export(&self, labels: &[(Seq, Label)]) -> Result<Option<usize>> {
+        if labels.len() < FEWEST_REPEATS {
+            return Ok(None);
+        }
         let mut select = self.db.prepare("SELECT guesses FROM exported_guesses ORDER BY seq DESC")?;
         for packed in select.query_map([], |row| row.get::<_, Vec<u8>>(0))? {
             let mut guesses = Guesses::default();
             DeflateDecoder::new(&packed?[..]).read_to_end(&mut guesses.0)?;
-            if let Some(found) = test(&guesses) {
-                return Ok(Some(found));
+            let compared =
+                Vec::from_iter(labels.iter().filter_map(|&(post, label)| guesses.is_repeated_by(post, label)));
+            let repeats = compared.iter().filter(|&&is_repeated| is_repeated).count();
+            if repeats >= FEWEST_REPEATS && repeats as f64 >= SHARE_OF_REPEATS * compared.len() as f64 {
+                return Ok(Some(repeats));
             }
         }
         Ok(None)

@@ -41,6 +41,15 @@ impl Project {
         Ok(())
     }
 
+    /// Keeps a post's fields as they are now, until `import` is taken back.
+    pub fn keep_unmended(&self, post: Seq, import: i64) -> Result<()> {
+        let keep = "INSERT OR IGNORE INTO unmended_posts
+                    SELECT ?, seq, json_array(id, entity, text, author, time, lang, title, rounded_id, extra)
+                    FROM posts WHERE seq = ?";
+        self.db.prepare_cached(keep)?.execute([import, post])?;
+        Ok(())
+    }
+
     /// Records that the row with this key is another post than it was taken for.
     pub fn reassign_row(&self, key: PostKey, post: Seq) -> Result<()> {
         self.db.prepare_cached("UPDATE holdings SET post = ? WHERE key = ?")?.execute([post, key.0])?;

@@ -98,7 +98,7 @@ impl Project {
             project.set("next post", &project.next_post()?)?;
             db.execute("UPDATE imports SET standing = 0 WHERE seq = ?", [seq])?;
             db.execute("DELETE FROM imported_labels WHERE import = ?", [seq])?;
-            for statement in [PASS_ON, VOID_AUDITS] {
+            for statement in [UNMEND, "DELETE FROM unmended_posts WHERE import = ?", PASS_ON, VOID_AUDITS] {
                 db.execute(statement, [seq])?;
             }
             let removed = db.execute(&format!("DELETE FROM posts WHERE import = ?1 AND {IS_UNTOUCHED}"), [seq])?;
@@ -117,6 +117,13 @@ impl Project {
 }
 
 const IS_UNTOUCHED: &str = "seq NOT IN (SELECT post FROM decisions UNION SELECT post FROM notes)";
+
+/// Gives other files' posts the fields that they had before import `?1` mended them.
+const UNMEND: &str = "
+    UPDATE OR IGNORE posts SET (id, entity, text, author, time, lang, title, rounded_id, extra) =
+        (fields ->> 0, fields ->> 1, fields ->> 2, fields ->> 3, fields ->> 4, fields ->> 5, fields ->> 6, fields ->> 7,
+         fields ->> 8)
+    FROM unmended_posts AS before WHERE before.import = ?1 AND seq = post AND posts.import != ?1";
 
 /// Gives the posts of import `?1` to the first standing import that holds them too. One that only a background import
 /// holds goes back to the background, unless a person has touched it.

@@ -142,6 +142,8 @@ impl App {
 
     pub(super) fn fail(&mut self, error: &anyhow::Error) {
         let cause = store::explain(error).map_or_else(|| error.root_cause().to_string(), String::from);
+        // Keys that were typed while it waited are no second try.
+        self.shown = Shown::default();
         self.notice = Some(Notice::Failure(format!("Not stored: {cause}")));
     }
 }

@@ -45,7 +45,7 @@ impl Browser {
 
     pub fn selected(&self) -> Option<Dealt> {
         let reason = if self.list == List::Disagreements { Reason::Settlement } else { Reason::Browse };
-        self.posts.as_ref()?.get(self.selected).map(|&post| Dealt::alone(post, reason))
+        self.posts.as_ref()?.get(self.selected).map(|&post| Dealt { post, reason })
     }
 
     /// Goes on to the next row. A suspect that has been decided is one no more, and leaves the list.

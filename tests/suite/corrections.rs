@@ -154,7 +154,12 @@ fn a_changed_or_misplaced_ref_is_refused() {
     let folder = Folder::with("a.csv", POSTS);
     let mut table = folder.table("export");
     let refs = [0, 1].map(|row| table.get(row, "ref").to_owned());
-    is_refused(&folder, table.clone().set(0, "ref", &refs[1]), "only some of the columns sorted");
+    let mut misplaced = table.clone();
+    misplaced.set(0, "ref", &refs[1]);
+    is_refused(&folder, misplaced.clone().delete("id"), "only some of the columns sorted");
+    is_refused(&folder, misplaced.delete("text"), "only some of the columns sorted");
+    is_refused(&folder, misplaced.set(0, "id", "5.70306E+17"), "only some of the columns sorted");
+    is_refused(&folder, table.clone().keep(&["id", "label", "ref"]).set(1, "ref", ""), "line 3 has none");
     is_refused(&folder, table.keep(&["id", "label", "ref"]).set(0, "ref", &refs[0][..25]), "no `ref`");
 }
 
@@ -170,18 +175,31 @@ fn rounded_ids_need_the_ref_in_every_list() {
 }
 
 #[test]
-fn a_column_added_to_an_export_has_answers_unless_it_copies_the_guesses() {
-    let folder = queued(100);
+fn a_column_that_is_added_to_an_export_may_be_a_copy_of_its_guesses() {
+    let folder = Folder::with("a.csv", POSTS);
     let mut table = folder.table("export");
-    let guess = table.get(0, "label").to_owned();
-    table.add("checked").set(0, "checked", &guess).set(2, "checked", "irrelevant");
-    hand_back(&folder, &table, "--label-column checked").ok().says(&["Recorded 2"]);
+    table.add("checked").set(0, "checked", "positive").set(2, "checked", "irrelevant");
+    hand_back(&folder, &table, "").ok().says(&["Recorded 0", "--label-column"]);
+    hand_back(&folder, &table, "--label-column checked").ok().says(&["Recorded 1", "1 row"]);
+    hand_back(&folder, &table, "--label-column checked --accept-guesses").ok();
+    assert_eq!(folder.standing(), ["3 irrelevant", "1 positive"]);
+}
 
-    for row in 0..100 {
-        let guess = table.get(row, "label").to_owned();
-        table.set(row, "checked", &guess);
-    }
-    assert_eq!(hand_back(&folder, &table, "--label-column checked").status, Some(1));
+#[test]
+fn a_renamed_ref_still_counts() {
+    let folder = Folder::with("a.csv", POSTS);
+    let renamed = folder.table("export").set(0, "label", "neutral").to_csv().replace(",ref\n", ",ref_x\n");
+    folder.pipe("label --from -", &renamed).ok().says(&["Recorded 1"]);
+}
+
+#[test]
+fn a_trimmed_export_that_is_imported_doubles_no_post_and_gives_no_label() {
+    let posts = String::from_iter((0..60).map(|id| format!("{id},@acme I love it {id}\n")));
+    let folder = Folder::with("a.csv", format!("id,text\n{posts}"));
+    folder.write("b.csv", folder.table("export").keep(&["id", "text", "label"]).to_csv());
+    folder.ok("import b.csv").says(&["0 added"]);
+    folder.ok("import --undo a.csv");
+    assert_eq!(folder.exported("source"), ["model"; 60]);
 }
 
 #[test]

@@ -71,9 +71,10 @@ fn a_decision_that_cannot_be_stored_says_so_and_the_post_stays() {
     pane.sees("first post");
     let other_process = folder.sql();
     other_process.execute_batch("BEGIN IMMEDIATE").unwrap();
-    pane.press("1").sees("Not stored").sees("first post").sees("0 decided");
+    pane.press("13").sees("Not stored").sees("first post").sees("0 decided");
     other_process.execute_batch("ROLLBACK").unwrap();
-    pane.press("1").sees("second post").sees("1 decided");
+    pane.press("2").sees("second post").sees("1 decided");
+    assert_eq!(folder.query("SELECT label FROM decisions"), ["neutral"]);
 }
 
 #[test]

@@ -170,3 +170,37 @@ fn a_post_goes_back_to_the_background_with_its_import() {
         (0, vec!["one".into(), "two".into()])
     );
 }
+
+#[test]
+fn taking_back_a_misread_file_restores_the_posts_of_another() {
+    let folder = Folder::with("a.csv", "id,text,zone\n1,one,Quito\n");
+    folder.write("b.csv", "id,text,zone\n1,one,Quito\n2,two,Lima\n");
+    for flag in ["--text-column", "--entity-column"] {
+        folder.ok(&format!("import b.csv {flag} zone")).says(&["1 post mended"]);
+        folder.ok("import --undo");
+        assert_eq!(folder.exported("id entity text zone"), ["1|null|one|Quito"]);
+    }
+}
+
+#[test]
+fn a_file_that_was_saved_again_can_still_be_mended() {
+    let folder = Folder::new();
+    folder.write("a.csv", "id,zone,airline,text\n1,Quito,Acme,late again\n");
+    folder.ok("import a.csv --text-column airline --entity-column zone");
+    folder.write("a.csv", ",id,zone,airline,text\n0,1,Quito,Acme,late again\n");
+    folder.ok("import a.csv --text-column text --entity-column airline");
+    assert_eq!(folder.exported("id entity text"), ["1|Acme|late again"]);
+}
+
+#[test]
+fn the_author_and_time_tell_a_post_whose_id_is_gone_even_on_two_rows() {
+    let row = |id, author| format!("{id},{author},2024-03-04 08:07:20,thanks\n");
+    let file = |ids: [&'static str; 3]| {
+        ["id,author,time,text\n".into(), row(ids[0], "ann"), row(ids[1], "ann"), row(ids[2], "bo")].concat()
+    };
+    for id in ["", "5.70306E+17"] {
+        let folder = Folder::with("a.csv", file(["570306133677760513", "570306133677760513", "570306133677760514"]));
+        folder.write("b.csv", file([id; 3]));
+        folder.ok("import b.csv").says(&["0 added, 3 already there"]);
+    }
+}

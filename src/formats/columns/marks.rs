@@ -26,7 +26,9 @@ impl Marks {
         let annotation = named("annotation_id").map(|annotation| (annotation, named("annotator")));
         let other_label = label.filter(|&label| Some(label) != named("label"));
         Marks {
-            reference: named(reference::COLUMN),
+            // A merge in pandas leaves it as `ref_x`. Whether it is ours, only its cells can show.
+            reference: named(reference::COLUMN)
+                .or_else(|| names.iter().rposition(|name| name.to_lowercase().starts_with(reference::COLUMN))),
             source: named("source"),
             of_model: of_model
                 .or_else(|| ["scores.negative", "scores.neutral", "scores.positive"].into_iter().find_map(named)),

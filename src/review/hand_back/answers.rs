@@ -1,20 +1,21 @@
-//! Reads a file's labels, and finds the posts of those that may be news.
+//! Reads a file's labels, and keeps those that may be news.
 
 use std::collections::hash_map::Entry;
 
 use anyhow::{Context, Result, bail, ensure};
 use foldhash::HashMap;
 
+use super::posts::Posts;
 use crate::formats::labels::{LabelReader, Purpose};
-use crate::formats::{Input, LabelMap, Mark, Record, Ref, Sent, id};
+use crate::formats::{Input, LabelMap, Mark, Record, Ref, Sent};
 use crate::label::Label;
-use crate::review::lookup::find;
-use crate::store::{Project, Seq, StoredPost};
+use crate::store::{Project, Seq};
 
 #[derive(Default)]
 pub struct File {
     pub name: String,
     pub is_replab: bool,
+    pub has_refs: bool,
     pub answers: Vec<Answer>,
     /// The first line with a label, closecall's columns and no ref.
     pub lost_ref: Option<usize>,
@@ -31,8 +32,6 @@ pub struct Answer {
     pub reference: Option<Ref>,
     /// Whether it may be just what went out, and counts only because every row has been checked.
     pub is_accepted: bool,
-    /// Whether it is in a column that was added beside closecall's.
-    pub is_in_added_column: bool,
     pub annotator: Option<String>,
 }
 
@@ -63,13 +62,11 @@ pub fn read(project: &Project, input: Input, map: &LabelMap, accepts_guesses: bo
     }
     labels.finish(&name, Purpose::Decisions)?;
 
-    let mut places = HashMap::default();
+    let (mut posts, mut places) = (Posts::new(project), HashMap::default());
     for (line, record, label, is_accepted) in rows {
         let reference = if let Mark::Ref(reference) = record.mark { Some(reference) } else { None };
-        let post = post_of(project, &record, reference).with_context(|| place(line))?.seq;
-        let is_in_added_column = record.is_chosen && record.annotator.is_none();
-        let answer =
-            Answer { line, post, label, reference, is_accepted, is_in_added_column, annotator: record.annotator };
+        let post = posts.of_row(&record, reference).with_context(|| place(line))?;
+        let answer = Answer { line, post, label, reference, is_accepted, annotator: record.annotator };
         match places.entry((post, answer.annotator.clone())) {
             Entry::Vacant(free) => {
                 free.insert(file.answers.len());
@@ -84,9 +81,10 @@ pub fn read(project: &Project, input: Input, map: &LabelMap, accepts_guesses: bo
 impl File {
     /// Counts a row that is no answer. For one that is, says whether it is only an accepted one.
     fn sift(&mut self, line: usize, record: &Record, label: &str, accepts_guesses: bool) -> Option<bool> {
+        self.has_refs |= matches!(record.mark, Mark::Ref(_));
         let reference = match record.mark {
             Mark::Ref(reference) if reference.had(label) => reference,
-            Mark::LostRef { .. } if !record.is_chosen || record.annotator.is_some() => {
+            Mark::LostRef { .. } => {
                 self.lost_ref.get_or_insert(line);
                 return Some(false);
             }
@@ -94,7 +92,7 @@ impl File {
         };
         match reference.sent {
             Sent::Labelled => self.unchanged_labels += 1,
-            _ if record.is_chosen && reference.sent.is_guess() => return Some(false),
+            _ if record.is_chosen && record.annotator.is_some() && reference.sent.is_guess() => return Some(false),
             _ if accepts_guesses => return Some(true),
             Sent::Suspect => self.unchanged_suspects += 1,
             _ => self.unchanged_guesses += 1,
@@ -104,19 +102,14 @@ impl File {
 
     /// For a file that came from an export, and in which nothing tells edits from guesses.
     pub fn take_plain_answers_for_guesses(&mut self) {
-        self.answers.iter_mut().filter(|answer| answer.is_plain()).for_each(|answer| answer.is_accepted = true);
+        self.answers
+            .iter_mut()
+            .filter(|answer| answer.reference.is_none())
+            .for_each(|answer| answer.is_accepted = true);
     }
 }
 
 impl Answer {
-    /// Whether nothing in its row shows that it is no copy of a guess.
-    pub fn is_plain(&self) -> bool {
-        match self.reference {
-            Some(reference) => self.is_in_added_column && reference.sent.has_label(),
-            None => true,
-        }
-    }
-
     /// Takes in a later row for the same post. In a labelling program, that is its annotator's later answer.
     fn join(&mut self, later: Answer) -> Result<()> {
         if !later.is_accepted && (self.is_accepted || later.annotator.is_some()) {
@@ -127,24 +120,4 @@ impl Answer {
         ensure!(is_clear, "line {} gives the same post another label; keep one", self.line);
         Ok(())
     }
-}
-
-fn post_of(project: &Project, Record { post: row, .. }: &Record, reference: Option<Ref>) -> Result<StoredPost> {
-    let Some(reference) = reference else {
-        let way_out = "keep the `ref` column of a file from closecall, or save ids as text";
-        ensure!(!row.id.is_empty(), "its id is missing, or a spreadsheet has rounded it; {way_out}");
-        return find(project, &row.id, &row.entity);
-    };
-    if let Some(stored) = project.post_with_key(reference.post)?.filter(|stored| !stored.background) {
-        // From `classify`, an id may be a line number.
-        let is_its_id = reference.sent == Sent::Classified || id::agree(&row.id, &stored.post.id);
-        let is_anothers = !is_its_id && !project.posts_with_id(&row.id)?.is_empty();
-        ensure!(!is_anothers, "its ref and its id are those of two posts; were only some of the columns sorted?");
-        return Ok(stored);
-    }
-    // The project that wrote it has the post from another file.
-    let is_its_text =
-        |stored: &StoredPost| stored.post.text == row.text || row.text.is_empty() && reference.sent == Sent::Classified;
-    let by_id = find(project, &row.id, &row.entity).ok().filter(is_its_text);
-    by_id.context("its post is not in this project; delete the row, or import its file")
 }

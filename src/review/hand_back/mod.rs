@@ -2,6 +2,7 @@
 
 mod answers;
 mod lost_ref;
+mod posts;
 mod three_way;
 
 use anyhow::Result;

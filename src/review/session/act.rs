@@ -45,7 +45,7 @@ impl Session {
         self.follow()?;
         if let [Verdict { post, reason, .. }] = undone[..] {
             let is_from_file = matches!(reason, Reason::Script | Reason::Annotation | Reason::Bulk);
-            self.return_to(Dealt::alone(post, if is_from_file { Reason::Browse } else { reason }))?;
+            self.return_to(Dealt { post, reason: if is_from_file { Reason::Browse } else { reason } })?;
         }
         Ok(undone)
     }

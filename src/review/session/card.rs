@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
+use super::snapshot::Snapshot;
 use crate::label::Label;
 use crate::model::Term;
 use crate::post::Prediction;
@@ -15,21 +16,14 @@ use crate::store::{Project, Reason, Seq, StoredPost};
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Dealt {
     pub post: Seq,
-    /// How many queued posts a decision on it would label.
-    pub covers: usize,
     pub reason: Reason,
-}
-
-impl Dealt {
-    pub fn alone(post: Seq, reason: Reason) -> Self {
-        Dealt { post, covers: 1, reason }
-    }
 }
 
 /// A dealt post, with what one model and the reviewers say of it.
 #[derive(Clone)]
 pub struct Card {
     pub stored: StoredPost,
+    /// How many queued posts a decision on it would label.
     pub covers: usize,
     pub prediction: Prediction,
     pub terms: Vec<Term>,
@@ -42,7 +36,11 @@ pub struct Card {
 
 impl Card {
     /// None if the post has been taken out of the project.
-    pub(super) fn new(project: &Project, trained: &Arc<Trained>, dealt: Dealt) -> Result<Option<Card>> {
+    pub(super) fn new(
+        project: &Project,
+        Snapshot { trained, head, .. }: &Snapshot,
+        dealt: Dealt,
+    ) -> Result<Option<Card>> {
         let Some(stored) = project.post(dealt.post)?.filter(|stored| !stored.background) else { return Ok(None) };
         let standing = project.standing_on(dealt.post)?;
         let imported = standing.imported.map(|label| ("imported".to_owned(), label));
@@ -52,7 +50,10 @@ impl Card {
             prediction: trained.classifier.predictor()(&stored.post),
             terms: trained.classifier.explain(&stored.post),
             note: project.note(dealt.post)?,
-            covers: dealt.covers,
+            covers: head
+                .iter()
+                .find(|candidate| candidate.seq == dealt.post)
+                .map_or(1, |candidate| candidate.covers as usize),
             reason: dealt.reason,
             trained: trained.clone(),
             stored,

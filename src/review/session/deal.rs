@@ -81,12 +81,11 @@ impl Session {
     fn offers(&self) -> Vec<Dealt> {
         match &self.mode {
             Mode::Blind { reason, posts, passed } => {
-                posts[*passed..].iter().map(|&post| Dealt::alone(post, *reason)).collect()
+                posts[*passed..].iter().map(|&post| Dealt { post, reason: *reason }).collect()
             }
             Mode::Queue { last, since } => {
                 let offer = |candidate: &Candidate| Dealt {
                     post: candidate.seq,
-                    covers: candidate.covers as usize,
                     reason: if candidate.tier < Tier::Confident { Reason::CloseCall } else { Reason::Browse },
                 };
                 let is_due = |candidate: &&Candidate| candidate.tier <= *last && candidate.skipped <= *since;
@@ -100,7 +99,7 @@ impl Session {
         matches!(self.mode, Mode::Queue { since, .. } if self.tail.sets_aside(group, since))
     }
 
-    fn is_open(&self, Dealt { post, reason, .. }: Dealt) -> Result<bool> {
+    fn is_open(&self, Dealt { post, reason }: Dealt) -> Result<bool> {
         let is_answer =
             |verdict: &Verdict| verdict.action != Action::Skip || reason.is_blind() && verdict.reason == reason;
         let counts =

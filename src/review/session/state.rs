@@ -54,7 +54,7 @@ impl Session {
 
     /// A post with the current model's scores. None if it has been taken out of the project.
     pub fn card(&self, dealt: Dealt) -> Result<Option<Card>> {
-        Card::new(&self.project, &self.snapshot.trained, dealt)
+        Card::new(&self.project, &self.snapshot, dealt)
     }
 
     pub fn counts(&self) -> Counts {
