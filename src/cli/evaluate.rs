@@ -67,7 +67,7 @@ impl Evaluate {
     pub fn run(self) -> Result<()> {
         if let (Some(gold), Some(run)) = (&self.gold, &self.run) {
             let (gold, answers) = (self.reading.answers(gold, false)?, self.reading.answers(run, true)?);
-            let evaluation = Evaluation::of_run(&gold, &answers, &self.reading.labels());
+            let evaluation = Evaluation::of_run(&gold, &answers, &self.reading.labels()?);
             return self.print(&evaluation.with_context(|| run.display().to_string())?, None);
         }
         let model = if self.ablation { ModelName::Logreg } else { ModelName::Blend };
@@ -93,7 +93,7 @@ impl Evaluate {
     fn trial(&self) -> Result<Trial> {
         let background = self.background.as_deref().map(|file| self.reading.posts(file));
         Ok(Trial {
-            labels: self.reading.labels(),
+            labels: self.reading.labels()?,
             train: self.reading.examples(self.train.as_deref().context("--train is missing")?)?,
             test: self.test.as_deref().map(|file| self.reading.examples(file)).transpose()?,
             background: background.transpose()?.unwrap_or_default(),
@@ -119,7 +119,7 @@ impl Evaluate {
     }
 
     fn print(&self, evaluation: &Evaluation, fitted: Option<(&Trial, &Options)>) -> Result<()> {
-        let labels = self.reading.labels();
+        let labels = self.reading.labels()?;
         if self.format == Summary::Text {
             let setting = fitted.map(|(trial, options)| setting(trial, options)).unwrap_or_default();
             return say(setting + &figures::evaluation(evaluation, &labels));

@@ -1,6 +1,6 @@
 //! The flags of every command that reads posts.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use clap::Args;
@@ -9,7 +9,7 @@ use super::choice::choice;
 use super::terminal;
 use crate::formats::LabelMap;
 use crate::formats::labels::LabelReader;
-use crate::formats::{DateOrder, Input, ReadOptions, Record, Role};
+use crate::formats::{DateOrder, Input, ReadOptions, Record, Role, codebook};
 use crate::label::Labels;
 use crate::model::Example;
 use crate::post::Post;
@@ -42,9 +42,12 @@ pub struct Reading {
     /// The column with the title of the linked page
     #[arg(long, value_name = "NAME")]
     title_column: Option<String>,
-    /// Two to nine labels of your own, between commas; a project keeps those of its first import [default: negative,neutral,positive]
+    /// 2 to 50 labels of your own, between commas, for a new project [default: negative,neutral,positive]
     #[arg(long, value_name = "LIST")]
-    pub labels: Option<Labels>,
+    labels: Option<Labels>,
+    /// The same from a table with the columns label and description; the descriptions give the first guesses
+    #[arg(long, value_name = "FILE", conflicts_with = "labels")]
+    codebook: Option<PathBuf>,
     /// What the file's labels mean, such as 0=negative,4=positive,unsure=none
     #[arg(long, value_name = "MAP", allow_hyphen_values = true)]
     label_map: Option<LabelMap>,
@@ -77,15 +80,23 @@ impl Reading {
         self.label_map.clone().unwrap_or_default()
     }
 
-    pub fn labels(&self) -> Labels {
-        self.labels.clone().unwrap_or_default()
+    /// Those of --labels or --codebook.
+    pub fn given_labels(&self) -> Result<Option<Labels>> {
+        Ok(self.codebook.as_deref().map(codebook::read).transpose()?.or_else(|| self.labels.clone()))
+    }
+
+    pub fn labels(&self) -> Result<Labels> {
+        Ok(self.given_labels()?.unwrap_or_default())
     }
 
     /// For a command whose labels are settled already.
     pub fn check_labels(&self, settled: &Labels) -> Result<()> {
         let names = settled.names().join(", ");
         let way_out = "for others, start a project with `closecall import FILE --labels LIST --db NEW`";
-        ensure!(self.labels.as_ref().is_none_or(|labels| labels == settled), "the labels are {names}; {way_out}");
+        ensure!(
+            self.given_labels()?.is_none_or(|labels| settled.is_named_by(&labels)),
+            "the labels are {names}; {way_out}"
+        );
         Ok(())
     }
 
@@ -94,7 +105,7 @@ impl Reading {
         labelled::examples(
             self.records(file, self.options())?,
             &file.display().to_string(),
-            &self.labels(),
+            &self.labels()?,
             &self.label_map(),
         )
     }
@@ -103,7 +114,7 @@ impl Reading {
     pub fn answers(&self, file: &Path, is_run: bool) -> Result<Vec<Example>> {
         let options = ReadOptions { text_optional: true, strict: true, ..self.options() };
         let mut records = self.records(file, options)?;
-        let mut labels = LabelReader::new(&self.labels(), &self.label_map())?;
+        let mut labels = LabelReader::new(&self.labels()?, &self.label_map())?;
         for (line, record) in &mut records {
             record.is_chosen |= is_run;
             let place = || format!("{}, line {line}", file.display());
@@ -115,7 +126,7 @@ impl Reading {
             let has_label = !record.label.is_empty() && labels.read_persons(record, *line).is_ok();
             ensure!(has_label, "{}: no label, or in a gold file only a guess", place());
         }
-        labelled::examples(records, &file.display().to_string(), &self.labels(), &self.label_map())
+        labelled::examples(records, &file.display().to_string(), &self.labels()?, &self.label_map())
     }
 
     pub fn posts(&self, file: &Path) -> Result<Vec<Post<'static>>> {

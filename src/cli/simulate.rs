@@ -54,7 +54,7 @@ struct Run {
 
 impl Simulate {
     pub fn run(self) -> Result<()> {
-        let (labels, options) = (self.reading.labels(), self.training.over(Options::default())?);
+        let (labels, options) = (self.reading.labels()?, self.training.over(Options::default())?);
         let mut gold = sample(self.reading.examples(&self.file)?, self.sample.get());
         encoding::attach(&options, gold.iter_mut().map(|example| &mut example.post))?;
         let curves_file =

@@ -6,15 +6,18 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::{Result, bail};
 
 use super::{LabelMap, Mark, Record};
-use crate::label::{Label, Labels};
+use crate::label::{Label, Labels, MOST_LABELS};
 use crate::text::display::one_line;
 
-const SPELLINGS: [&str; 3] =
-    ["neg negativo negativa bearish -1 -1.0", "neu neut neutro neutra 0 0.0", "pos positivo positiva bullish 1 1.0 +1"];
+const SPELLINGS: [&str; 3] = [
+    "negative neg negativo negativa bearish -1 -1.0",
+    "neutral neu neut neutro neutra 0 0.0",
+    "positive pos positivo positiva bullish 1 1.0 +1",
+];
 const NO_LABEL: [&str; 7] = ["", "na", "n/a", "#n/a", "nan", "null", "-"];
 const NONE: &str = "none";
 /// More distinct values than this are not labels at all.
-const MOST_VALUES: usize = 20;
+const MOST_VALUES: usize = MOST_LABELS;
 
 /// The label that all of `labels` are; none if they differ.
 pub fn only<'a>(mut labels: impl Iterator<Item = Cow<'a, str>>) -> Cow<'a, str> {
@@ -51,7 +54,8 @@ enum Meaning {
 impl LabelReader {
     pub fn new(labels: &Labels, map: &LabelMap) -> Result<Self> {
         let resolve = |(value, label): &(String, String)| match label.as_str() {
-            NONE | "" => Ok((value.clone(), None)),
+            "" => Ok((value.clone(), None)),
+            NONE if labels.parse(NONE).is_err() => Ok((value.clone(), None)),
             _ => Ok((value.clone(), Some(labels.parse(label).map_err(|error| error.context("--label-map"))?))),
         };
         Ok(LabelReader {
@@ -85,9 +89,12 @@ impl LabelReader {
             _ if record.label.is_empty() || record.is_chosen => None,
             Mark::LostRef { is_persons: false } => return Err(Guessed),
             // With other labels than those that it went out with, nothing shows whether it has been edited.
-            Mark::Ref(reference) if reference.sent.is_guess() => {
-                Some(self.labels.all().find(|&label| reference.had(self.labels.name(label))).ok_or(Guessed)?)
-            }
+            Mark::Ref(reference) if reference.sent.is_guess() => Some(
+                self.labels
+                    .all()
+                    .find(|&label| self.labels.names_of(label).any(|name| reference.had(name)))
+                    .ok_or(Guessed)?,
+            ),
             _ => None,
         };
         let label = self.read(&record.label, line);
@@ -100,7 +107,11 @@ impl LabelReader {
             Meaning::Sure(*label)
         } else if let Ok(label) = self.labels.parse(value) {
             Meaning::Sure(Some(label))
-        } else if let Some(label) = spelled.filter(|_| self.labels.is_polarity()).map(Label::of_class) {
+        } else if let Ok(label) = self.labels.parse(&value.replace('_', " ")) {
+            // As fastText has it.
+            Meaning::Sure(Some(label))
+        } else if let Some((role, classes)) = spelled.zip(self.labels.polarity()) {
+            let label = Label::of_class(classes[role]);
             if value.parse::<f32>().is_ok() { Meaning::Signed(label) } else { Meaning::Sure(Some(label)) }
         } else if value == "unrelated" {
             Meaning::Sure(Some(Label::Irrelevant))
@@ -115,7 +126,9 @@ impl LabelReader {
     pub fn finish(self, file: &str, purpose: Purpose) -> Result<()> {
         let has = |meaning| self.met.values().any(|met| met.1 == meaning);
         let doubtful = Vec::from_iter(self.met.iter().filter(|(_, met)| !matches!(met.1, Meaning::Sure(_))));
-        if doubtful.is_empty() || has(Meaning::Signed(Label::Class(0))) && !has(Meaning::Unknown) {
+        let has_minus_one =
+            self.labels.polarity().is_some_and(|[negative, ..]| has(Meaning::Signed(Label::of_class(negative))));
+        if doubtful.is_empty() || has_minus_one && !has(Meaning::Unknown) {
             return Ok(());
         }
         let is_number = |value: &str| value.trim().parse::<f32>().is_ok();
@@ -144,7 +157,7 @@ impl LabelReader {
 
     fn map_to_fill_in(&self, values: &[&str], are_numbers: bool) -> String {
         let guess = |(place, value): (usize, &&str)| {
-            let by_name = self.labels.names().iter().find(|name| value.to_lowercase().contains(*name));
+            let by_name = self.labels.names().iter().find(|name| value.to_lowercase().contains(&name.to_lowercase()));
             let by_place =
                 self.labels.names().get(place).filter(|_| are_numbers && values.len() == self.labels.classes());
             format!("{value}={}", by_name.or(by_place).map_or("?", String::as_str))

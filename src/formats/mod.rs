@@ -1,5 +1,6 @@
 //! Files to posts and back, streaming. Readers only parse, and writers only spell.
 
+pub mod codebook;
 mod columns;
 mod extra;
 pub mod html;

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, ensure};
 
 use super::project::Project;
-use crate::label::{Label, Labels};
+use crate::label::{Details, Label, Labels, POLARITY};
 
 impl Project {
     pub fn labels(&self) -> &Labels {
@@ -14,16 +14,17 @@ impl Project {
     pub fn set_labels(&mut self, labels: &Labels) -> Result<()> {
         self.write(|project| {
             project.load_labels()?;
-            if *labels == project.labels {
+            if project.last_post()? > 0 {
+                let names = project.labels.names().join(", ");
+                let way_out = "change them with `closecall labels`, or start a new one with --db";
+                ensure!(project.labels.is_named_by(labels), "this project's labels are {names}; {way_out}");
                 return Ok(());
             }
-            let names = project.labels.names().join(", ");
-            let way_out = "for others, start a new one with --db";
-            ensure!(project.last_post()? == 0, "this project's labels are {names}; {way_out}");
             project.db.execute("DELETE FROM labels WHERE question = 'label'", [])?;
-            for (place, name) in labels.names().iter().enumerate() {
-                let insert = "INSERT INTO labels (question, key, place, name, role) VALUES ('label', ?1, ?2, ?1, ?3)";
-                project.db.execute(insert, (name, place, labels.is_polarity().then_some(name)))?;
+            for (name, Details { description, number, role, .. }) in labels.names().iter().zip(labels.details()) {
+                let insert = "INSERT INTO labels (question, key, place, name, description, role)
+                              VALUES ('label', ?1, ?2, ?1, ?3, ?4)";
+                project.db.execute(insert, (name, number, description, role.map(|role| POLARITY[role])))?;
             }
             project.note_change()?;
             project.load_labels()
@@ -31,11 +32,16 @@ impl Project {
     }
 
     pub(super) fn load_labels(&mut self) -> Result<()> {
-        let select = "SELECT key, name FROM labels WHERE question = 'label' ORDER BY place";
-        let mut select = self.db.prepare_cached(select)?;
-        let rows = select.query_map([], |row| <(String, String)>::try_from(row))?;
-        let (keys, names) = rows.collect::<Result<_, _>>()?;
-        (self.label_keys, self.labels) = (keys, Labels::named(names));
+        let select = "SELECT key, name, description, place, role FROM labels WHERE question = 'label' ORDER BY place";
+        let label = |row: &rusqlite::Row| {
+            let role =
+                row.get_ref(4)?.as_str_or_null()?.and_then(|role| POLARITY.iter().position(|&name| name == role));
+            let details = Details { description: row.get(2)?, number: row.get(3)?, role, former_names: Vec::new() };
+            anyhow::Ok((row.get::<_, String>(0)?, (row.get::<_, String>(1)?, details)))
+        };
+        let (keys, labels): (_, Vec<_>) =
+            self.db.prepare_cached(select)?.query_and_then([], label)?.collect::<Result<_>>()?;
+        (self.label_keys, self.labels) = (keys, Labels::with_details(labels));
         Ok(())
     }
 

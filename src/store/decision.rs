@@ -39,6 +39,8 @@ pub enum Reason {
     CloseCall,
     Audit,
     Browse,
+    /// It was among the likeliest to have one label, so it is no sign of how common that is.
+    Hunt,
     Bulk,
     Script,
     /// It was a task in a labelling program, which may have had several annotators.
@@ -70,7 +72,7 @@ impl Reason {
             Reason::Audit | Reason::SecondOpinion => How::Blind,
             Reason::Bulk => How::Bulk,
             Reason::Script | Reason::Annotation => How::File,
-            Reason::CloseCall | Reason::Browse | Reason::Settlement => How::Read,
+            Reason::CloseCall | Reason::Browse | Reason::Hunt | Reason::Settlement => How::Read,
         }
     }
 }

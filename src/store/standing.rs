@@ -1,7 +1,7 @@
 //! What people say of a post now: its decisions that have not been undone, and its imported label.
 
 use anyhow::Result;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use rusqlite::Row;
 
 use super::decision::{Action, How, Person, Reason, Verdict};
@@ -105,6 +105,11 @@ impl Project {
             labels.extend(PersonsLabel::among(verdicts, imported).map(|label| (post, label)));
         }
         Ok(labels)
+    }
+
+    /// The decided posts that were offered by a hunt for one label.
+    pub fn hunted_posts(&self) -> Result<HashSet<Seq>> {
+        Ok(self.verdicts("standing_decisions WHERE reason = 'hunt'", [])?.iter().map(|verdict| verdict.post).collect())
     }
 
     /// The skips of posts that nobody has labelled, oldest first.

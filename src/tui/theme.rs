@@ -4,11 +4,14 @@
 use anyhow::{Context, Result};
 use ratatui::style::{Color, Style};
 
-use crate::label::{Label, Labels, MOST_LABELS};
+use crate::label::{Label, Labels};
+
+/// Further labels take the same ones again.
+const COLOURS: usize = 9;
 
 pub struct Theme {
     /// Negative against positive is orange against blue, which colour-blind readers can tell apart.
-    classes: [Color; MOST_LABELS],
+    classes: [Color; COLOURS],
     has_colour: bool,
 }
 
@@ -25,7 +28,7 @@ impl Theme {
 
     /// `label` is a polarity label's name, or any label's key.
     pub fn set(&mut self, label: &str, colour: &str) -> Result<()> {
-        let by_key = label.parse::<usize>().ok().filter(|key| (1..=MOST_LABELS).contains(key)).map(|key| key - 1);
+        let by_key = label.parse::<usize>().ok().filter(|key| (1..=COLOURS).contains(key)).map(|key| key - 1);
         let class = by_key.or_else(|| Labels::default().parse(label).ok()?.class());
         let class = class.with_context(|| {
             format!("unknown label {label:?}; use negative, neutral, positive or a key from 1 to 9")
@@ -38,7 +41,7 @@ impl Theme {
     }
 
     pub fn class(&self, class: usize) -> Style {
-        if self.has_colour { Style::new().fg(self.classes[class]) } else { Style::new() }
+        if self.has_colour { Style::new().fg(self.classes[class % COLOURS]) } else { Style::new() }
     }
 
     pub fn label(&self, label: Label) -> Style {

@@ -21,7 +21,7 @@ const COLOURS: [(u8, u8, u8); 9] = [
 const INK: RGBColor = RGBColor(70, 70, 70);
 
 pub fn css_colour(class: usize) -> String {
-    format!("rgb{:?}", COLOURS[class])
+    format!("rgb{:?}", COLOURS[class % COLOURS.len()])
 }
 
 /// Each class's share above, and the number of posts below.

@@ -67,7 +67,8 @@ pub fn provenance(report: &report::Report) -> Vec<(&'static str, String)> {
 /// The classes whose topics are shown: for polarity, neutral posts drive nothing.
 pub fn topic_classes(report: &report::Report) -> impl Iterator<Item = (&String, &Vec<report::Topic>)> {
     let all = report.labels.names().iter().zip(&report.topics);
-    all.filter(|(name, topics)| !topics.is_empty() && (!report.labels.is_polarity() || *name != "neutral"))
+    let neutral = report.labels.polarity().map(|[_, neutral, _]| &report.labels.names()[neutral]);
+    all.filter(move |&(name, topics)| !topics.is_empty() && Some(name) != neutral)
 }
 
 pub fn topic_size(topic: &report::Topic, label: &str) -> String {

@@ -50,8 +50,8 @@ pub fn members(sheet: &Sheet, row: &Row, out: &mut Vec<u8>, name: impl Fn(Column
             Cell::Scores(scores) => {
                 out.push(b'{');
                 for (name, score) in sheet.labels.names().iter().zip(scores) {
-                    // A label's name needs no escaping.
-                    key(name, out);
+                    json::write(out, name);
+                    out.push(b':');
                     json::write(out, score);
                     out.push(b',');
                 }

@@ -10,7 +10,7 @@ pub struct LabelStudio<'a>(pub &'a Sheet);
 
 fn choice(labels: &Labels, label: Label) -> String {
     let mut letters = labels.name(label).chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+    letters.next().map(|first| first.to_ascii_uppercase()).into_iter().chain(letters).collect()
 }
 
 /// The labelling interface that a Label Studio project needs for these tasks.
