@@ -5,12 +5,13 @@
 
 CREATE TABLE questions (
     key        TEXT PRIMARY KEY,
-    name       TEXT NOT NULL UNIQUE,
+    name       TEXT NOT NULL,
     asked_when TEXT                   -- the key of a label of the first question; NULL if it is asked of every post
 ) STRICT;
 
 INSERT INTO questions (key, name) VALUES ('label', 'label'), ('relevance', 'relevance');
 
+-- The labels that each question started with. `codebook_changes` has the rest.
 CREATE TABLE labels (
     question    TEXT NOT NULL REFERENCES questions,
     key         TEXT NOT NULL,
@@ -18,7 +19,6 @@ CREATE TABLE labels (
     name        TEXT NOT NULL,
     description TEXT NOT NULL DEFAULT '',
     role        TEXT CHECK (role IN ('negative', 'neutral', 'positive')),
-    merged_into TEXT,             -- the key of the label that now stands for it
     PRIMARY KEY (question, key),
     UNIQUE (question, place)
 ) STRICT;
@@ -34,9 +34,9 @@ VALUES ('relevance', 'irrelevant', 0, 'irrelevant'), ('relevance', 'relevant', 1
 CREATE TABLE codebook_changes (
     step     INTEGER NOT NULL,
     question TEXT NOT NULL,
-    label    TEXT NOT NULL, -- '' for a change to the question itself
+    label    TEXT NOT NULL, -- its key; for the action 'ask', that of the new question
     action   TEXT NOT NULL,
-    value    TEXT NOT NULL,
+    value    TEXT NOT NULL, -- JSON
     reverses INTEGER,
     reviewer TEXT NOT NULL,
     copy     TEXT NOT NULL,
@@ -54,6 +54,7 @@ UPDATE posts SET key = key_of_migrated_post(id, entity, text);
 
 ALTER TABLE imports ADD COLUMN flags TEXT;                             -- JSON: how the user asked for it to be read
 ALTER TABLE imports ADD COLUMN columns TEXT;                           -- JSON: the column of each role; NULL in format 1
+ALTER TABLE imports ADD COLUMN question TEXT NOT NULL DEFAULT 'label'; -- which its labels answer
 ALTER TABLE imports ADD COLUMN background INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE imports ADD COLUMN standing INTEGER NOT NULL DEFAULT 0;    -- it holds posts, and has not been taken back
 
@@ -110,6 +111,7 @@ BEGIN SELECT raise(ABORT, 'the decision log only grows'); END;
 
 DROP INDEX decisions_by_step;
 CREATE UNIQUE INDEX decisions_by_step ON decisions (step, post, annotator);
+CREATE INDEX decisions_by_question ON decisions (question);
 
 -- WHAT HAS BEEN GIVEN OUT
 
@@ -120,11 +122,12 @@ CREATE TABLE exported_guesses (
     guesses  BLOB NOT NULL -- deflated; a byte for each `posts.seq`: 0 for none, 255 for irrelevant, or 1 + a label's place
 ) STRICT;
 
--- An answer that repeats the label of one of these confirms it.
-CREATE TABLE listed_suspects (
-    question TEXT NOT NULL DEFAULT 'label',
+-- The posts that `queue` has listed as 'suspects' or in a 'hunt', which says what a script's answer to one is.
+CREATE TABLE listed_posts (
+    question TEXT NOT NULL,
+    list     TEXT NOT NULL,
     post     INTEGER NOT NULL,
-    PRIMARY KEY (question, post)
+    PRIMARY KEY (question, list, post)
 ) STRICT, WITHOUT ROWID;
 
 -- AUDITS. `audits.draw` keeps the population, and the sums of its predictions at the draw.
@@ -138,7 +141,7 @@ CREATE TABLE audited_posts (
     entity    TEXT NOT NULL,
     chance    REAL NOT NULL,    -- that the audit would draw it
     guess     INTEGER NOT NULL, -- its merged label at the draw, as a place in `predicted`
-    predicted TEXT NOT NULL,    -- JSON: the chance of each label, then of irrelevant
+    predicted TEXT NOT NULL,    -- JSON: the chance of each label by its place, then of irrelevant
     PRIMARY KEY (audit, place)
 ) STRICT;
 
@@ -179,8 +182,9 @@ CREATE TABLE hints (
 DROP TABLE derived;
 CREATE TABLE derived (
     name     TEXT PRIMARY KEY,
-    edition  INTEGER NOT NULL, -- with the next two: the state of the project that it was made from
+    edition  INTEGER NOT NULL, -- with the next three: the state of the project that it was made from
     vectors  INTEGER NOT NULL,
+    scope    INTEGER NOT NULL,
     decision INTEGER NOT NULL,
     value    BLOB NOT NULL
 ) STRICT;

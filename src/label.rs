@@ -3,6 +3,7 @@
 use anyhow::{Result, anyhow};
 use serde::{Deserialize, Serialize};
 use strum::{EnumMessage, IntoStaticStr, VariantArray};
+use unicode_width::UnicodeWidthStr;
 
 pub const MOST_LABELS: usize = 50;
 /// In characters.
@@ -163,6 +164,11 @@ impl Labels {
         &self.details
     }
 
+    /// From 1: what is typed for the class in the pane. It never moves.
+    pub fn key(&self, class: usize) -> usize {
+        self.details[class].number + 1
+    }
+
     /// Empty if the class has none.
     pub fn description(&self, class: usize) -> &str {
         &self.details[class].description
@@ -182,6 +188,11 @@ impl Labels {
 
     pub fn names(&self) -> &[String] {
         &self.names
+    }
+
+    /// In a terminal's cells.
+    pub(crate) fn longest_name(&self) -> usize {
+        self.names.iter().map(|name| name.width()).max().unwrap_or(0)
     }
 
     pub fn classes(&self) -> usize {

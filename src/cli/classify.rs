@@ -28,28 +28,32 @@ pub struct Classify {
 
 impl Classify {
     pub fn run(self, global: &Global) -> Result<()> {
-        let (classifier, protected) = self.classifier(global)?;
+        let (classifier, protected, question) = self.classifier(global)?;
         self.reading.check_labels(&classifier.labels)?;
         if self.file == Path::new("-") && std::io::stdin().is_terminal() {
             note("Type one post a line; Ctrl-D ends.");
         }
         let destination = self.writing.destination();
-        let job = jobs::Classify { classifier: &classifier, reading: self.reading.options(), protected };
+        let job = jobs::Classify { classifier: &classifier, question, reading: self.reading.options(), protected };
         job.run(&self.file, &destination, &terminal::progress_beside(&destination))
     }
 
-    fn classifier(&self, global: &Global) -> Result<(Classifier, Vec<PathBuf>)> {
+    fn classifier(&self, global: &Global) -> Result<(Classifier, Vec<PathBuf>, Option<String>)> {
         if let Some(file) = &self.model_file {
             let classifier = std::fs::read(file).map_err(Into::into).and_then(|bytes| Classifier::from_bytes(&bytes));
-            return Ok((classifier.with_context(|| file.display().to_string())?, vec![file.clone()]));
+            return Ok((classifier.with_context(|| file.display().to_string())?, vec![file.clone()], None));
         } else if global.db.is_none() && !global.path().exists() {
             note("There is no project here, so the starter classifies alone.");
-            return Ok((Classifier::starter(), Vec::new()));
+            return Ok((Classifier::starter(), Vec::new(), None));
         }
         let mut project = global.open()?;
         if self.writing.destination().format()? == Format::Replab {
             project.note_replab_run()?;
         }
-        Ok((jobs::classifier_of(&mut project, &terminal::progress())?, protected(&project)?))
+        Ok((
+            jobs::classifier_of(&mut project, &terminal::progress())?,
+            protected(&project)?,
+            project.question().further().map(String::from),
+        ))
     }
 }

@@ -34,10 +34,11 @@ pub struct Export {
 
 impl Export {
     pub fn run(self, global: &Global) -> Result<()> {
-        let (mut project, destination) = (global.open()?, self.writing.destination());
+        let (mut project, destination) =
+            (if self.decisions { global.open()? } else { global.open_encoded()? }, self.writing.destination());
         let progress = terminal::progress_beside(&destination);
         if self.decisions {
-            return jobs::export_log(&project, &destination, &progress);
+            return jobs::export_log(&mut project, &destination, &progress);
         }
         let labels = self.label.iter().map(|name| project.labels().parse(name)).collect::<Result<_>>()?;
         let filter = Filter {

@@ -7,7 +7,7 @@ use clap::Args;
 use clap::error::ErrorKind;
 
 use super::terminal;
-use crate::review::encode;
+use crate::review::{encode, questions};
 use crate::store::Project;
 
 #[derive(Args)]
@@ -16,6 +16,9 @@ pub struct Global {
     /// The project file [default: closecall.db]
     #[arg(long, global = true, env = "CLOSECALL_DB", value_name = "FILE")]
     pub db: Option<PathBuf>,
+    /// The question to work on [default: the first]
+    #[arg(long, global = true, value_name = "NAME")]
+    pub question: Option<String>,
     /// Who is deciding [default: your login name]
     #[arg(long, global = true, env = "CLOSECALL_REVIEWER", value_name = "NAME")]
     reviewer: Option<String>,
@@ -27,12 +30,22 @@ impl Global {
     }
 
     pub fn open(&self) -> Result<Project> {
-        Project::open(self.path())
+        self.at_question(Project::open(self.path())?)
+    }
+
+    pub fn at_question(&self, mut project: Project) -> Result<Project> {
+        if let Some(name) = &self.question {
+            let question = questions::find(&project, name)?;
+            terminal::while_spinning("Finding its posts", || questions::select(&mut project, &question))?;
+        }
+        Ok(project)
     }
 
     /// For a command that answers from the model.
     pub fn open_encoded(&self) -> Result<Project> {
-        let mut project = self.open()?;
+        let mut project = Project::open(self.path())?;
+        encode::complete(&mut project, &terminal::progress());
+        let mut project = self.at_question(project)?;
         encode::complete(&mut project, &terminal::progress());
         Ok(project)
     }

@@ -46,7 +46,8 @@ impl Import {
             return take_back(&mut global.open()?, &self.files);
         } else if self.dry_run {
             let mut project = if global.path().exists() { global.open()? } else { Project::scratch()? };
-            return project.rehearse(|project| self.files.iter().try_for_each(|file| self.preview(project, file)));
+            return project
+                .rehearse(|project| self.files.iter().try_for_each(|file| self.preview(global, project, file)));
         }
         let is_new = !global.path().exists();
         self.importing.run(global, &self.files, self.background)?;
@@ -58,9 +59,10 @@ impl Import {
         Ok(())
     }
 
-    fn preview(&self, project: &mut Project, file: &Path) -> Result<()> {
+    fn preview(&self, global: &Global, project: &mut Project, file: &Path) -> Result<()> {
         let before = project.last_post()?;
-        let summary = summary(&self.importing.job(self.background)?.add(project, file, &terminal::progress())?);
+        let summary =
+            summary(&self.importing.job(global, self.background)?.add(project, file, &terminal::progress())?);
         for StoredPost { seq, post, .. } in project.posts_after(before, 5)? {
             let label = project.imported_label(seq)?.map_or("", |label| project.labels().name(label));
             let about = [&*post.id, &post.entity, &post.author, &post.time, &post.lang, label]
@@ -90,14 +92,19 @@ fn take_back(project: &mut Project, files: &[PathBuf]) -> Result<()> {
 impl Importing {
     /// Adds all of the files or none, to a project that is created if need be.
     pub fn run(&self, global: &Global, files: &[PathBuf], background: bool) -> Result<Project> {
-        let (project, imported) = self.job(background)?.run(global.path(), files, &terminal::progress())?;
+        let (project, imported) = self.job(global, background)?.run(global.path(), files, &terminal::progress())?;
         imported.iter().map(summary).try_for_each(say)?;
         Ok(project)
     }
 
-    fn job(&self, background: bool) -> Result<jobs::Import> {
+    fn job(&self, global: &Global, background: bool) -> Result<jobs::Import> {
         let reading = ReadOptions { ignore_labels: self.ignore_labels, ..self.reading.options() };
-        Ok(jobs::Import { reading, labels: self.reading.given_labels()?, background })
+        Ok(jobs::Import {
+            reading,
+            labels: self.reading.given_labels()?,
+            question: global.question.clone(),
+            background,
+        })
     }
 }
 

@@ -11,7 +11,9 @@ mod figures;
 mod global;
 mod import;
 mod label;
+mod labels;
 mod manual;
+mod question;
 mod queue;
 mod reading;
 mod report;
@@ -70,7 +72,11 @@ enum Command {
     Queue(queue::Queue),
     /// Record decisions from a script
     Label(label::Label),
-    /// Take back your last decision or bulk decision
+    /// List the codebook, or add, describe, rename or merge a label
+    Labels(labels::Labels),
+    /// List the questions, or add one
+    Question(question::Question),
+    /// Take back your last decision, bulk decision or change to the codebook
     Undo,
     /// Make again the decision that you last undid
     Redo,
@@ -109,6 +115,8 @@ pub fn main() -> ExitCode {
         Command::Train(command) => command.run(&global),
         Command::Queue(command) => command.run(&global),
         Command::Label(command) => command.run(&global),
+        Command::Labels(command) => command.run(&global),
+        Command::Question(command) => command.run(&global),
         Command::Undo => undo::undo(&global),
         Command::Classify(command) => command.run(&global),
         Command::Evaluate(command) => command.run(),

@@ -13,8 +13,8 @@ use crate::model::Classifier;
 use crate::review::order::Tier;
 use crate::review::suspects::Suspect;
 use crate::review::team::{self, Opinions};
-use crate::review::{audit, survey, suspects, train};
-use crate::store::{Guesses, Project, Seq};
+use crate::review::{audit, hunt, survey, suspects, train};
+use crate::store::{Guesses, Listing, Project, Seq};
 
 #[derive(Args)]
 #[command(group(ArgGroup::new("list").args(["all", "audit", "skipped", "second_opinion", "disagreements", "suspects"])))]
@@ -22,6 +22,9 @@ pub struct Queue {
     /// Go on past the threshold, to the end of the queue
     #[arg(long)]
     all: bool,
+    /// Instead, list the queued posts that most likely have this label, the likeliest first
+    #[arg(long, value_name = "LABEL", conflicts_with_all = ["audit", "skipped", "second_opinion", "disagreements", "suspects"])]
+    find: Option<String>,
     /// Instead, draw and store a random sample of the queue, or go on with an unfinished one, and list it without the model's guess
     #[arg(long, value_name = "N")]
     audit: Option<NonZeroUsize>,
@@ -62,6 +65,7 @@ impl Queue {
         if listed.is_empty() && limit > 0 {
             note(match self {
                 Queue { skipped: true, .. }
+                | Queue { find: Some(_), .. }
                 | Queue { second_opinion: true, .. }
                 | Queue { disagreements: true, .. } => "There are no such posts.",
                 _ if survey::current(&mut project)?.counts.queued() > 0 => {
@@ -79,6 +83,12 @@ impl Queue {
     fn listed(&self, project: &mut Project, reviewer: &str, limit: usize) -> Result<(Vec<Listed>, Classifier)> {
         let posts = match self {
             Queue { audit: Some(size), .. } => audit::resume_or_draw(project, size.get(), self.seed)?,
+            Queue { find: Some(label), .. } => {
+                let (class, classifier) = (hunt::class_of(project, label)?, train::current(project)?.classifier);
+                let posts = hunt::in_queue(project, &classifier, class, limit)?;
+                project.note_listed(Listing::Hunt, &posts[..posts.len().min(hunt::HEAD)])?;
+                return Ok((posts.into_iter().map(|post| (post, 1)).collect(), classifier));
+            }
             Queue { skipped: true, .. } => team::skipped(project)?,
             Queue { second_opinion: true, .. } => Opinions::new(&project.standings()?).awaiting(reviewer),
             Queue { disagreements: true, .. } => Opinions::new(&project.standings()?).disagreements(),
@@ -122,8 +132,10 @@ impl Queue {
                     let row = Row::predicted(&stored.post, &prediction, classifier.is_close(&prediction), &extra);
                     // A guess goes out only for a post with no decision.
                     let step = if sent.is_guess() { 0 } else { step_of(project, seq)? };
-                    let reference = &Ref::new(stored.key, sent, project.labels().name(row.label), step).spell();
-                    guesses.set(seq, row.label);
+                    let reference = &Ref::new(stored.key, sent, project.labels().name(row.label), step)
+                        .of_question(project.question().further())
+                        .spell();
+                    guesses.set(seq, row.label, project.labels());
                     writer.spell(&Row { covers, reference, ..row }, &mut page);
                 }
                 put(page)
@@ -145,7 +157,7 @@ impl Queue {
         let sheet =
             Sheet::new(project.labels(), [Id, Entity, Text, Label, Margin, Scores]).with_columns(&["model_label"]);
         suspects.truncate(limit);
-        project.note_listed_suspects(&Vec::from_iter(suspects.iter().map(|suspect| suspect.stored.seq)))?;
+        project.note_listed(Listing::Suspects, &Vec::from_iter(suspects.iter().map(|suspect| suspect.stored.seq)))?;
         self.writing.destination().write(
             sheet.with_ref(),
             &protected(project)?,
@@ -155,7 +167,9 @@ impl Queue {
                 for Suspect { stored, label, prediction } in &suspects {
                     let labels = project.labels();
                     let extra = Extra::of("model_label", labels.name(prediction.label()));
-                    let reference = &Ref::new(stored.key, Sent::Suspect, labels.name(label.label), label.step).spell();
+                    let reference = &Ref::new(stored.key, Sent::Suspect, labels.name(label.label), label.step)
+                        .of_question(project.question().further())
+                        .spell();
                     let row = Row::predicted(&stored.post, prediction, false, &extra);
                     writer.spell(&Row { label: label.label, source: label.source, reference, ..row }, &mut page);
                 }

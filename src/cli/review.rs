@@ -12,8 +12,8 @@ use super::training::Training;
 use crate::formats::{Input, ReadOptions, resources};
 use crate::import::{ImportOptions, import};
 use crate::label::Source;
-use crate::review::encode;
 use crate::review::session::{Mode, Session};
+use crate::review::{encode, hunt};
 use crate::store::{Project, Reason};
 use crate::text::display::count;
 use crate::tui::{self, Config};
@@ -33,6 +33,9 @@ pub struct Review {
     /// Label the posts that others have labelled, without seeing their labels
     #[arg(long, conflicts_with = "audit")]
     second_opinion: bool,
+    /// Hunt for one label: review the queued posts that most likely have it
+    #[arg(long, value_name = "LABEL", conflicts_with_all = ["audit", "second_opinion"])]
+    find: Option<String>,
     /// Keep this text file in the project, to show on one key
     #[arg(long, value_name = "FILE")]
     guidelines: Option<PathBuf>,
@@ -46,8 +49,11 @@ impl Review {
     pub fn run(self, global: &Global) -> Result<()> {
         let config = prepare()?;
         let guidelines = self.guidelines.as_deref().map(resources::guidelines).transpose()?;
-        let mut project =
-            if self.files.is_empty() { global.open()? } else { self.importing.run(global, &self.files, false)? };
+        let mut project = if self.files.is_empty() {
+            global.open()?
+        } else {
+            global.at_question(self.importing.run(global, &self.files, false)?)?
+        };
         self.training.remember(&mut project)?;
         guidelines.map(|text| project.set_guidelines(&text)).transpose()?;
         let mode = match self.audit {
@@ -56,11 +62,17 @@ impl Review {
                 terminal::while_spinning("Drawing", || Mode::audit(&mut project, size.get(), self.seed))?
             }
             None if self.second_opinion => Mode::second_opinion(&project, &global.reviewer())?,
-            None => Mode::default(),
+            None => match &self.find {
+                Some(label) => Mode::Hunt(hunt::class_of(&project, label)?),
+                None => Mode::default(),
+            },
         };
         let session = open_pane(project, global, mode, config)?;
         let (counts, path) = (session.counts(), global.path().display());
         let db = global.db.as_ref().map_or(String::new(), |_| format!(" --db {path}"));
+        let question = session.project().question();
+        let asked = question.further().map(|_| shlex::try_quote(&question.name)).transpose()?;
+        let asked = asked.map_or(String::new(), |name| format!(" --question {name}"));
         let resumed = match session.mode() {
             Mode::Blind { reason: Reason::Audit, posts, .. } if session.dealt().is_some() => {
                 format!(" --audit {}", self.audit.map_or(posts.len(), usize::from))
@@ -69,7 +81,7 @@ impl Review {
             _ => String::new(),
         };
         note(format_args!(
-            "{path} holds {}, and {}.\n  To go on:  closecall review{db}{resumed}\n  To finish: closecall export{db} -o labelled.csv",
+            "{path} holds {}, and {}.\n  To go on:  closecall review{db}{asked}{resumed}\n  To finish: closecall export{db} -o labelled.csv",
             count(counts.of(Source::Human), "decided post"),
             count(counts.close_calls, "close call"),
         ));

@@ -34,6 +34,13 @@ impl Status {
         let lines = [
             ("Project", Some(format!("{}, {}", project.path().display(), count(counts.posts, "post")))),
             (
+                "Question",
+                project
+                    .question()
+                    .further()
+                    .map(|_| format!("{}, which applies to those posts", project.question().name)),
+            ),
+            (
                 "Queue",
                 Some(format!(
                     "{}: {close_calls}, {} skipped",

@@ -1,10 +1,10 @@
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail};
 
 use super::global::Global;
 use super::terminal::say;
-use crate::review::decide::Desk;
+use crate::review::decide::{Desk, Step};
 use crate::review::train;
-use crate::store::{Project, Verdict};
+use crate::store::Project;
 use crate::text::display::count;
 
 pub fn undo(global: &Global) -> Result<()> {
@@ -21,12 +21,15 @@ fn step(
     global: &Global,
     done: &str,
     lacking: &str,
-    take: fn(Desk, &mut Project) -> Result<Vec<Verdict>>,
+    take: fn(Desk, &mut Project) -> Result<Option<Step>>,
 ) -> Result<()> {
     let mut project = global.open()?;
     let desk = Desk { reviewer: &global.reviewer(), classifier: &train::last_used(&mut project)? };
-    let verdicts = take(desk, &mut project)?;
-    ensure!(!verdicts.is_empty(), "{} has {lacking}", desk.reviewer);
+    let verdicts = match take(desk, &mut project)? {
+        None => bail!("{} has {lacking}", desk.reviewer),
+        Some(Step::Change(change)) => return say(format_args!("{done} {change}.")),
+        Some(Step::Decisions(verdicts)) => verdicts,
+    };
     let (first, id) = (&verdicts[0], project.sure_post(verdicts[0].post)?.post.id);
     let what = first.action.label().map_or("the skip", |label| project.labels().name(label));
     match verdicts.len() {

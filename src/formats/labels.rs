@@ -145,8 +145,9 @@ impl LabelReader {
         let advice = match doubtful.len() {
             ..=MOST_VALUES => {
                 let map = self.map_to_fill_in(&Vec::from_iter(doubtful.iter().map(|met| met.0.trim())), all_numbers);
+                let none = Some(self.word_for_no_label()).filter(|word| !word.is_empty()).unwrap_or("nothing");
                 format!(
-                    "Say what each value means ({names}, irrelevant, or {NONE} for no label):\n  --label-map={}",
+                    "Say what each value means ({names}, irrelevant, or {none} for no label):\n  --label-map={}",
                     quoted(&map)
                 )
             }
@@ -165,8 +166,12 @@ impl LabelReader {
         let mapped = self
             .map
             .iter()
-            .map(|(value, label)| format!("{value}={}", label.map_or(NONE, |label| self.labels.name(label))));
+            .map(|(value, label)| format!("{value}={}", label.map_or(self.word_for_no_label(), |label| self.labels.name(label))));
         Vec::from_iter(mapped.chain(values.iter().enumerate().map(guess))).join(",")
+    }
+
+    fn word_for_no_label(&self) -> &str {
+        if self.labels.parse(NONE).is_ok() { "" } else { NONE }
     }
 
     fn other_ways_out(&self, purpose: Purpose) -> String {

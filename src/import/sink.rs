@@ -290,7 +290,8 @@ impl Sink {
                 continue;
             }
             let standing = project.standing_on(post)?;
-            let is_first_holder = project.sure_post(post)?.import == self.holder(post);
+            let is_first_holder =
+                !project.question().is_first() || project.sure_post(post)?.import == self.holder(post);
             self.tally.labelled += usize::from(is_stored && is_first_holder);
             self.tally.differing += usize::from(standing.label().is_none_or(|now| now.label != label));
         }

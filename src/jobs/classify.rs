@@ -17,6 +17,8 @@ use crate::store::Project;
 /// Labels the posts of a file with a model.
 pub struct Classify<'a> {
     pub classifier: &'a Classifier,
+    /// The key of the question that it answers, unless that is a project's first.
+    pub question: Option<String>,
     pub reading: ReadOptions,
     /// Files that the output may not replace, besides the one that is read.
     pub protected: Vec<PathBuf>,
@@ -50,7 +52,8 @@ impl Classify<'_> {
                     let skips = each_record(batch, vectors, |Record { key, post, .. }| {
                         let prediction = predict(post);
                         let row = Row::predicted(post, &prediction, classifier.is_close(&prediction), &no_extra);
-                        let reference = Ref::new(*key, Sent::Classified, classifier.labels.name(row.label), 0);
+                        let reference = Ref::new(*key, Sent::Classified, classifier.labels.name(row.label), 0)
+                            .of_question(self.question.as_deref());
                         writer.spell(&Row { reference: &reference.spell(), ..row }, &mut page);
                     })?;
                     Ok((page, skips))

@@ -1,12 +1,14 @@
 //! Writes a project's posts with their merged labels, or its decision log.
 
+use std::borrow::Cow;
+
 use anyhow::Result;
 use strum::VariantArray;
 
 use super::classify::classifier_of;
 use super::output::{Destination, protected};
 use crate::formats::write::{Column, Format, Row, Sheet};
-use crate::formats::{Ref, Sent};
+use crate::formats::{Extra, Ref, Sent, Value};
 use crate::label::Source;
 use crate::parallel::cores;
 use crate::post::Prediction;
@@ -14,7 +16,8 @@ use crate::progress::Reporter;
 use crate::review::exchange;
 use crate::review::filter::Filter;
 use crate::review::merge::{Merged, scan};
-use crate::store::{Guesses, Project};
+use crate::review::questions::Answers;
+use crate::store::{Guesses, Project, StoredPost};
 
 /// Writes the posts that pass a filter, in import order.
 #[derive(Default)]
@@ -27,18 +30,23 @@ impl Export {
     pub fn run(&self, project: &mut Project, destination: &Destination, progress: &Reporter) -> Result<[usize; 4]> {
         let classifier = classifier_of(project, progress)?;
         let notes = project.notes()?;
-        let sheet = sheet(project, classifier.knows_relevance(), !notes.is_empty())?;
+        let question = project.question().clone();
+        let further = if question.is_first() { Answers::of_further_questions(project)? } else { Vec::new() };
+        let sheet = sheet(project, classifier.knows_relevance(), !notes.is_empty(), &further)?;
         let stage = progress.stage("Exporting", Some(project.count_posts()? as u64));
         let mut by_source = [0; Source::VARIANTS.len()];
-        let mut guesses = Guesses::default();
+        let (mut guesses, mut further_guesses) = (Guesses::default(), vec![Guesses::default(); further.len()]);
         destination.write(sheet, &protected(project)?, progress, |writer, put| {
             let spell = |posts: Vec<Merged>| {
                 let (mut page, mut written) = (Vec::new(), Vec::new());
                 for merged in posts.iter().filter(|merged| self.filter.admits(merged)) {
                     let Merged { ref stored, ref prediction, label, source, step, close_call, .. } = *merged;
                     let sent = if source.is_a_persons() { Sent::Labelled } else { Sent::Guess };
-                    let reference = &Ref::new(stored.key, sent, classifier.labels.name(label), step).spell();
-                    let row = Row::predicted(&stored.post, prediction, close_call, &stored.extra);
+                    let reference = &Ref::new(stored.key, sent, classifier.labels.name(label), step)
+                        .of_question(question.further())
+                        .spell();
+                    let extra = with_answers(stored, &further);
+                    let row = Row::predicted(&stored.post, prediction, close_call, &extra);
                     let note = notes.get(&stored.seq).map_or("", String::as_str);
                     writer.spell(&Row { label, source, note, reference, ..row }, &mut page);
                     written.push((stored.seq, label, source));
@@ -50,13 +58,21 @@ impl Export {
                 for (post, label, source) in written {
                     by_source[source as usize] += 1;
                     if !source.is_a_persons() {
-                        guesses.set(post, label);
+                        guesses.set(post, label, &classifier.labels);
+                    }
+                    for (answers, guesses) in further.iter().zip(&mut further_guesses) {
+                        if let Some((label, _)) = answers.of(post).filter(|(_, source)| !source.is_a_persons()) {
+                            guesses.set(post, label, &answers.labels);
+                        }
                     }
                 }
                 put(page)
             });
             // Before the file appears, and also if only a part has gone down a pipe.
             project.remember_guesses(&guesses)?;
+            for (answers, guesses) in further.iter().zip(&further_guesses) {
+                project.on_question(&answers.question, |project| project.remember_guesses(guesses))?;
+            }
             if destination.format()? == Format::Replab {
                 project.note_replab_run()?;
             }
@@ -66,8 +82,30 @@ impl Export {
     }
 }
 
+/// Those of a further question's label, and of where that is from.
+fn columns_of(Answers { question, .. }: &Answers) -> [String; 2] {
+    [question.name.clone(), format!("{}_source", question.name)]
+}
+
+/// A name that no imported column has.
+fn in_extra(column: &str) -> String {
+    format!("\0{column}")
+}
+
+fn with_answers<'a>(stored: &'a StoredPost, further: &[Answers]) -> Cow<'a, Extra> {
+    let mut extra = Cow::Borrowed(&stored.extra);
+    for answers in further {
+        let cells =
+            answers.of(stored.seq).into_iter().flat_map(|(label, source)| [answers.labels.name(label), source.name()]);
+        for (column, cell) in columns_of(answers).iter().zip(cells) {
+            extra.to_mut().push(&in_extra(column), &Value::Text(cell.into()));
+        }
+    }
+    extra
+}
+
 /// The columns of every export, then those that this project has something for.
-fn sheet(project: &Project, has_relevance: bool, has_notes: bool) -> Result<Sheet> {
+fn sheet(project: &Project, has_relevance: bool, has_notes: bool, further: &[Answers]) -> Result<Sheet> {
     let (imports, has_titles) = (project.imports()?, project.has_fetched_titles()?);
     let is_used = |column: &Column| match column {
         Column::Relevance => has_relevance,
@@ -77,6 +115,9 @@ fn sheet(project: &Project, has_relevance: bool, has_notes: bool) -> Result<Shee
     };
     let optional = [Column::Relevance, Column::Note].into_iter().chain(Column::OPTIONAL).filter(is_used);
     let mut sheet = Sheet::new(project.labels(), Column::OF_EXPORT.into_iter().chain(optional));
+    for name in further.iter().flat_map(columns_of) {
+        sheet.add_column(in_extra(&name), name);
+    }
     let mut met = foldhash::HashSet::default();
     let extras = imports.iter().flat_map(|import| &import.extras).filter(|name| met.insert(*name));
     sheet.add_extras(&Vec::from_iter(extras.cloned()));
@@ -84,7 +125,7 @@ fn sheet(project: &Project, has_relevance: bool, has_notes: bool) -> Result<Shee
 }
 
 /// Writes the decision log, for a colleague to merge into their copy of the project.
-pub fn export_log(project: &Project, destination: &Destination, progress: &Reporter) -> Result<()> {
+pub fn export_log(project: &mut Project, destination: &Destination, progress: &Reporter) -> Result<()> {
     let sheet = Sheet::new(project.labels(), [Column::Id, Column::Entity]).with_columns(&exchange::COLUMNS);
     // The log has the model's answers of then; none of now is written.
     let unused = Prediction::new([0.0; 2].into_iter().collect());

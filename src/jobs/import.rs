@@ -8,7 +8,8 @@ use crate::formats::{Input, ReadOptions, Role};
 use crate::import::{ImportOptions, Tally, import};
 use crate::label::Labels;
 use crate::progress::Reporter;
-use crate::store::{Flags, Project, TakenBack};
+use crate::review::questions;
+use crate::store::{Flags, Project, Question, TakenBack};
 
 /// Adds the posts of files to a project.
 #[derive(Default)]
@@ -16,6 +17,8 @@ pub struct Import {
     pub reading: ReadOptions,
     /// For a project that has no posts yet, in place of negative, neutral and positive.
     pub labels: Option<Labels>,
+    /// The name of the question that the files' labels answer, unless it is the first.
+    pub question: Option<String>,
     /// The posts are only to learn from: they are never queued or exported.
     pub background: bool,
 }
@@ -40,6 +43,11 @@ impl Import {
 
     /// Adds all of one file or none of it.
     pub fn add(&self, project: &mut Project, file: &Path, progress: &Reporter) -> Result<Imported> {
+        let question = self.question.as_deref().map_or(Ok(Question::first()), |name| questions::find(project, name))?;
+        project.on_question(&question, |project| self.add_to_question(project, file, progress))
+    }
+
+    fn add_to_question(&self, project: &mut Project, file: &Path, progress: &Reporter) -> Result<Imported> {
         project.write(|project| {
             project.reload()?;
             self.labels.iter().try_for_each(|labels| project.set_labels(labels))?;

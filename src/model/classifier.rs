@@ -13,7 +13,7 @@ use crate::post::{Post, Prediction};
 use crate::text::stable_hash;
 
 /// With fewer posts marked irrelevant, or fewer that are not, relevance is not learned.
-const FEWEST_FOR_RELEVANCE: usize = 20;
+pub const FEWEST_FOR_RELEVANCE: usize = 20;
 
 const MAGIC: &[u8] = b"closecall model\n";
 /// Raise this when the saved fields or the features change, and go on reading the released ones.

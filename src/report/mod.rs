@@ -1,11 +1,13 @@
 //! How the entities are doing, whether that is changing, and why.
 
+mod crossing;
 mod timeline;
 mod topics;
 
 use std::collections::BTreeMap;
 
 use anyhow::Result;
+pub use crossing::Crossing;
 pub use timeline::{Period, Timeline};
 pub use topics::Topic;
 
@@ -31,6 +33,7 @@ pub struct Report {
     pub timeline: Option<Timeline>,
     /// For each class, the most urgent first.
     pub topics: Vec<Vec<Topic>>,
+    pub crossings: Vec<Crossing>,
     pub survey: Survey,
 }
 
@@ -98,7 +101,16 @@ impl Report {
         );
         entities.sort_by_key(|(_, shares)| std::cmp::Reverse(shares.posts));
         let (overall, topics) = (Shares::new(&all, &labels, has_intervals), sample.topics(&labels));
-        Ok(Report { labels, overall, entities, outside_audit, timeline: clock.timeline(), topics, survey })
+        Ok(Report {
+            labels,
+            overall,
+            entities,
+            outside_audit,
+            timeline: clock.timeline(),
+            topics,
+            crossings: crossing::crossings(project)?,
+            survey,
+        })
     }
 }
 

@@ -1,9 +1,11 @@
 //! What a decision does.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
+use super::amend;
+use crate::label::Label;
 use crate::model::Classifier;
-use crate::store::{Action, Author, Decision, Guess, How, Project, Reason, Seq, Verdict};
+use crate::store::{Action, Author, Change, Decision, Edit, Guess, How, Listing, Project, Reason, Seq, Verdict};
 use crate::text::display::widened;
 
 /// Who is deciding, and with which model before them.
@@ -11,6 +13,13 @@ use crate::text::display::widened;
 pub struct Desk<'a> {
     pub reviewer: &'a str,
     pub classifier: &'a Classifier,
+}
+
+/// What an undo has taken back, or a redo has made again.
+pub enum Step {
+    Decisions(Vec<Verdict>),
+    /// A change to the codebook, in words.
+    Change(String),
 }
 
 /// What is to be logged for one post.
@@ -40,23 +49,53 @@ impl Desk<'_> {
         self.log(project, None, entries)
     }
 
-    /// Takes back the reviewer's last step, and returns what it held: nothing, if there was none.
-    pub fn undo(self, project: &mut Project) -> Result<Vec<Verdict>> {
+    /// Takes back the reviewer's last step, if there is one.
+    pub fn undo(self, project: &mut Project) -> Result<Option<Step>> {
         project.write(|project| {
-            let undone = project.last_step(self.reviewer)?;
+            project.reload()?;
+            let (undone, changes) = (project.last_step(self.reviewer)?, project.changes()?);
+            let is_standing = |change: &&Change| change.edit != Edit::Undo && !is_reversed(change, &changes);
+            let last_change = self.own(&changes).filter(is_standing).max_by_key(|change| change.step);
+            let decided_at = undone.first().map(|verdict| verdict.step);
+            if let Some(change) = last_change.filter(|change| Some(change.step) > decided_at) {
+                let is_used = match change.edit {
+                    Edit::Add { .. } => project.is_label_given(&change.subject)?,
+                    _ => false,
+                };
+                ensure!(!is_used, "some posts have the label {}, so it stays; merge it into another", change.subject);
+                amend::log(project, self.reviewer, change.subject.clone(), Edit::Undo, Some(change.step))?;
+                return Ok(Some(Step::Change(amend::in_words(project, &change.subject, &change.edit))));
+            }
             let entries = undone.iter().map(|verdict| Entry { action: Action::Undo, ..Entry::repeating(verdict) });
-            self.log(project, undone.first().map(|verdict| verdict.step), entries)?;
-            Ok(undone)
+            self.log(project, decided_at, entries)?;
+            Ok(decided_at.map(|_| Step::Decisions(undone)))
         })
     }
 
-    /// Makes again the step that the reviewer's last undo took back.
-    pub fn redo(self, project: &mut Project) -> Result<Vec<Verdict>> {
+    /// Makes again the step that the reviewer's last undo took back. A fresh step since then leaves nothing to redo.
+    pub fn redo(self, project: &mut Project) -> Result<Option<Step>> {
         project.write(|project| {
-            let Some((undo, undone)) = project.last_undo(self.reviewer)? else { return Ok(Vec::new()) };
-            self.log(project, Some(undo), undone.iter().map(Entry::repeating))?;
-            Ok(undone)
+            project.reload()?;
+            let changes = project.changes()?;
+            let is_fresh_or_undo = |change: &&Change| {
+                change.reverses.is_none() || change.edit == Edit::Undo && !is_reversed(change, &changes)
+            };
+            let of_changes = self.own(&changes).filter(is_fresh_or_undo).map(|change| (change.step, change.reverses));
+            let latest = of_changes.chain(project.last_fresh_or_undo(self.reviewer)?).max();
+            let Some((undo, Some(undone))) = latest else { return Ok(None) };
+            if let Some(Change { subject, edit, .. }) = changes.iter().find(|change| change.step == undone) {
+                let done = amend::in_words(project, subject, edit);
+                amend::log(project, self.reviewer, subject.clone(), edit.clone(), Some(undo))?;
+                return Ok(Some(Step::Change(done)));
+            }
+            let verdicts = project.verdicts_of_step(undone)?;
+            self.log(project, Some(undo), verdicts.iter().map(Entry::repeating))?;
+            Ok(Some(Step::Decisions(verdicts)))
         })
+    }
+
+    fn own(self, changes: &[Change]) -> impl Iterator<Item = &Change> {
+        changes.iter().filter(move |change| change.author.person() == (self.reviewer, ""))
     }
 
     fn log(self, project: &mut Project, reverses: Option<i64>, entries: impl IntoIterator<Item = Entry>) -> Result<()> {
@@ -67,15 +106,28 @@ impl Desk<'_> {
                 let prediction = predict(&project.sure_post(post)?.post);
                 let guess = Guess {
                     model: self.classifier.name.as_str().into(),
-                    label: project.label_key(prediction.label()).into(),
+                    label: model_label(project, self.classifier, prediction.label()),
                     margin: widened(prediction.margin),
                     scores: serde_json::to_string(&prediction.scores)?,
                 };
                 let author = Author { annotator, ..Author::here(self.reviewer) };
+                let is_hunted = reason == Reason::Script && project.was_listed(Listing::Hunt, post)?;
+                let reason = if is_hunted { Reason::Hunt } else { reason };
+                let label_key = action.label().map(|label| project.label_key(label).into());
                 let verdict = Verdict { step, post, action, author, reason, how };
-                project.record([Decision { verdict, reverses, at, guess }])?;
+                project.record([Decision { verdict, label_key, reverses, at, guess }])?;
             }
             Ok(())
         })
     }
+}
+
+/// The key of a model's label. The codebook may have changed since that model was made.
+fn model_label(project: &Project, classifier: &Classifier, label: Label) -> String {
+    let name = classifier.labels.name(label);
+    project.labels().parse(name).map_or(name, |label| project.label_key(label)).into()
+}
+
+fn is_reversed(change: &Change, changes: &[Change]) -> bool {
+    changes.iter().any(|other| other.reverses == Some(change.step))
 }

@@ -2,21 +2,25 @@
 //! number of times, gives the same log.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 use anyhow::{Context, Result};
 use foldhash::HashMap;
 
 use super::lookup::find;
 use crate::formats::{Extra, Input, Record, Value, unguard};
+use crate::label::{Label, check_name};
 use crate::post::{Post, PostKey};
-use crate::store::{Action, Author, Decision, Guess, How, Project, Reason, StoredPost, Verdict};
+use crate::store::{
+    Action, Author, Change, Decision, Edit, Guess, How, Project, Question, Reason, StoredPost, Verdict,
+};
 use crate::text::stable_hash;
 
 /// These follow a row's `id` and `entity`. A log of format 1 ends with `reverses`.
 #[rustfmt::skip]
-pub const COLUMNS: [&str; 16] = [
+pub const COLUMNS: [&str; 18] = [
     "action", "label", "reviewer", "at", "reason", "model", "model_label", "margin", "scores", "step", "reverses",
-    "how", "annotator", "copy", "post_key", "text_hash",
+    "how", "annotator", "copy", "post_key", "text_hash", "question", "change",
 ];
 
 /// What the rows of a format 1 log are taken to be from, since it does not say.
@@ -31,15 +35,59 @@ fn text_hash(post: &Post) -> String {
     format!("t{:08x}", stable_hash(&*post.text) as u32)
 }
 
-/// Gives `each` every row of the log: its post, and its values in [`COLUMNS`].
-pub fn each_row(project: &Project, mut each: impl FnMut(&Post, &Extra) -> Result<()>) -> Result<()> {
+/// Gives `each` every row of the log: its post, and its values in [`COLUMNS`]. The log of the first question has those
+/// of the others too.
+pub fn each_row(project: &mut Project, mut each: impl FnMut(&Post, &Extra) -> Result<()>) -> Result<()> {
+    let questions =
+        if project.question().is_first() { project.all_questions()? } else { vec![project.question().clone()] };
+    questions.iter().try_for_each(|question| {
+        project.on_question(question, |project| {
+            each_change(project, &mut each)?;
+            each_decision(project, &mut each)
+        })
+    })
+}
+
+/// A change has no post. Its `label` is the key of what it changes.
+fn each_change(project: &Project, each: &mut impl FnMut(&Post, &Extra) -> Result<()>) -> Result<()> {
+    let (this_copy, mut changes) = (project.copy_name()?, project.changes()?);
+    changes.sort_by_key(|change| change.step);
+    for Change { step, subject, edit, reverses, author, at } in changes {
+        let (action, value) = edit.to_parts();
+        let cells = [
+            ("action", &*action),
+            ("label", &subject),
+            ("reviewer", &author.reviewer),
+            ("at", &format!("{at:.3}")),
+            ("step", &step_name(step)),
+            ("reverses", &reverses.map(step_name).unwrap_or_default()),
+            ("copy", if author.copy.is_empty() { &this_copy } else { &author.copy }),
+            ("question", &project.question().key),
+            // In a list, so that it is the same text in every format.
+            ("change", &format!("[{value}]")),
+        ];
+        each(&Post::default(), &row_of(cells))?;
+    }
+    Ok(())
+}
+
+fn row_of<'a>(cells: impl IntoIterator<Item = (&'a str, &'a str)>) -> Extra {
+    let mut row = Extra::default();
+    for (name, value) in cells.into_iter().filter(|(_, value)| !value.is_empty()) {
+        let is_json = ["margin", "scores", "change"].contains(&name);
+        row.push(name, &if is_json { Value::Json(value) } else { Value::Text(value.into()) });
+    }
+    row
+}
+
+fn each_decision(project: &Project, each: &mut impl FnMut(&Post, &Extra) -> Result<()>) -> Result<()> {
     let this_copy = project.copy_name()?;
-    project.each_decision(|Decision { verdict, reverses, at, guess }| {
+    project.each_decision(|Decision { verdict, label_key, reverses, at, guess }| {
         let Verdict { step, post, action, author, reason, how } = verdict;
         let stored = project.sure_post(post)?;
         let values: [&str; COLUMNS.len()] = [
             action.name(),
-            action.label().map_or("", |label| project.label_key(label)),
+            &label_key.unwrap_or_default(),
             &author.reviewer,
             &format!("{at:.3}"),
             reason.name(),
@@ -54,30 +102,63 @@ pub fn each_row(project: &Project, mut each: impl FnMut(&Post, &Extra) -> Result
             if author.copy.is_empty() { &this_copy } else { &author.copy },
             &format!("p{:016x}", stored.key.0),
             &text_hash(&stored.post),
+            &project.question().key,
+            "",
         ];
-        let mut row = Extra::default();
-        for (name, value) in COLUMNS.into_iter().zip(values).filter(|(_, value)| !value.is_empty()) {
-            let is_json = ["margin", "scores"].contains(&name);
-            row.push(name, &if is_json { Value::Json(value) } else { Value::Text(value.into()) });
-        }
-        each(&stored.post, &row)
+        each(&stored.post, &row_of(COLUMNS.into_iter().zip(values)))
     })
 }
 
 /// Adds a file's rows to the log, all or none. Returns how many were new, and how many were not.
 pub fn merge(project: &mut Project, input: Input) -> Result<(usize, usize)> {
     let (name, is_guarded) = (input.name.clone(), !input.layout().is_json());
-    let rows = input.all()?;
+    let place = |line: usize| format!("{name}, line {line}");
+    let records = input
+        .all()?
+        .into_iter()
+        .map(|(line, row)| Ok((line, row.map_err(anyhow::Error::msg).with_context(|| place(line))?)));
+    let records = records.collect::<Result<Vec<_>>>()?;
+    // By question. The first question's changes add the others, so it comes first.
+    let mut rows = BTreeMap::<_, Vec<_>>::new();
+    for (line, record) in &records {
+        let row = LogRow::new(record, is_guarded);
+        let question = row.get("question").filter(|&key| key != Question::first().key).map(String::from);
+        rows.entry(question).or_default().push((*line, row));
+    }
     project.write(|project| {
-        let decision = |(line, row): (usize, Result<Record, _>)| {
-            row.map_err(anyhow::Error::msg)
-                .and_then(|record| LogRow::new(&record, is_guarded).decision(project))
-                .with_context(|| format!("{name}, line {line}"))
-        };
-        let decisions = rows.into_iter().map(decision).collect::<Result<Vec<_>>>()?;
-        let all = decisions.len();
-        project.record(decisions).map(|new| (new, all - new))
+        let mut new = 0;
+        for (key, rows) in &rows {
+            let known = project
+                .all_questions()?
+                .into_iter()
+                .find(|question| key.as_ref().is_none_or(|key| *key == question.key));
+            let way_out = "merge a log of all questions, from `export --decisions` with no --question";
+            let question = known
+                .with_context(|| format!("{}: its question is not in this project; {way_out}", place(rows[0].0)))?;
+            new += project.on_question(&question, |project| merge_rows(project, rows, place))?;
+        }
+        Ok((new, records.len() - new))
     })
+}
+
+/// Returns how many were new.
+fn merge_rows(project: &mut Project, rows: &[(usize, LogRow)], place: impl Fn(usize) -> String) -> Result<usize> {
+    let (changes, decisions): (Vec<_>, Vec<_>) = rows.iter().partition(|(_, row)| row.get("change").is_some());
+    let mut new = 0;
+    for (line, row) in changes {
+        new +=
+            usize::from(row.change().and_then(|change| project.record_change(&change)).with_context(|| place(*line))?);
+    }
+    let decisions = decisions.into_iter().map(|(line, row)| row.decision(project).with_context(|| place(*line)));
+    let decisions = decisions.collect::<Result<Vec<_>>>()?;
+    let labels = project.labels().clone();
+    new += project.record(decisions)?;
+    // A decision brings back a label whose adding was undone here.
+    project.reload()?;
+    if *project.labels() != labels {
+        project.note_change()?;
+    }
+    Ok(new)
 }
 
 /// The cells of a row that are not empty, by their columns.
@@ -101,22 +182,44 @@ impl<'a> LogRow<'a> {
     }
 
     fn decision(&self, project: &Project) -> Result<Decision> {
-        let label = self.get("label").map(|label| project.labels().parse(label)).transpose()?;
+        let label = self.get("label").map(|written| label_of(project, written)).transpose()?;
+        let (label, label_key) = label.unzip();
         let reason = Reason::from_name(self.need("reason")?)?;
         let verdict = Verdict {
             step: parse_step(self.need("step")?)?,
             post: self.post(project)?.seq,
             action: Action::from_parts(self.need("action")?, label)?,
-            author: Author {
-                reviewer: self.need("reviewer")?.into(),
-                copy: self.get("copy").unwrap_or(UNNAMED_COPY).into(),
-                annotator: self.get("annotator").unwrap_or_default().into(),
-            },
+            author: self.author()?,
             reason,
             how: self.get("how").map_or(Ok(reason.usual_how()), How::from_name)?,
         };
         let reverses = self.get("reverses").map(parse_step).transpose()?;
-        Ok(Decision { verdict, reverses, at: self.need("at")?.parse()?, guess: self.guess()? })
+        Ok(Decision { verdict, label_key, reverses, at: self.need("at")?.parse()?, guess: self.guess()? })
+    }
+
+    fn change(&self) -> Result<Change> {
+        let [value]: [serde_json::Value; 1] =
+            serde_json::from_str(self.need("change")?).context("the change is damaged")?;
+        let edit = Edit::from_parts(self.need("action")?, &value.to_string()).context("the change is damaged")?;
+        if let Edit::Add { name, .. } | Edit::Rename(name) = &edit {
+            check_name(name, &[]).map_err(anyhow::Error::msg)?;
+        }
+        Ok(Change {
+            step: parse_step(self.need("step")?)?,
+            subject: self.need("label")?.into(),
+            edit,
+            reverses: self.get("reverses").map(parse_step).transpose()?,
+            author: self.author()?,
+            at: self.need("at")?.parse()?,
+        })
+    }
+
+    fn author(&self) -> Result<Author> {
+        Ok(Author {
+            reviewer: self.need("reviewer")?.into(),
+            copy: self.get("copy").unwrap_or(UNNAMED_COPY).into(),
+            annotator: self.get("annotator").unwrap_or_default().into(),
+        })
     }
 
     fn guess(&self) -> Result<Guess> {
@@ -147,4 +250,12 @@ impl<'a> LogRow<'a> {
 fn parse_step(name: &str) -> Result<i64> {
     let step = name.strip_prefix('s').and_then(|step| step.parse().ok()).filter(|&step| step > 0);
     step.with_context(|| format!("{name:?} is not a step"))
+}
+
+/// A label and its key, from its key or, where two projects were started with it spelled otherwise, from its name.
+fn label_of(project: &Project, written: &str) -> Result<(Label, String)> {
+    match project.meaning_of_key(written) {
+        Some(label) => Ok((label.unwrap_or(Label::Irrelevant), written.into())),
+        None => project.labels().parse(written).map(|label| (label, project.label_key(label).into())),
+    }
 }

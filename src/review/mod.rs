@@ -2,6 +2,7 @@
 //!
 //! The pane, the scripting commands and `simulate` all run this same code.
 
+pub mod amend;
 pub mod audit;
 pub mod browse;
 pub mod counts;
@@ -10,10 +11,12 @@ pub mod encode;
 pub mod exchange;
 pub mod filter;
 pub mod hand_back;
+pub mod hunt;
 mod known;
 pub mod lookup;
 pub mod merge;
 pub mod order;
+pub mod questions;
 pub mod session;
 pub mod similar;
 pub mod survey;

@@ -1,35 +1,46 @@
-//! Labelled posts that resemble one, and the words that go with each label.
+//! Posts that resemble one, and the words that go with each label.
 
 use anyhow::Result;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::known::each_labelled;
 use crate::label::Label;
 use crate::model::correlation::Counts;
 use crate::store::{PersonsLabel, Project, StoredPost};
 use crate::text::bag::{Bags, overlap};
+use crate::text::duplicate::Grouper;
 
-/// The posts with people's labels that share the most telling words with `post`, the closest first.
-pub fn nearest(project: &Project, post: &StoredPost, count: usize) -> Result<Vec<(StoredPost, Label)>> {
-    let mut bags = Bags::default();
+/// Past so many posts only those with labels are compared, so that the answer comes within a second or two.
+const MOST_COMPARED: f32 = 200_000.0;
+
+/// The posts that share the most telling words with `post`, the closest first: `count` of those with people's labels,
+/// and then `count` of the others, one for each group of duplicates.
+pub fn nearest(project: &mut Project, post: &StoredPost, count: usize) -> Result<Vec<(StoredPost, Option<Label>)>> {
+    let (mut bags, mut grouper, labels) = (Bags::default(), Grouper::default(), project.persons_labels()?);
     let own = bags.of(&post.post.text);
     let (mut posts_with, mut all, mut sharing) = (HashMap::<u32, f32>::default(), 1.0f32, Vec::new());
-    each_labelled(project, |stored, PersonsLabel { label, .. }| {
-        let bag = bags.of(&stored.post.text);
-        all += 1.0;
-        bag.iter().for_each(|&word| *posts_with.entry(word).or_default() += 1.0);
-        if stored.seq != post.seq && overlap(&own, &bag).next().is_some() {
-            sharing.push((stored.seq, label, bag));
+    let mut groups = HashSet::from_iter([grouper.unit(&post.post, post.seq)]);
+    for page in project.pages() {
+        for stored in page? {
+            let label = labels.get(&stored.seq).map(|given| given.label);
+            if label.is_none() && all > MOST_COMPARED {
+                continue;
+            }
+            let bag = bags.of(&stored.post.text);
+            all += 1.0;
+            bag.iter().for_each(|&word| *posts_with.entry(word).or_default() += 1.0);
+            let is_new = label.is_some() || groups.insert(grouper.unit(&stored.post, stored.seq));
+            if stored.seq != post.seq && is_new && overlap(&own, &bag).next().is_some() {
+                sharing.push((stored.seq, label, bag));
+            }
         }
-    })?;
+    }
     let weight = |word: &u32| (1.0 + all / posts_with[word]).ln().powi(2);
     let cosine = |bag: &[u32]| overlap(&own, bag).map(weight).sum::<f32>() / bag.iter().map(weight).sum::<f32>().sqrt();
     sharing.sort_by_cached_key(|(_, _, bag)| std::cmp::Reverse(cosine(bag).to_bits()));
-    sharing
-        .iter()
-        .take(count)
-        .filter_map(|&(seq, label, _)| project.post(seq).map(|stored| Some((stored?, label))).transpose())
-        .collect()
+    let first =
+        |is_labelled: bool| sharing.iter().filter(move |(_, label, _)| label.is_some() == is_labelled).take(count);
+    first(true).chain(first(false)).map(|&(seq, label, _)| Ok((project.sure_post(seq)?, label))).collect()
 }
 
 /// For each class, the words with the largest correlation coefficients among people's labels.

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::audit::Findings;
 use super::counts::Counts;
+use super::hunt::{self, Likeliest};
 use super::merge::{Merged, scan};
 use super::order::{self, Candidate, Tier};
 use super::team::{Agreement, Opinions};
@@ -52,6 +53,8 @@ pub struct Survey {
     pub agreement: Agreement,
     /// The first candidates, in the order of review.
     pub ranking: Vec<Candidate>,
+    /// For each class, the queued posts that most likely have it.
+    pub likeliest: Vec<Vec<Seq>>,
     /// Whether the ranking goes on to the end of the queue.
     pub complete: bool,
     /// In import order. They are not kept, so only a survey that has just been taken has them.
@@ -113,16 +116,25 @@ pub fn take(
     is_wanted: impl Fn() -> bool + Sync,
 ) -> Result<Survey> {
     project.read(|project| {
-        let mut tally = Tally::default();
-        tally.counts.by_label.resize(classifier.labels.classes() + 1, 0);
+        let (mut tally, classes) = (Tally::default(), classifier.labels.classes());
+        tally.counts.by_label.resize(classes + 1, 0);
         let digest = |page: Vec<Merged>| {
             anyhow::ensure!(is_wanted(), Cancelled);
             let mut grouper = Grouper::default();
             let digest = |merged| (Glance::of(merged), Candidate::of(merged, classifier), merged.group(&mut grouper));
-            Ok(Vec::from_iter(page.iter().map(digest)))
+            let scores = |merged| (0..classes).map(move |class| hunt::score_if_open(merged, class));
+            Ok((Vec::from_iter(page.iter().map(digest)), Vec::from_iter(page.iter().flat_map(scores))))
         };
-        scan(project, classifier, threads, digest, |page| {
-            page.into_iter().for_each(|(glance, candidate, group)| tally.add(glance, candidate, group));
+        let mut likeliest = vec![Likeliest::new(hunt::HEAD); classes];
+        scan(project, classifier, threads, digest, |(page, scores)| {
+            for ((glance, candidate, group), scores) in page.into_iter().zip(scores.chunks(classes)) {
+                let candidates = tally.ranking.len();
+                tally.add(glance, candidate, group);
+                // The first of a group of duplicates stands for it.
+                if tally.ranking.len() > candidates {
+                    likeliest.iter_mut().zip(scores).for_each(|(likeliest, &score)| likeliest.add(glance.seq, score));
+                }
+            }
             Ok(())
         })?;
         let Tally { mut counts, mut ranking, glances, .. } = tally;
@@ -149,6 +161,7 @@ pub fn take(
             counts,
             agreement,
             ranking,
+            likeliest: likeliest.into_iter().map(Likeliest::into_posts).collect(),
             complete,
             glances,
             state: project.state()?,

@@ -7,6 +7,7 @@ use rusqlite::Row;
 use serde::{Deserialize, Serialize};
 
 use super::project::{Project, Seq};
+use crate::label::Label;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Audit {
@@ -36,12 +37,16 @@ pub struct Drawn {
 
 impl Project {
     pub fn add_audit(&self, audit: &Audit) -> Result<()> {
-        let population = (audit.last_post, serde_json::to_string(audit)?);
-        self.db.execute("INSERT INTO audits (last_post, draw) VALUES (?, ?)", population)?;
+        let predicted = audit.predicted.iter().map(|(entity, sums)| (entity.clone(), self.by_number(sums))).collect();
+        let population = serde_json::to_string(&Audit { predicted, ..audit.clone() })?;
+        let insert = "INSERT INTO audits (question, last_post, draw) VALUES (this_question(), ?, ?)";
+        self.db.execute(insert, (audit.last_post, population))?;
         let seq = self.db.last_insert_rowid();
         let mut insert = self.db.prepare("INSERT INTO audited_posts VALUES (?, ?, ?, ?, ?, ?, ?)")?;
         for (place, Drawn { post, entity, chance, predicted, guess }) in audit.drawn.iter().enumerate() {
-            insert.execute((seq, place, post, entity, chance, guess, serde_json::to_string(predicted)?))?;
+            let predicted = self.by_number(predicted);
+            let guess = self.labels().details().get(*guess).map_or(predicted.len() - 1, |details| details.number);
+            insert.execute((seq, place, post, entity, chance, guess, serde_json::to_string(&predicted)?))?;
         }
         self.note_change()
     }
@@ -49,16 +54,41 @@ impl Project {
     /// The latest first. One that posts have since been taken out of is no longer a sample of anything.
     pub fn audits(&self) -> Result<Vec<Audit>> {
         let audit = |row: &Row| {
-            Ok(Audit { drawn: self.drawn(row.get(0)?)?, ..serde_json::from_str(row.get_ref(1)?.as_str()?)? })
+            let mut audit: Audit = serde_json::from_str(row.get_ref(1)?.as_str()?)?;
+            audit.predicted.values_mut().for_each(|sums| *sums = self.by_class(sums));
+            Ok(Audit { drawn: self.drawn(row.get(0)?)?, ..audit })
         };
-        let select = "SELECT seq, draw FROM audits WHERE NOT void ORDER BY seq DESC";
+        let select = "SELECT seq, draw FROM audits WHERE question = this_question() AND NOT void ORDER BY seq DESC";
         self.db.prepare_cached(select)?.query_and_then([], audit)?.collect()
+    }
+
+    /// Chances are stored by the labels' numbers, which outlast changes to the codebook. That of irrelevant is last.
+    fn by_number(&self, by_class: &[f64]) -> Vec<f64> {
+        let mut stored = Vec::new();
+        for (details, &chance) in self.labels().details().iter().zip(by_class) {
+            stored.resize(details.number, 0.0);
+            stored.push(chance);
+        }
+        stored.extend(by_class.last());
+        stored
+    }
+
+    fn by_class(&self, stored: &[f64]) -> Vec<f64> {
+        let mut by_class = vec![0.0; self.labels().classes() + 1];
+        stored.iter().enumerate().for_each(|(at, chance)| by_class[self.place_now(at, stored.len())] += chance);
+        by_class
+    }
+
+    /// Where one of `length` stored chances stands among the labels of now.
+    fn place_now(&self, at: usize, length: usize) -> usize {
+        self.labels().place(self.label_with_number(at).filter(|_| at + 1 < length).unwrap_or(Label::Irrelevant))
     }
 
     fn drawn(&self, audit: i64) -> Result<Vec<Drawn>> {
         let drawn = |row: &Row| {
-            let predicted = serde_json::from_str(row.get_ref(4)?.as_str()?)?;
-            Ok(Drawn { post: row.get(0)?, entity: row.get(1)?, chance: row.get(2)?, guess: row.get(3)?, predicted })
+            let stored: Vec<f64> = serde_json::from_str(row.get_ref(4)?.as_str()?)?;
+            let (guess, predicted) = (self.place_now(row.get(3)?, stored.len()), self.by_class(&stored));
+            Ok(Drawn { post: row.get(0)?, entity: row.get(1)?, chance: row.get(2)?, guess, predicted })
         };
         let select = "SELECT post, entity, chance, guess, predicted FROM audited_posts WHERE audit = ? ORDER BY place";
         self.db.prepare_cached(select)?.query_and_then([audit], drawn)?.collect()

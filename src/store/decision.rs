@@ -143,6 +143,8 @@ pub struct Verdict {
 #[derive(Clone, Debug)]
 pub struct Decision {
     pub verdict: Verdict,
+    /// That of the label as it was given. The verdict has what stands for that label now.
+    pub label_key: Option<String>,
     /// The step whose rows for this post it takes back: for an undo a label or skip, and for a redo an undo.
     pub reverses: Option<i64>,
     pub at: Timestamp,

@@ -13,29 +13,40 @@ pub struct State {
     pub edition: i64,
     /// Counts the batches of sentence vectors.
     pub vectors: i64,
-    /// The last row of the decision log.
+    /// The version of the question's scope.
+    pub scope: i64,
+    /// The last row of the question's log.
     pub decision: i64,
 }
 
 impl Project {
     pub fn state(&self) -> Result<State> {
-        let select = "SELECT coalesce(max(seq), 0) FROM decisions";
+        let select = "SELECT coalesce(max(seq), 0) FROM decisions WHERE question = this_question()";
         let decision = self.db.prepare_cached(select)?.query_row([], |row| row.get(0))?;
-        Ok(State { edition: self.setting("edition")?, vectors: self.setting("vectors")?, decision })
+        Ok(State {
+            edition: self.setting("edition")?,
+            vectors: self.setting("vectors")?,
+            scope: self.scope.version,
+            decision,
+        })
     }
 
-    /// What was kept under `name`, if `is_usable` accepts the state that it was made from.
+    /// What was kept for the question under `name`, if `is_usable` accepts the state that it was made from.
     pub fn kept(&self, name: &str, is_usable: impl FnOnce(State) -> bool) -> Result<Option<(State, Vec<u8>)>> {
-        let select = "SELECT edition, vectors, decision, value FROM derived WHERE name = ?";
+        let select =
+            "SELECT edition, vectors, scope, decision, value FROM derived WHERE name = ? || ': ' || this_question()";
         let read = |row: &Row| {
-            let state = State { edition: row.get(0)?, vectors: row.get(1)?, decision: row.get(2)? };
-            is_usable(state).then(|| Ok((state, row.get(3)?))).transpose()
+            let state = State { edition: row.get(0)?, vectors: row.get(1)?, scope: row.get(2)?, decision: row.get(3)? };
+            is_usable(state).then(|| Ok((state, row.get(4)?))).transpose()
         };
         Ok(self.db.query_row(select, [name], read).optional()?.flatten())
     }
 
     pub fn keep(&self, name: &str, state: State, value: &[u8]) -> Result<()> {
-        let values = (name, state.edition, state.vectors, state.decision, value);
-        self.if_free(|db| db.execute("REPLACE INTO derived VALUES (?, ?, ?, ?, ?)", values)).map(drop)
+        let values = (name, state.edition, state.vectors, state.scope, state.decision, value);
+        self.if_free(|db| {
+            db.execute("REPLACE INTO derived VALUES (? || ': ' || this_question(), ?, ?, ?, ?, ?)", values)
+        })
+        .map(drop)
     }
 }

@@ -10,7 +10,7 @@ use flate2::read::DeflateDecoder;
 use flate2::write::DeflateEncoder;
 
 use super::project::{Project, Seq};
-use crate::label::Label;
+use crate::label::{Label, Labels};
 
 /// So many of the latest exports are remembered. One of a million posts takes about 300 kB.
 const MOST_EXPORTS: usize = 100;
@@ -20,23 +20,30 @@ const SHARE_OF_REPEATS: f64 = 0.9;
 const REPLAB_RUN: &str = "has written a RepLab run";
 
 /// The guesses of one export: a byte for each place in import order.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Guesses(Vec<u8>);
 
 impl Guesses {
-    pub fn set(&mut self, post: Seq, guess: Label) {
+    pub fn set(&mut self, post: Seq, guess: Label, labels: &Labels) {
         self.0.resize(self.0.len().max(post as usize + 1), 0);
-        self.0[post as usize] = byte_of(guess);
+        self.0[post as usize] = guess.class().map_or(u8::MAX, |class| labels.key(class) as u8);
     }
 
     /// Whether `label` is the post's guess; None if the export gave it none.
-    fn is_repeated_by(&self, post: Seq, label: Label) -> Option<bool> {
-        self.0.get(post as usize).filter(|&&byte| byte != 0).map(|&byte| byte == byte_of(label))
+    fn is_repeated_by(&self, post: Seq, label: Label, project: &Project) -> Option<bool> {
+        Some(match *self.0.get(post as usize).filter(|&&byte| byte != 0)? {
+            u8::MAX => label == Label::Irrelevant,
+            key => project.label_with_number(usize::from(key) - 1) == Some(label),
+        })
     }
 }
 
-fn byte_of(label: Label) -> u8 {
-    label.class().map_or(u8::MAX, |class| class as u8 + 1)
+/// A list from `queue` whose posts are remembered.
+#[derive(Clone, Copy, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
+pub enum Listing {
+    Suspects,
+    Hunt,
 }
 
 impl Project {
@@ -48,8 +55,8 @@ impl Project {
         packer.write_all(&guesses.0)?;
         let packed = packer.finish()?;
         self.if_free_soon(|db| {
-            db.execute("DELETE FROM exported_guesses WHERE guesses = ?", [&packed])?;
-            db.execute("INSERT INTO exported_guesses (guesses) VALUES (?)", [&packed])?;
+            db.execute("DELETE FROM exported_guesses WHERE question = this_question() AND guesses = ?", [&packed])?;
+            db.execute("INSERT INTO exported_guesses (question, guesses) VALUES (this_question(), ?)", [&packed])?;
             let latest = "SELECT seq FROM exported_guesses ORDER BY seq DESC LIMIT ?";
             db.execute(&format!("DELETE FROM exported_guesses WHERE seq NOT IN ({latest})"), [MOST_EXPORTS]).map(drop)
         })
@@ -60,12 +67,14 @@ impl Project {
         if labels.len() < FEWEST_REPEATS {
             return Ok(None);
         }
-        let mut select = self.db.prepare("SELECT guesses FROM exported_guesses ORDER BY seq DESC")?;
+        let mut select = self
+            .db
+            .prepare("SELECT guesses FROM exported_guesses WHERE question = this_question() ORDER BY seq DESC")?;
         for packed in select.query_map([], |row| row.get::<_, Vec<u8>>(0))? {
             let mut guesses = Guesses::default();
             DeflateDecoder::new(&packed?[..]).read_to_end(&mut guesses.0)?;
             let compared =
-                Vec::from_iter(labels.iter().filter_map(|&(post, label)| guesses.is_repeated_by(post, label)));
+                Vec::from_iter(labels.iter().filter_map(|&(post, label)| guesses.is_repeated_by(post, label, self)));
             let repeats = compared.iter().filter(|&&is_repeated| is_repeated).count();
             if repeats >= FEWEST_REPEATS && repeats as f64 >= SHARE_OF_REPEATS * compared.len() as f64 {
                 return Ok(Some(repeats));
@@ -83,16 +92,14 @@ impl Project {
         self.setting(REPLAB_RUN)
     }
 
-    pub fn note_listed_suspects(&self, posts: &[Seq]) -> Result<()> {
-        let (insert, posts) = (
-            "INSERT OR IGNORE INTO listed_suspects (post) SELECT value FROM json_each(?)",
-            serde_json::to_string(posts)?,
-        );
-        self.if_free_soon(|db| db.execute(insert, [posts]).map(drop))
+    pub fn note_listed(&self, list: Listing, posts: &[Seq]) -> Result<()> {
+        let insert = "INSERT OR IGNORE INTO listed_posts SELECT this_question(), ?, value FROM json_each(?)";
+        let values = (<&str>::from(list), serde_json::to_string(posts)?);
+        self.if_free_soon(|db| db.execute(insert, values).map(drop))
     }
 
-    pub fn is_listed_suspect(&self, post: Seq) -> Result<bool> {
-        let select = "SELECT 1 FROM listed_suspects WHERE question = 'label' AND post = ?";
-        Ok(self.db.prepare_cached(select)?.exists([post])?)
+    pub fn was_listed(&self, list: Listing, post: Seq) -> Result<bool> {
+        let select = "SELECT 1 FROM listed_posts WHERE question = this_question() AND list = ? AND post = ?";
+        Ok(self.db.prepare_cached(select)?.exists((<&str>::from(list), post))?)
     }
 }

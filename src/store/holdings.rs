@@ -67,13 +67,13 @@ impl Project {
 
     /// Gives a post the label of an import, unless that has given it one. Returns whether it did.
     pub fn add_imported_label(&self, post: Seq, import: i64, label: Label) -> Result<bool> {
-        let insert = "INSERT OR IGNORE INTO imported_labels (post, import, label) VALUES (?, ?, ?)";
+        let insert = "INSERT OR IGNORE INTO imported_labels VALUES (this_question(), ?, ?, ?)";
         Ok(self.db.prepare_cached(insert)?.execute((post, import, self.label_key(label)))? == 1)
     }
 
     /// Returns whether there was one.
     pub fn remove_imported_label(&self, post: Seq, import: i64) -> Result<bool> {
-        let delete = "DELETE FROM imported_labels WHERE question = 'label' AND post = ? AND import = ?";
+        let delete = "DELETE FROM imported_labels WHERE question = this_question() AND post = ? AND import = ?";
         Ok(self.db.prepare_cached(delete)?.execute([post, import])? == 1)
     }
 }

@@ -50,7 +50,8 @@ impl Project {
     /// Even an import that changes nothing is recorded, so that no export replaces its file.
     pub fn begin_import(&self, path: &str, flags: &Flags, taken: &[(Role, String)], background: bool) -> Result<i64> {
         let (flags, columns) = (serde_json::to_string(flags)?, serde_json::to_string(taken)?);
-        let insert = "INSERT INTO imports (path, flags, columns, background) VALUES (?, ?, ?, ?)";
+        let insert =
+            "INSERT INTO imports (question, path, flags, columns, background) VALUES (this_question(), ?, ?, ?, ?)";
         self.db.execute(insert, (path, flags, columns, background))?;
         Ok(self.db.last_insert_rowid())
     }
@@ -62,11 +63,18 @@ impl Project {
     }
 
     pub fn last_import(&self, path: &str, background: bool) -> Result<Option<LastImport>> {
-        let select = "SELECT flags, columns IS NOT NULL FROM imports
-                      WHERE path = ? AND background = ? AND flags IS NOT NULL ORDER BY seq DESC";
-        let last = self.db.query_row(select, (path, background), |row| <(String, bool)>::try_from(row)).optional()?;
-        last.map(|(flags, has_row_keys)| Ok(LastImport { flags: serde_json::from_str(&flags)?, has_row_keys }))
-            .transpose()
+        let select = "SELECT flags, columns IS NOT NULL, question = this_question() AS is_ours FROM imports
+                      WHERE path = ? AND background = ? AND flags IS NOT NULL ORDER BY is_ours DESC, seq DESC";
+        let last =
+            self.db.query_row(select, (path, background), |row| <(String, bool, bool)>::try_from(row)).optional()?;
+        let Some((flags, has_row_keys, is_ours)) = last else { return Ok(None) };
+        let mut flags: Flags = serde_json::from_str(&flags)?;
+        if !is_ours {
+            // Its labels answered another question.
+            flags.columns.remove(&Role::Label);
+            (flags.ignore_labels, flags.label_map) = (true, LabelMap::default());
+        }
+        Ok(Some(LastImport { flags, has_row_keys }))
     }
 
     pub fn imports(&self) -> Result<Vec<Import>> {

@@ -1,6 +1,6 @@
 //! The decision log, which only grows.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
 use rusqlite::{OptionalExtension, Params, Row, params};
 
@@ -10,6 +10,8 @@ use crate::text::stable_hash;
 
 const VERDICT: &str = "step, post, action, label, reviewer, copy, annotator, reason, how";
 const DETAILS: &str = "reverses, at, model, model_label, margin, scores";
+/// The plus keeps SQLite from reading all of a question's rows by their index, where another would find a few.
+const IS_OURS: &str = "+question = this_question()";
 /// A step is a time in milliseconds, followed by this many random bits.
 const RANDOM_BITS: u32 = 20;
 /// The year 2223. Steps end in 2248, so after any wrong clock there is room for more.
@@ -21,16 +23,17 @@ impl Project {
         self.write(|project| decisions.into_iter().map(|decision| project.insert_decision(&decision)).sum())
     }
 
-    fn insert_decision(&self, Decision { verdict, reverses, at, guess }: &Decision) -> Result<usize> {
+    fn insert_decision(&self, Decision { verdict, label_key, reverses, at, guess }: &Decision) -> Result<usize> {
         let Verdict { step, post, action, author, reason, how } = verdict;
-        let (label, at) = (action.label().map(|label| self.label_key(label)), format!("{at:.3}"));
+        let at = format!("{at:.3}");
         let insert = format!(
-            "INSERT INTO decisions ({VERDICT}, {DETAILS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+            "INSERT INTO decisions (question, {VERDICT}, {DETAILS})
+             VALUES (this_question(), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
              ON CONFLICT DO NOTHING"
         );
         #[rustfmt::skip]
         let values = params![
-            step, post, action.name(), label, author.reviewer, author.copy, author.annotator, reason.name(), how.name(),
+            step, post, action.name(), label_key, author.reviewer, author.copy, author.annotator, reason.name(), how.name(),
             reverses, at, guess.model, guess.label, guess.margin, guess.scores
         ];
         Ok(self.db.prepare_cached(&insert)?.execute(values)?)
@@ -46,7 +49,9 @@ impl Project {
     }
 
     pub fn last_step_of_all(&self) -> Result<i64> {
-        Ok(self.db.prepare_cached("SELECT coalesce(max(step), 0) FROM decisions")?.query_row([], |row| row.get(0))?)
+        let select =
+            "SELECT max((SELECT coalesce(max(step), 0) FROM decisions), coalesce(max(step), 0)) FROM codebook_changes";
+        Ok(self.db.prepare_cached(select)?.query_row([], |row| row.get(0))?)
     }
 
     /// What this copy of the project is called in the logs that it writes for others.
@@ -56,44 +61,66 @@ impl Project {
         Ok(format!("c{:08x}", stable_hash(format!("{salt}\0{machine}\0{}", place.display())) as u32))
     }
 
-    /// The whole log, in the order of its steps.
+    /// The question's whole log, in the order of its steps.
     pub fn each_decision(&self, mut each: impl FnMut(Decision) -> Result<()>) -> Result<()> {
-        let select = format!("SELECT {VERDICT}, {DETAILS} FROM decisions ORDER BY step, post, annotator");
+        let select =
+            format!("SELECT {VERDICT}, {DETAILS} FROM decisions WHERE {IS_OURS} ORDER BY step, post, annotator");
         let decision = |row: &Row| {
             let guess = Guess { model: row.get(11)?, label: row.get(12)?, margin: row.get(13)?, scores: row.get(14)? };
             let at = row.get_ref(10)?.as_str()?.parse()?;
-            anyhow::Ok(Decision { verdict: self.verdict(row)?, reverses: row.get(9)?, at, guess })
+            anyhow::Ok(Decision {
+                verdict: self.verdict(row)?,
+                label_key: row.get(3)?,
+                reverses: row.get(9)?,
+                at,
+                guess,
+            })
         };
         self.db.prepare(&select)?.query_and_then([], decision)?.try_for_each(|decision| each(decision?))
     }
 
     /// The posts of up to `limit` of the rows that came after [`State::decision`](super::State) was `row`.
     pub fn posts_decided_since(&self, row: i64, limit: usize) -> Result<Vec<Seq>> {
-        let select = "SELECT DISTINCT post FROM (SELECT post FROM decisions WHERE seq > ? ORDER BY seq LIMIT ?)";
+        let select = "SELECT DISTINCT post FROM (SELECT post FROM decisions WHERE question = this_question() AND seq > ? ORDER BY seq LIMIT ?)";
         Ok(self.db.prepare_cached(select)?.query_map((row, limit), |row| row.get(0))?.collect::<Result<_, _>>()?)
     }
 
     /// What `reviewer` would take back with an undo: never a step from another copy's log.
     pub fn last_step(&self, reviewer: &str) -> Result<Vec<Verdict>> {
-        let last = "SELECT step FROM standing_decisions WHERE reviewer = ? AND copy = '' ORDER BY step DESC LIMIT 1";
+        let last = format!(
+            "SELECT step FROM standing_decisions WHERE {IS_OURS} AND reviewer = ? AND copy = '' ORDER BY step DESC LIMIT 1"
+        );
         self.verdicts(&format!("standing_decisions WHERE step = ({last})"), [reviewer])
     }
 
-    /// The step of the undo that `reviewer` would take back with a redo, and what it undid. A fresh
-    /// decision since then leaves nothing to redo.
-    pub fn last_undo(&self, reviewer: &str) -> Result<Option<(i64, Vec<Verdict>)>> {
-        let latest = "SELECT step, reverses FROM decisions AS d WHERE reviewer = ? AND copy = ''
-                      AND (reverses IS NULL OR action = 'undo' AND NOT EXISTS (SELECT 1 FROM decisions WHERE reverses = d.step))
-                      ORDER BY step DESC";
-        let latest = self.db.query_row(latest, [reviewer], |row| <(i64, Option<i64>)>::try_from(row)).optional()?;
-        let Some((step, Some(undone))) = latest else { return Ok(None) };
-        Ok(Some((step, self.verdicts("decisions WHERE step = ?", [undone])?)))
+    /// The latest step of `reviewer`'s that is a fresh decision, or an undo that stands. For an undo, also the step that it
+    /// took back.
+    pub fn last_fresh_or_undo(&self, reviewer: &str) -> Result<Option<(i64, Option<i64>)>> {
+        let latest = format!(
+            "SELECT step, reverses FROM decisions AS d WHERE {IS_OURS} AND reviewer = ? AND copy = ''
+             AND (reverses IS NULL OR action = 'undo' AND NOT EXISTS (SELECT 1 FROM decisions WHERE reverses = d.step))
+             ORDER BY step DESC"
+        );
+        Ok(self.db.query_row(&latest, [reviewer], |row| row.try_into()).optional()?)
+    }
+
+    /// Those of a step that has been undone, for a redo.
+    pub fn verdicts_of_step(&self, step: i64) -> Result<Vec<Verdict>> {
+        let mut keys = self.db.prepare("SELECT DISTINCT label FROM decisions WHERE step = ? AND label IS NOT NULL")?;
+        for key in keys.query_map([step], |row| row.get::<_, String>(0))? {
+            let key = key?;
+            ensure!(
+                self.meaning_of_key(&key).flatten().is_some(),
+                "the label {key} has been taken out of the codebook"
+            );
+        }
+        self.verdicts("decisions WHERE step = ?", [step])
     }
 
     /// Of the latest labels given in the pane: when, and whether the model had it otherwise. The latest is first.
     pub fn recent_reviews(&self, reviewer: &str, limit: usize) -> Result<Vec<(Timestamp, bool)>> {
         let select = "SELECT at, label != model_label FROM (SELECT * FROM decisions ORDER BY seq DESC LIMIT 20 * ?2)
-                      WHERE reviewer = ?1 AND copy = '' AND action = 'label' AND how IN ('read', 'blind')
+                      WHERE question = this_question() AND reviewer = ?1 AND copy = '' AND action = 'label' AND how IN ('read', 'blind')
                       AND reason != 'script' LIMIT ?2";
         let review = |row: &Row| Ok((row.get_ref(0)?.as_str()?.parse()?, row.get(1)?));
         self.db.prepare_cached(select)?.query_and_then((reviewer, limit), review)?.collect()
@@ -101,7 +128,8 @@ impl Project {
 
     /// Oldest first. Annotators of one post share a step, and their order is the same on every machine.
     pub(super) fn verdicts(&self, from: &str, values: impl Params) -> Result<Vec<Verdict>> {
-        let select = format!("SELECT {VERDICT} FROM {from} ORDER BY step, annotator, seq");
+        let select =
+            format!("SELECT {VERDICT} FROM (SELECT * FROM {from}) WHERE {IS_OURS} ORDER BY step, annotator, seq");
         self.db.prepare_cached(&select)?.query_and_then(values, |row| self.verdict(row))?.collect()
     }
 

@@ -1,6 +1,7 @@
 //! A project: one SQLite file. The only place with SQL; the schema is in `migrations/`.
 
 mod audits;
+mod change;
 mod codebook;
 mod decision;
 mod derived;
@@ -12,6 +13,8 @@ mod log;
 mod open;
 mod posts;
 mod project;
+mod questions;
+mod replay;
 mod sample;
 mod schema;
 mod settings;
@@ -21,12 +24,13 @@ mod transactions;
 mod vectors;
 
 pub use audits::{Audit, Drawn};
+pub use change::{Change, Edit};
 pub use decision::{Action, Author, Decision, Guess, How, Person, Reason, Verdict};
 pub use derived::State;
-pub use given_out::Guesses;
+pub use given_out::{Guesses, Listing};
 pub use holdings::Holding;
 pub use imports::{Flags, Import, LastImport, TakenBack};
 pub use posts::StoredPost;
-pub use project::{Project, Seq, explain};
+pub use project::{Project, Question, Scope, Seq, explain};
 pub use standing::{PersonsLabel, Standing};
 pub use team::CLAIM_SECONDS;

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use rusqlite::backup::Backup;
 use rusqlite::{Connection, ErrorCode, OpenFlags};
 
-use super::project::{Project, error_code};
+use super::project::{Project, Question, Scope, error_code};
 use super::schema::{self, APPLICATION_ID};
 
 /// How long a command waits for another process that is writing.
@@ -21,6 +21,15 @@ impl Project {
             "there is no project at {name}: start one with `closecall import FILE`, or name one with --db"
         );
         Project::connect(path, false)
+    }
+
+    /// What opens the project again on another thread, at the same question.
+    pub fn opener(&self) -> impl Fn() -> Result<Project> + Send + Sync + use<> {
+        let (path, question, scope) = (self.path.clone(), self.question.clone(), self.scope.clone());
+        move || {
+            let mut project = Project::open(&path)?;
+            project.turn_to(&question, scope.clone()).map(|()| project)
+        }
     }
 
     pub fn open_or_create(path: &Path) -> Result<Project> {
@@ -57,9 +66,10 @@ impl Project {
     }
 
     fn load(db: Connection, path: &Path) -> Result<Project> {
-        let (labels, label_keys, vector_source) = Default::default();
-        let mut project = Project { db, path: path.into(), labels, label_keys, vector_source, patience: PATIENCE };
-        project.reload()?;
+        let (question, (scope, codebook, vector_source)) = (Question::first(), Default::default());
+        let mut project =
+            Project { db, path: path.into(), question, scope, codebook, vector_source, patience: PATIENCE };
+        project.turn_to(&Question::first(), Scope::default())?;
         Ok(project)
     }
 

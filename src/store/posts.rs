@@ -88,9 +88,15 @@ impl Project {
         Ok(())
     }
 
-    /// All but the background, in import order, a page at a time.
+    /// Those that the question is asked of, in import order, a page at a time.
     pub fn pages(&mut self) -> impl Iterator<Item = Result<Vec<StoredPost>>> + Send {
-        self.pages_where("NOT background")
+        let scope = self.scope.clone();
+        self.pages_where("NOT background").map(move |page| {
+            page.map(|mut posts| {
+                posts.retain(|stored| scope.has(stored.seq));
+                posts
+            })
+        })
     }
 
     pub fn pages_with_background(&mut self) -> impl Iterator<Item = Result<Vec<StoredPost>>> + Send {

@@ -1,23 +1,66 @@
 //! An open project, and the way that its errors are told.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use rusqlite::{Connection, ErrorCode};
 
-use crate::label::Labels;
+use super::replay::Codebook;
 use crate::text::gist::VectorSource;
 
 /// A post's place in import order. No other post ever has it.
 pub type Seq = i64;
 
+/// The key, and the name, of the question that every project starts with.
+pub const FIRST_QUESTION: &str = "label";
+
+/// One thing that is asked of each post.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Question {
+    pub key: String,
+    pub name: String,
+    /// The key of the first question's label where it applies. With none, it applies to every relevant post.
+    pub when: Option<String>,
+}
+
+impl Question {
+    pub fn first() -> Self {
+        Question { key: FIRST_QUESTION.into(), name: FIRST_QUESTION.into(), when: None }
+    }
+
+    pub fn is_first(&self) -> bool {
+        self.key == FIRST_QUESTION
+    }
+
+    /// Its key, unless it is the first.
+    pub fn further(&self) -> Option<&str> {
+        (!self.is_first()).then_some(&self.key)
+    }
+}
+
+/// The posts that a question is asked of. The default is all.
+#[derive(Clone, Default)]
+pub struct Scope {
+    /// By their places in import order.
+    pub posts: Option<Arc<[bool]>>,
+    /// Grows with the first question's log, which the scope follows from.
+    pub version: i64,
+}
+
+impl Scope {
+    pub(super) fn has(&self, post: Seq) -> bool {
+        self.posts.as_ref().is_none_or(|posts| posts.get(post as usize) == Some(&true))
+    }
+}
+
 /// The other files of this folder give it its methods, one subject each.
 pub struct Project {
     pub(super) db: Connection,
     pub(super) path: PathBuf,
-    pub(super) labels: Labels,
-    /// In the order of `labels`.
-    pub(super) label_keys: Vec<String>,
+    pub(super) question: Question,
+    pub(super) scope: Scope,
+    pub(super) codebook: Codebook,
     /// Posts are read with the vectors from this.
     pub(super) vector_source: Option<VectorSource>,
     /// How long to wait for another process that is writing.

@@ -17,10 +17,25 @@ pub struct Sample {
     pub population: usize,
 }
 
+impl Sample {
+    fn of(all: Vec<Seq>, size: usize) -> Self {
+        let size = size.min(all.len());
+        Sample { posts: (1..=size).map(|place| all[place * all.len() / size - 1]).collect(), population: all.len() }
+    }
+}
+
 impl Project {
-    /// Of all posts but the background.
+    /// Of the posts that the question is asked of.
     pub fn sample_of_queue(&self) -> Result<Sample> {
-        self.setting(KEPT_AS)
+        let Some(is_asked) = &self.scope.posts else { return self.setting(KEPT_AS) };
+        let mut sample = Sample::of(
+            Vec::from_iter((0..is_asked.len() as Seq).filter(|&post| is_asked[post as usize])),
+            QUEUE_SAMPLE,
+        );
+        // The scope was worked out earlier, and an import may have been taken back since.
+        let mut is_there = self.db.prepare_cached("SELECT 1 FROM posts WHERE seq = ?")?;
+        sample.posts.retain(|post| is_there.exists([post]) == Ok(true));
+        Ok(sample)
     }
 
     pub fn sample_of_background(&self, size: usize) -> Result<Sample> {
@@ -50,6 +65,5 @@ pub(super) fn keep_sample_of_queue(db: &Connection) -> Result<()> {
 fn take(db: &Connection, size: usize, background: bool) -> Result<Sample> {
     let mut select = db.prepare("SELECT seq FROM posts WHERE background = ? ORDER BY seq")?;
     let all: Vec<Seq> = select.query_map([background], |row| row.get(0))?.collect::<Result<_, _>>()?;
-    let size = size.min(all.len());
-    Ok(Sample { posts: (1..=size).map(|place| all[place * all.len() / size - 1]).collect(), population: all.len() })
+    Ok(Sample::of(all, size))
 }

@@ -44,7 +44,7 @@ impl Project {
     }
 
     /// Marks the model as stale.
-    pub(super) fn note_change(&self) -> Result<()> {
+    pub fn note_change(&self) -> Result<()> {
         self.count_up("edition")
     }
 

@@ -8,9 +8,12 @@ use super::decision::{Action, How, Person, Reason, Verdict};
 use super::project::{Project, Seq};
 use crate::label::{Label, Source};
 
-/// The imported labels that count: those of the first standing import that holds each post.
-const IMPORTED: &str = "SELECT post, label FROM imported_labels AS said
-                        JOIN posts ON (posts.seq, posts.import) = (post, said.import) WHERE question = 'label'";
+/// The imported labels that count. For the first question, those of the first standing import that holds each post;
+/// for another, those of the first that gives one.
+const IMPORTED: &str = "
+    SELECT post, label FROM imported_labels AS said JOIN posts ON posts.seq = post
+    WHERE question = this_question() AND NOT background AND said.import = iif(question = 'label', posts.import,
+        (SELECT min(import) FROM imported_labels WHERE question = said.question AND post = said.post))";
 
 #[derive(Clone, Debug, Default)]
 pub struct Standing {
@@ -109,12 +112,17 @@ impl Project {
 
     /// The decided posts that were offered by a hunt for one label.
     pub fn hunted_posts(&self) -> Result<HashSet<Seq>> {
-        Ok(self.verdicts("standing_decisions WHERE reason = 'hunt'", [])?.iter().map(|verdict| verdict.post).collect())
+        Ok(self.hunted()?.iter().map(|verdict| verdict.post).collect())
+    }
+
+    /// The standing decisions on them.
+    pub fn hunted(&self) -> Result<Vec<Verdict>> {
+        self.verdicts("standing_decisions WHERE reason = 'hunt'", [])
     }
 
     /// The skips of posts that nobody has labelled, oldest first.
     pub fn skips(&self) -> Result<Vec<Verdict>> {
-        let unlabelled = "NOT EXISTS (SELECT 1 FROM standing_decisions WHERE post = skip.post AND action = 'label')";
+        let unlabelled = "NOT EXISTS (SELECT 1 FROM standing_decisions WHERE post = skip.post AND action = 'label' AND +question = skip.question)";
         self.verdicts(&format!("standing_decisions AS skip WHERE action = 'skip' AND {unlabelled}"), [])
     }
 

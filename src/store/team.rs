@@ -6,6 +6,7 @@ use rusqlite::OptionalExtension;
 
 use super::project::{Project, Seq};
 use crate::text::duplicate::Group;
+use crate::text::stable_hash;
 
 /// A pane renews its claim well within this, so only a dead one's runs out.
 pub const CLAIM_SECONDS: u64 = 20;
@@ -42,6 +43,7 @@ impl Project {
     pub fn claim(&self, pane: i64, group: Option<Group>) -> Result<bool> {
         let claim = "REPLACE INTO claims SELECT ?1, ?2, unixepoch() + ?3
                      WHERE NOT EXISTS (SELECT 1 FROM claims WHERE \"group\" = ?2 AND pane != ?1 AND until > unixepoch())";
+        let group = group.map(|group| group ^ stable_hash(&self.question.key));
         self.db.execute_batch("PRAGMA synchronous = NORMAL")?;
         let claimed = self.if_free(|db| match group {
             Some(group) => Ok(db.prepare_cached(claim)?.execute((pane, group as i64, CLAIM_SECONDS))? == 1),

@@ -2,16 +2,23 @@
 
 use anyhow::Result;
 use crossterm::event::{Event, KeyCode};
-use tui_input::Input;
-use tui_input::backend::crossterm::EventHandler;
 
 use super::app::{App, Notice, Tab};
 use super::keys::Command;
-use super::prompt::{AUDIT_SIZE, Prompt};
-use crate::text::display::{count, one_line};
+use super::picker::{Picker, Purpose};
+use super::prompt::{AUDIT_SIZE, Prompt, edited};
+use crate::label::Label;
+use crate::review::session::Card;
+use crate::text::display::count;
 
 impl App {
-    pub(super) fn answer(&mut self, prompt: Prompt, event: &Event, command: Option<Command>) -> Result<()> {
+    pub(super) fn answer(
+        &mut self,
+        prompt: Prompt,
+        event: &Event,
+        command: Option<Command>,
+        card: Option<Card>,
+    ) -> Result<()> {
         let key = event.as_key_press_event().map(|key| key.code);
         let is_cancelled = key == Some(KeyCode::Esc)
             || command == Some(Command::Quit)
@@ -33,12 +40,17 @@ impl App {
                 (self.prompt, self.notice) = (None, Some(Notice::Remark("Note saved".into())));
             }
             Prompt::Note(post, input) => self.prompt = Some(Prompt::Note(post, edited(input, event))),
+            Prompt::Pick(picker) => self.pick(picker, event, card)?,
+            Prompt::Write(field, input) if key == Some(KeyCode::Enter) => self.written(field, input.value().into()),
+            Prompt::Write(field, input) => self.prompt = Some(Prompt::Write(field, edited(input, event))),
+            Prompt::Codebook(class) => self.in_codebook(class, key, command),
             _ if key.is_none() => self.prompt = Some(prompt),
+            Prompt::Bulk if command == Some(Command::Type) => {
+                self.prompt = Some(Prompt::Pick(Picker::new(Purpose::Bulk)))
+            }
             Prompt::Bulk => {
                 if let Some(label) = command.and_then(|command| self.label_of(command)) {
-                    let replaced =
-                        self.session.count_replaced(self.browser.posts.as_deref().unwrap_or_default(), label)?;
-                    self.prompt = Some(Prompt::ConfirmBulk { label, replaced });
+                    self.confirm_bulk(label)?;
                 }
             }
             Prompt::ConfirmBulk { label, .. } if command == Some(Command::Yes) => {
@@ -57,24 +69,16 @@ impl App {
         Ok(())
     }
 
+    pub(super) fn confirm_bulk(&mut self, label: Label) -> Result<()> {
+        let replaced = self.session.count_replaced(self.browser.posts.as_deref().unwrap_or_default(), label)?;
+        self.prompt = Some(Prompt::ConfirmBulk { label, replaced });
+        Ok(())
+    }
+
     fn search_for(&mut self, search: &str) {
         if self.browser.search != search {
             self.browser.search = search.into();
             self.browser.find_again();
         }
     }
-}
-
-fn edited(mut input: Input, event: &Event) -> Input {
-    match event {
-        Event::Paste(text) => {
-            for sign in one_line(text, 1000).chars() {
-                input.handle(tui_input::InputRequest::InsertChar(sign));
-            }
-        }
-        _ => {
-            input.handle_event(event);
-        }
-    }
-    input
 }

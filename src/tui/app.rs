@@ -29,7 +29,7 @@ pub enum Tab {
 pub enum Overlay {
     Help,
     Guidelines(String),
-    Similar(Vec<(StoredPost, Label)>),
+    Similar(Vec<(StoredPost, Option<Label>)>),
 }
 
 /// What the last key did.
@@ -50,6 +50,8 @@ type Work = dyn FnOnce(&mut App) -> Result<()>;
 
 pub struct App {
     pub(super) session: Session,
+    /// The identity of the session that the rest of this state is for.
+    identity: i64,
     pub(super) keys: Keys,
     pub(super) theme: Theme,
     pub(super) tab: Tab,
@@ -72,6 +74,7 @@ impl App {
     pub fn new(session: Session, Config { keys, theme }: Config) -> Self {
         let (browser, stats) = Default::default();
         App {
+            identity: session.identity(),
             session,
             keys,
             theme,
@@ -97,6 +100,13 @@ impl App {
     pub fn refresh(&mut self) -> Result<bool> {
         let (posts, dealt) = (self.session.edition_of_posts(), self.session.dealt());
         let refreshed = self.session.refresh()?;
+        if self.session.identity() != self.identity {
+            // All of these hold labels by their classes, which may now mean others.
+            self.identity = self.session.identity();
+            (self.browser, self.prompt, self.overlay, self.shown) = Default::default();
+            self.notice.take_if(|notice| matches!(notice, Notice::Step(..)));
+            self.tab = Tab::Review;
+        }
         if dealt.zip(self.session.dealt()).is_some_and(|(before, now)| before != now) {
             self.shown.hold_next_until(Instant::now() + SURPRISE);
         }

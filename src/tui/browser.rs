@@ -13,7 +13,7 @@ use crate::review::filter::Filter;
 use crate::review::session::{Dealt, List, Session};
 use crate::store::{Reason, Seq};
 
-const LISTS: [List; 5] = [List::All, List::Skipped, List::Noted, List::Suspects, List::Disagreements];
+const LISTS: [List; 6] = [List::All, List::OfNewLabel, List::Skipped, List::Noted, List::Suspects, List::Disagreements];
 
 #[derive(Default)]
 pub struct Browser {
@@ -98,7 +98,9 @@ impl Browser {
             Command::FilterLanguage => self.language = next(self.language.take(), names(|index| &index.languages)),
             Command::FilterMargin => filter.margins = next(filter.margins.take(), margins),
             Command::List => {
-                self.list = next(Some(self.list), LISTS).unwrap_or_default();
+                let has_new_label = session.project().newest_label().is_some();
+                let lists = LISTS.into_iter().filter(|&list| list != List::OfNewLabel || has_new_label);
+                self.list = next(Some(self.list), lists).unwrap_or_default();
                 session.forget_suspects();
             }
             _ => return,

@@ -5,23 +5,33 @@ use anyhow::Result;
 use super::app::{App, Notice, Overlay, Tab};
 use super::browser::Browser;
 use super::keys::Command;
+use super::picker::{Picker, Purpose};
 use super::prompt::Prompt;
 use super::stats::Stats;
 use crate::label::Label;
+use crate::review::decide::Step;
 use crate::review::session::{Card, List, Mode};
-use crate::review::similar;
-use crate::store::{Action, Verdict};
+use crate::store::Action;
 use crate::text::display::count;
 
 const SIMILAR_POSTS: usize = 5;
 /// These would show a guess or another person's label.
-const REVEALING: [Command; 6] =
-    [Command::NextTab, Command::PreviousTab, Command::Search, Command::Similar, Command::Audit, Command::Accept];
+const REVEALING: [Command; 8] = [
+    Command::NextTab,
+    Command::PreviousTab,
+    Command::Search,
+    Command::Similar,
+    Command::Audit,
+    Command::Accept,
+    Command::Hunt,
+    Command::Question,
+];
 
 impl App {
     pub(super) fn label_of(&self, command: Command) -> Option<Label> {
+        let labels = self.session.labels();
         match command {
-            Command::Label(class) if class < self.session.labels().classes() => Some(Label::of_class(class)),
+            Command::Label(key) => (0..labels.classes()).find(|&class| labels.key(class) == key).map(Label::of_class),
             Command::Irrelevant => Some(Label::Irrelevant),
             _ => None,
         }
@@ -34,10 +44,10 @@ impl App {
         let is_blind = matches!(self.session.mode(), Mode::Blind { .. }) && self.session.dealt().is_some();
         match (command, self.tab, card) {
             (Command::Undo, ..) => {
-                self.session.undo().and_then(|step| self.report("Undone", "Nothing to undo", &step))?
+                self.session.undo().and_then(|step| self.report("Undone", "Nothing to undo", step))?
             }
             (Command::Redo, ..) => {
-                self.session.redo().and_then(|step| self.report("Redone", "Nothing to redo", &step))?
+                self.session.redo().and_then(|step| self.report("Redone", "Nothing to redo", step))?
             }
             (Command::Help, ..) => self.overlay = Some(Overlay::Help),
             (Command::Guidelines, ..) => self.overlay = Some(Overlay::Guidelines(self.session.project().guidelines()?)),
@@ -52,6 +62,17 @@ impl App {
                 self.remark("Every post has a person's label, so there is nothing to audit")
             }
             (Command::Audit, ..) => self.prompt = Some(Prompt::Audit),
+            (Command::Type, _, Some(_)) => self.prompt = Some(Prompt::Pick(Picker::new(Purpose::Decide))),
+            (Command::Hunt, ..) => self.prompt = Some(Prompt::Pick(Picker::new(Purpose::Hunt))),
+            (Command::Codebook, ..) => self.prompt = Some(Prompt::Codebook(0)),
+            (Command::Question, ..) if self.session.project().questions()?.len() == 1 => {
+                self.remark("This project has one question; `closecall question add` adds another")
+            }
+            (Command::Question, ..) => self.start("Turning to the next question…", |app| {
+                app.notice = None;
+                app.session.next_question()
+            }),
+            (Command::Back, Tab::Review, _) if matches!(self.session.mode(), Mode::Hunt(_)) => self.session.go_on()?,
             (Command::NextTab, tab, _) => self.show(tabs[(tab as usize + 1) % 3]),
             (Command::PreviousTab, tab, _) => self.show(tabs[(tab as usize + 2) % 3]),
             (Command::Search, ..) => {
@@ -65,7 +86,7 @@ impl App {
                 ))
             }
             (Command::Similar, _, Some(card)) => self.start("Comparing posts…", move |app| {
-                let posts = similar::nearest(app.session.project(), &card.stored, SIMILAR_POSTS)?;
+                let posts = app.session.similar(&card.stored, SIMILAR_POSTS)?;
                 app.overlay = Some(Overlay::Similar(posts));
                 Ok(())
             }),
@@ -112,27 +133,44 @@ impl App {
         (self.browser.posts, self.browser.open) = (None, None);
     }
 
-    fn decide(&mut self, card: &Card, action: Action) -> Result<()> {
+    pub(super) fn decide(&mut self, card: &Card, action: Action) -> Result<()> {
         self.session.decide(card, action)?;
         self.notice = Some(Notice::Step("Last", card.stored.post.text.to_string(), action.label()));
+        if action == Action::Label(Label::Irrelevant) {
+            self.say_when_relevance_is_learned()?;
+        }
         if self.tab == Tab::Browse {
             self.browser.pass_decided();
         }
         Ok(())
     }
 
-    fn report(&mut self, done: &'static str, otherwise: &str, step: &[Verdict]) -> Result<()> {
+    fn say_when_relevance_is_learned(&mut self) -> Result<()> {
+        let wanted = match self.session.wanted_for_relevance()? {
+            [0, 0] => return Ok(()),
+            [0, relevant] => format!("{} with a label", count(relevant, "more post")),
+            [irrelevant, 0] => format!("{irrelevant} more"),
+            [irrelevant, relevant] => format!("{irrelevant} more, and {relevant} with a label"),
+        };
+        self.remark(format!("→ irrelevant. The model learns relevance after {wanted}"));
+        Ok(())
+    }
+
+    fn report(&mut self, done: &'static str, otherwise: &str, step: Option<Step>) -> Result<()> {
         if self.browser.list == List::Suspects {
             self.list_again();
         }
         self.notice = Some(match step {
-            [] => Notice::Remark(otherwise.into()),
-            [verdict] => Notice::Step(
-                done,
-                self.session.project().sure_post(verdict.post)?.post.text.into(),
-                verdict.action.label(),
-            ),
-            _ => Notice::Remark(format!("{done}: {}", count(step.len(), "decision"))),
+            None => Notice::Remark(otherwise.into()),
+            Some(Step::Change(change)) => Notice::Remark(format!("{done}: {change}")),
+            Some(Step::Decisions(verdicts)) => match &verdicts[..] {
+                [only] => Notice::Step(
+                    done,
+                    self.session.project().sure_post(only.post)?.post.text.into(),
+                    only.action.label(),
+                ),
+                all => Notice::Remark(format!("{done}: {}", count(all.len(), "decision"))),
+            },
         });
         Ok(())
     }

@@ -15,13 +15,15 @@ pub enum Flow {
 }
 
 impl App {
-    /// Whether the event would add to the decision log, or start an audit.
+    /// Whether the event would add to the decision log, start an audit, or lead to either.
     pub fn would_decide(&self, event: &Event) -> bool {
         match (self.command_of(event), &self.prompt) {
             (Some(Command::Yes), Some(Prompt::ConfirmBulk { .. } | Prompt::Audit)) => true,
             (None, _) | (_, Some(_)) => false,
             _ if self.overlay.is_some() => false,
             (Some(Command::Accept), None) => self.tab == Tab::Review || self.browser.open.is_some(),
+            // These open a prompt whose Enter decides, and a fast typist's Enter must count.
+            (Some(Command::Type | Command::Codebook), None) => true,
             (Some(command), None) => {
                 matches!(
                     command,
@@ -48,7 +50,7 @@ impl App {
                 self.prompt = prompt;
                 return Flow::Suspend;
             }
-            (_, Some(prompt)) => self.answer(prompt, event, command),
+            (_, Some(prompt)) => self.answer(prompt, event, command, self.shown.card_at(arrived).cloned()),
             (Some(command), _) if self.scrolls(command) => Ok(()),
             _ if self.overlay.take().is_some() => {
                 self.scroll = 0;

@@ -5,8 +5,13 @@ use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Command {
+    /// The label whose key is this digit.
     Label(usize),
     Accept,
+    Type,
+    Hunt,
+    Codebook,
+    Question,
     Irrelevant,
     Skip,
     Undo,
@@ -45,18 +50,22 @@ pub enum Command {
 #[rustfmt::skip]
 const TABLE: &[(Command, &str, &str, &str)] = &[
     (Command::Accept, "accept", "enter", "Accept the guess; open a row"),
+    (Command::Type, "type", "t", "Type a label's name"),
     (Command::Irrelevant, "irrelevant", "x", "Mark irrelevant"),
     (Command::Skip, "skip", "s", "Skip; it comes back last"),
     (Command::Undo, "undo", "u", "Undo"),
     (Command::Redo, "redo", "r ctrl-r", "Redo"),
     (Command::Note, "note", "n", "Write a note on the post"),
-    (Command::Similar, "similar", "d", "Similar decided posts"),
+    (Command::Similar, "similar", "d", "More posts like this"),
+    (Command::Hunt, "find", "F", "Hunt the posts of one label"),
+    (Command::Codebook, "labels", "L", "Add, rename or merge labels"),
+    (Command::Question, "question", "Q", "The next question"),
     (Command::Guidelines, "guidelines", "i", "The project's guidelines"),
     (Command::Audit, "audit", "A", "Audit a random sample"),
     (Command::GoOn, "continue", "c", "With no post left, go on"),
     (Command::NextTab, "next", "tab", "Review, Browse, Stats"),
     (Command::PreviousTab, "previous", "backtab", "The tab before"),
-    (Command::Back, "back", "esc", "Clear filters; leave an audit"),
+    (Command::Back, "back", "esc", "Clear filters; end audit, hunt"),
     (Command::Help, "help", "?", "This help"),
     (Command::Suspend, "suspend", "ctrl-z", "To the shell, until `fg`"),
     (Command::Quit, "quit", "q ctrl-c", "Quit; all is saved"),
@@ -95,7 +104,7 @@ impl Keys {
     pub fn command(&self, key: &KeyEvent) -> Option<Command> {
         let pressed = name(key);
         match pressed.parse::<usize>() {
-            Ok(digit @ 1..) => Some(Command::Label(digit - 1)),
+            Ok(digit @ 1..) => Some(Command::Label(digit)),
             _ => self.0.iter().position(|keys| keys.contains(&pressed)).map(|row| TABLE[row].0),
         }
     }

@@ -3,11 +3,13 @@
 mod answer;
 mod app;
 mod browser;
+mod codebook;
 mod commands;
 mod config;
 mod events;
 mod keyboard;
 mod keys;
+mod picker;
 mod prompt;
 mod run;
 mod screen;

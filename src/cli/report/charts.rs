@@ -47,7 +47,7 @@ pub fn over_time(timeline: &Timeline, classes: usize, width: u32) -> Result<Stri
             .axis_style(TRANSPARENT)
             .y_label_formatter(&|share| format!("{share:.0}%"))
             .draw()?;
-        for (class, &(red, green, blue)) in COLOURS.iter().enumerate().take(classes) {
+        for (class, &(red, green, blue)) in COLOURS.iter().cycle().enumerate().take(classes) {
             let points = periods
                 .iter()
                 .enumerate()

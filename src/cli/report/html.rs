@@ -4,8 +4,10 @@ use anyhow::Result;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::charts::{css_colour, over_time};
-use super::phrases::{basis, figures, interval, provenance, topic_classes, topic_size};
-use crate::report::{Report, Shares};
+use super::phrases::{
+    basis, crossing_basis, crossing_tables, entity_name, figures, interval, provenance, topic_classes, topic_size,
+};
+use crate::report::{Crossing, Report, Shares};
 use crate::text::display::{count, defuse, thousands};
 
 pub fn write(report: &Report, project: &str) -> Result<String> {
@@ -30,6 +32,7 @@ pub fn write(report: &Report, project: &str) -> Result<String> {
                 (legend(report))
                 p.remark { (basis(report)) }
                 @if !report.entities.is_empty() { (entities(report)) }
+                @for crossed in &report.crossings { (crossing(crossed)) }
                 (timeline(report)?)
                 (topics(report))
                 h2 { "How the labels were made" }
@@ -60,7 +63,7 @@ fn entities(report: &Report) -> Markup {
             thead { tr { th { "Entity" } th.wide {} @for (name, ..) in figures(report, &report.overall) { th { (name) } } } }
             @for (name, shares) in &report.entities {
                 tr {
-                    th { bdi { @if name.is_empty() { "(none)" } @else { (defuse(name)) } } small { (count(shares.posts, "post")) } }
+                    th { bdi { (defuse(entity_name(name))) } small { (count(shares.posts, "post")) } }
                     td.wide { (bar(shares)) }
                     @for (_, figure, spell) in figures(report, shares) {
                         td { (spell(figure.estimate)) small { (interval(&figure, |bound| format!("{:.0}", 100.0 * bound))) } }
@@ -68,6 +71,24 @@ fn entities(report: &Report) -> Markup {
                 }
             }
         } }
+    }
+}
+
+fn crossing(crossing: &Crossing) -> Markup {
+    html! {
+        @for (by, groups) in crossing_tables(crossing) {
+            h2 { (crossing.question) " by " (by) }
+            div.scrolls { table {
+                thead { tr { th {} @for (name, _) in groups { th { bdi { (defuse(entity_name(name))) } } } } }
+                @for (place, label) in crossing.labels.all().enumerate() {
+                    tr {
+                        th { bdi { (crossing.labels.name(label)) } }
+                        @for (_, posts) in groups { td { (thousands(posts[place])) } }
+                    }
+                }
+            } }
+        }
+        p.remark { (crossing_basis(crossing)) }
     }
 }
 

@@ -3,7 +3,7 @@
 use crate::cli::wording;
 use crate::measure::shares::Estimate;
 use crate::report;
-use crate::text::display::count;
+use crate::text::display::{count, thousands};
 
 pub type Spell = fn(f64) -> String;
 
@@ -76,4 +76,24 @@ pub fn topic_size(topic: &report::Topic, label: &str) -> String {
         .growth
         .map_or(String::new(), |growth| format!(", {:+.0}% in the latest third of the posts", 100.0 * (growth - 1.0)));
     format!("{}, {:.0}% {label}{growth}", count(topic.posts, "post"), 100.0 * topic.concentration)
+}
+
+/// What a further question's tables count.
+pub fn crossing_basis(crossing: &report::Crossing) -> String {
+    let posts = count(crossing.by_label.iter().flat_map(|(_, posts)| posts).sum(), "post");
+    let by_people = thousands(crossing.by_people);
+    format!(
+        "Counts of merged labels, not corrected by any audit. Of the {posts} that it applies to, people have answered {by_people}."
+    )
+}
+
+/// A further question's tables: what each is by, and its columns.
+pub fn crossing_tables(crossing: &report::Crossing) -> impl Iterator<Item = (&'static str, &[(String, Vec<usize>)])> {
+    [("label", &crossing.by_label[..]), ("entity", &crossing.by_entity[..])]
+        .into_iter()
+        .filter(|table| !table.1.is_empty())
+}
+
+pub fn entity_name(name: &str) -> &str {
+    if name.is_empty() { "(none)" } else { name }
 }

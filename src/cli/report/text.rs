@@ -2,53 +2,57 @@
 
 use std::fmt::Write;
 
-use super::phrases::{basis, figures, interval, provenance, topic_classes, topic_size};
-use crate::report::Report;
+use super::phrases::{
+    basis, crossing_basis, crossing_tables, entity_name, figures, interval, provenance, topic_classes, topic_size,
+};
+use crate::report::{Crossing, Report};
 use crate::text::display::{count, one_line, padded, thousands};
 
 const WIDTH: usize = 79;
 const MOST_ENTITIES: usize = 25;
 const MOST_TOPICS: usize = 5;
+const LABELS_IN_TABLE: usize = 4;
 const BAR: usize = 30;
 
 pub fn write(report: &Report) -> String {
     let mut text = format!("Shares of {}\n", count(report.overall.posts, "post"));
+    let name_width = report.labels.longest_name().max(12) + 1;
     for (name, figure, spell) in figures(report, &report.overall) {
         let _ = writeln!(
             text,
             "{}",
-            format!("  {name:<13}{:>7}   {}", spell(figure.estimate), interval(&figure, spell)).trim_end()
+            format!("  {}{:>7}   {}", padded(name, name_width), spell(figure.estimate), interval(&figure, spell))
+                .trim_end()
         );
     }
     let _ = writeln!(text, "{}", textwrap::fill(&basis(report), WIDTH));
 
-    if !report.entities.is_empty() {
-        let names = String::from_iter(
-            figures(report, &report.overall).iter().map(|figure| format!("{:>13}", one_line(figure.0, 12))),
-        );
+    // Many labels take several tables.
+    let entities = &report.entities[..report.entities.len().min(MOST_ENTITIES)];
+    let overall = figures(report, &report.overall);
+    for first in (0..overall.len()).step_by(LABELS_IN_TABLE).filter(|_| !entities.is_empty()) {
+        let columns = first..overall.len().min(first + LABELS_IN_TABLE);
+        let names =
+            String::from_iter(overall[columns.clone()].iter().map(|figure| format!("{:>13}", one_line(figure.0, 12))));
         let _ = writeln!(text, "\n{:<19}{:>8}{names}", "By entity", "posts");
-    }
-    for (name, shares) in report.entities.iter().take(MOST_ENTITIES) {
-        let row = |cell: &dyn Fn(&_, _) -> String| {
-            String::from_iter(
-                figures(report, shares).iter().map(|(_, figure, spell)| format!("{:>13}", cell(figure, *spell))),
-            )
-        };
-        let name = padded(if name.is_empty() { "(none)" } else { name }, 17);
-        let _ =
-            writeln!(text, "  {name}{:>8}{}", thousands(shares.posts), row(&|figure, spell| spell(figure.estimate)));
-        if shares.of_class[0].low < shares.of_class[0].high {
-            let _ = writeln!(
-                text,
-                "{:27}{}",
-                "",
-                row(&|figure, _| interval(figure, |bound| format!("{:.0}", 100.0 * bound)))
-            );
+        for (name, shares) in entities {
+            let figures = &figures(report, shares)[columns.clone()];
+            let row = |cell: &dyn Fn(&_, _) -> String| {
+                String::from_iter(figures.iter().map(|(_, figure, spell)| format!("{:>13}", cell(figure, *spell))))
+            };
+            let (name, posts) = (padded(entity_name(name), 17), thousands(shares.posts));
+            let _ = writeln!(text, "  {name}{posts:>8}{}", row(&|figure, spell| spell(figure.estimate)));
+            if shares.of_class[0].low < shares.of_class[0].high {
+                let bounds = row(&|figure, _| interval(figure, |bound| format!("{:.0}", 100.0 * bound)));
+                let _ = writeln!(text, "{:27}{bounds}", "");
+            }
         }
     }
     if report.entities.len() > MOST_ENTITIES {
         let _ = writeln!(text, "  and {} more, in the HTML and JSON reports", report.entities.len() - MOST_ENTITIES);
     }
+
+    text.extend(report.crossings.iter().map(crossing));
 
     if let Some(timeline) = &report.timeline {
         let first = &report.labels.names()[0];
@@ -73,4 +77,26 @@ pub fn write(report: &Report) -> String {
     let wrapped = |line: String| textwrap::fill(&line, textwrap::Options::new(WIDTH).subsequent_indent("            "));
     text.extend(provenance(report).iter().map(|(name, line)| wrapped(format!("  {name:<9} {line}")) + "\n"));
     text
+}
+
+/// The question's labels go down, and as many of the largest groups across as there is room for.
+fn crossing(crossing: &Crossing) -> String {
+    const CELL: usize = 10;
+    let (mut text, labels) = (String::new(), &crossing.labels);
+    let name_width = labels.longest_name().max("irrelevant".len());
+    for (by, groups) in crossing_tables(crossing) {
+        let shown = &groups[..groups.len().min((WIDTH.saturating_sub(name_width + 2) / CELL).max(1))];
+        let names = String::from_iter(
+            shown.iter().map(|(name, _)| format!("{:>CELL$}", one_line(entity_name(name), CELL - 1))),
+        );
+        let _ = writeln!(text, "\n{} by {by}\n  {:name_width$}{names}", crossing.question, "");
+        for (place, label) in labels.all().enumerate() {
+            let cells = String::from_iter(shown.iter().map(|(_, posts)| format!("{:>CELL$}", thousands(posts[place]))));
+            let _ = writeln!(text, "  {}{cells}", padded(labels.name(label), name_width));
+        }
+        if shown.len() < groups.len() {
+            let _ = writeln!(text, "  and {} more, in the HTML and JSON reports", groups.len() - shown.len());
+        }
+    }
+    text + &textwrap::fill(&crossing_basis(crossing), WIDTH) + "\n"
 }

@@ -19,7 +19,7 @@ use std::path::Path;
 
 pub use file::whole_file;
 use sheet::Cell;
-pub use sheet::{Column, Row, Sheet};
+pub use sheet::{Column, Row, Sheet, is_own_column};
 use strum::{EnumMessage, EnumString, IntoStaticStr, VariantArray};
 pub use writer::Writer;
 use writer::{Out, Pages};

@@ -105,25 +105,23 @@ impl Sheet {
         Sheet { extras: names.iter().map(|&name| (name.into(), name.into())).collect(), ..self }
     }
 
+    /// Adds a column whose values each row has in its `extra` under another name.
+    pub fn add_column(&mut self, in_extra: String, name: String) {
+        self.extras.push((in_extra, name));
+    }
+
     /// Adds the imported files' other columns, under another name where theirs is one of ours.
     pub fn add_extras(&mut self, names: &[String]) {
         let own = Vec::from_iter(self.columns.iter().map(|column| column.name()));
-        let is_ours = |name: &str| {
-            let name = name.to_lowercase();
-            let mut ours = Column::OF_EXPORT
-                .iter()
-                .chain(&Column::OPTIONAL)
-                .map(|column| column.name())
-                .chain(EXPORT_ONLY)
-                .chain(own.iter().copied())
-                .chain(["tweet_id", "annotation_id", reference::COLUMN]);
-            name.starts_with("scores.") || ours.any(|ours| ours == name)
-        };
+        let is_ours = |name: &str| is_reserved(name) || own.iter().any(|ours| ours.eq_ignore_ascii_case(name));
         for name in names {
             let mut here = name.clone();
             while is_ours(&here)
                 || here != *name && names.contains(&here)
-                || self.extras.iter().any(|extra| extra.1 == here)
+                || self
+                    .extras
+                    .iter()
+                    .any(|extra| extra.1.eq_ignore_ascii_case(&here) && (extra.1 == here || extra.0 != extra.1))
             {
                 here.insert_str(0, "original_");
             }
@@ -176,4 +174,17 @@ impl Sheet {
         });
         extras.chain(self.has_ref.then(|| (reference::COLUMN, Value::Text(row.reference.into()))))
     }
+}
+
+/// Whether reading an export back would take a column of this name for one of closecall's own.
+fn is_reserved(name: &str) -> bool {
+    let name = name.to_lowercase();
+    let columns = Column::OF_EXPORT.iter().chain(&Column::OPTIONAL).map(|column| column.name());
+    let mut ours = columns.chain(EXPORT_ONLY).chain(["tweet_id", "annotation_id", reference::COLUMN]);
+    name.starts_with("scores.") || ours.any(|ours| ours == name)
+}
+
+/// Whether some export may have a column of this name.
+pub fn is_own_column(name: &str) -> bool {
+    is_reserved(name) || name.eq_ignore_ascii_case(Column::Note.name())
 }

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 
 use super::posts::Posts;
 use crate::formats::labels::{LabelReader, Purpose};
-use crate::formats::{Input, LabelMap, Mark, Record, Ref, Sent};
+use crate::formats::{Input, LabelMap, Mark, Record, Ref, Sent, Skip};
 use crate::label::Label;
 use crate::store::{Project, Seq};
 
@@ -45,8 +45,13 @@ pub fn read(project: &Project, input: Input, map: &LabelMap, accepts_guesses: bo
         let mut fault = None;
         batch?.read(|line, row| match row {
             Ok(record) => {
+                if let Mark::Ref(reference) = record.mark
+                    && !reference.is_of_question(project.question().further())
+                {
+                    fault.get_or_insert((line, Skip::fault(of_other_question(project, reference))));
+                }
                 let Some(label) = labels.read(&record.label, line) else { return };
-                if let Some(is_accepted) = file.sift(line, &record, project.labels().name(label), accepts_guesses) {
+                if let Some(is_accepted) = file.sift(line, &record, project.labels().names_of(label), accepts_guesses) {
                     rows.push((line, record.into_owned(), label, is_accepted));
                 }
             }
@@ -78,12 +83,32 @@ pub fn read(project: &Project, input: Input, map: &LabelMap, accepts_guesses: bo
     Ok(file)
 }
 
+fn of_other_question(project: &Project, reference: Ref) -> String {
+    let questions = project.questions().unwrap_or_default();
+    let own = &project.question().name;
+    match questions.iter().find(|question| reference.is_of_question(question.further())) {
+        Some(other) if other.is_first() => {
+            format!(
+                "it was written for the first question; to correct {own}, edit a file from `export --question {own}`"
+            )
+        }
+        Some(other) => format!("it was written for another question; add --question {}", other.name),
+        None => "it was written for a question that this project does not have".into(),
+    }
+}
+
 impl File {
     /// Counts a row that is no answer. For one that is, says whether it is only an accepted one.
-    fn sift(&mut self, line: usize, record: &Record, label: &str, accepts_guesses: bool) -> Option<bool> {
+    fn sift<'a>(
+        &mut self,
+        line: usize,
+        record: &Record,
+        mut names: impl Iterator<Item = &'a str>,
+        accepts_guesses: bool,
+    ) -> Option<bool> {
         self.has_refs |= matches!(record.mark, Mark::Ref(_));
         let reference = match record.mark {
-            Mark::Ref(reference) if reference.had(label) => reference,
+            Mark::Ref(reference) if names.any(|name| reference.had(name)) => reference,
             Mark::LostRef { .. } => {
                 self.lost_ref.get_or_insert(line);
                 return Some(false);

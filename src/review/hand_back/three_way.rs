@@ -6,7 +6,7 @@ use super::answers::{Answer, File};
 use crate::formats::Sent;
 use crate::label::Label;
 use crate::review::decide::Entry;
-use crate::store::{Action, How, Project, Reason, Standing, Verdict};
+use crate::store::{Action, How, Listing, Project, Reason, Standing, Verdict};
 
 /// What became of a file's rows.
 #[derive(Default)]
@@ -51,7 +51,7 @@ pub fn merge(project: &Project, file: File, reviewer: &str, asked_for: Reason) -
         match fate(&answer, entry.reason, &standing, reviewer) {
             Fate::Record => entries.push(entry),
             Fate::AlreadyThere => outcome.already_there += 1,
-            Fate::Repeats if project.is_listed_suspect(answer.post)? => match standing.is_confirmed() {
+            Fate::Repeats if project.was_listed(Listing::Suspects, answer.post)? => match standing.is_confirmed() {
                 true => outcome.already_there += 1,
                 false => confirmations.push(entry),
             },

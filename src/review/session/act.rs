@@ -6,7 +6,8 @@ use super::card::{Card, Dealt};
 use super::state::Session;
 use crate::label::Label;
 use crate::model::Options;
-use crate::review::decide::{Desk, Entry};
+use crate::review::amend::{Amendment, amend};
+use crate::review::decide::{Desk, Entry, Step};
 use crate::store::{Action, Reason, Seq, Verdict};
 
 impl Session {
@@ -39,23 +40,33 @@ impl Session {
     }
 
     /// Takes back the reviewer's last step, and shows its post again if it had only one. Returns what it held.
-    pub fn undo(&mut self) -> Result<Vec<Verdict>> {
+    pub fn undo(&mut self) -> Result<Option<Step>> {
         let desk = Desk { reviewer: &self.reviewer, classifier: &self.snapshot.trained.classifier };
         let undone = desk.undo(&mut self.project)?;
         self.follow()?;
-        if let [Verdict { post, reason, .. }] = undone[..] {
+        if let Some(Step::Decisions(verdicts)) = &undone
+            && let [Verdict { post, reason, .. }] = verdicts[..]
+        {
             let is_from_file = matches!(reason, Reason::Script | Reason::Annotation | Reason::Bulk);
             self.return_to(Dealt { post, reason: if is_from_file { Reason::Browse } else { reason } })?;
         }
         Ok(undone)
     }
 
-    pub fn redo(&mut self) -> Result<Vec<Verdict>> {
+    pub fn redo(&mut self) -> Result<Option<Step>> {
         let desk = Desk { reviewer: &self.reviewer, classifier: &self.snapshot.trained.classifier };
         let redone = desk.redo(&mut self.project)?;
         self.follow()?;
-        self.move_on_from(&Vec::from_iter(redone.iter().map(|verdict| verdict.post)))?;
+        if let Some(Step::Decisions(verdicts)) = &redone {
+            self.move_on_from(&Vec::from_iter(verdicts.iter().map(|verdict| verdict.post)))?;
+        }
         Ok(redone)
+    }
+
+    /// Changes the codebook, and says what it did.
+    pub fn amend(&mut self, amendment: Amendment) -> Result<String> {
+        let done = amend(&mut self.project, &self.reviewer, amendment);
+        self.follow().and(done)
     }
 
     pub fn set_note(&mut self, post: Seq, note: &str) -> Result<()> {

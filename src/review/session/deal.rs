@@ -6,7 +6,9 @@ use anyhow::Result;
 
 use super::card::Dealt;
 use super::mode::Mode;
+use super::snapshot::Snapshot;
 use super::state::Session;
+use crate::review::hunt;
 use crate::review::order::{Candidate, Tier};
 use crate::store::{Action, Reason, Seq, Verdict};
 use crate::text::duplicate::{Group, Grouper};
@@ -17,11 +19,16 @@ impl Session {
         self.deal()
     }
 
-    /// Goes on: from a blind mode to the close calls, from them to the skipped ones, and from those past the threshold.
+    pub fn hunt(&mut self, class: usize) -> Result<()> {
+        self.mode = Mode::Hunt(class);
+        self.deal()
+    }
+
+    /// Goes on: from a blind mode or a hunt to the close calls, from them to the skipped ones, and from those past the threshold.
     pub fn go_on(&mut self) -> Result<()> {
         let since = self.project.last_step_of_all()?;
         self.mode = match self.mode {
-            Mode::Blind { .. } => Mode::default(),
+            Mode::Blind { .. } | Mode::Hunt(_) => Mode::default(),
             Mode::Queue { .. } if self.counts().close_calls > 0 => Mode::Queue { last: Tier::SkippedCloseCall, since },
             Mode::Queue { .. } => Mode::Queue { last: Tier::Confident, since },
         };
@@ -60,7 +67,7 @@ impl Session {
     /// Shows the first post that is still open, and that no other pane has.
     pub(super) fn deal(&mut self) -> Result<()> {
         self.dealt = None;
-        for offer in self.offers() {
+        for offer in self.offers()? {
             if self.is_open(offer)?
                 && let Some(group) = self.group_of(offer.post)?
                 && !self.is_set_aside(group)
@@ -78,8 +85,13 @@ impl Session {
         self.claim(None).map(drop)
     }
 
-    fn offers(&self) -> Vec<Dealt> {
-        match &self.mode {
+    fn offers(&self) -> Result<Vec<Dealt>> {
+        Ok(match &self.mode {
+            Mode::Hunt(class) => {
+                let Snapshot { trained, survey, .. } = &self.snapshot;
+                let posts = hunt::reorder(&self.project, &trained.classifier, *class, &survey.likeliest[*class])?;
+                posts.into_iter().map(|post| Dealt { post, reason: Reason::Hunt }).collect()
+            }
             Mode::Blind { reason, posts, passed } => {
                 posts[*passed..].iter().map(|&post| Dealt { post, reason: *reason }).collect()
             }
@@ -91,12 +103,16 @@ impl Session {
                 let is_due = |candidate: &&Candidate| candidate.tier <= *last && candidate.skipped <= *since;
                 self.snapshot.head.iter().filter(is_due).map(offer).collect()
             }
-        }
+        })
     }
 
     /// In a blind mode each post needs its own answer, whatever its duplicates have had.
     fn is_set_aside(&self, group: Group) -> bool {
-        matches!(self.mode, Mode::Queue { since, .. } if self.tail.sets_aside(group, since))
+        match self.mode {
+            Mode::Queue { since, .. } => self.tail.sets_aside(group, since),
+            Mode::Hunt(_) => self.tail.sets_aside(group, 0),
+            Mode::Blind { .. } => false,
+        }
     }
 
     fn is_open(&self, Dealt { post, reason }: Dealt) -> Result<bool> {

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
 use super::mode::Mode;
 use super::overview::{Overview, Wanted};
@@ -10,6 +10,7 @@ use super::retrainer::{News, Retrainer};
 use super::snapshot::Snapshot;
 use super::state::Session;
 use super::tail::Tail;
+use crate::review::{hunt, questions};
 use crate::store::{CLAIM_SECONDS, Project};
 
 /// A key press waits no longer than this for another writer.
@@ -50,9 +51,14 @@ impl Session {
     /// Takes in what other processes and the background have done, without waiting. Returns whether there was any.
     pub fn refresh(&mut self) -> Result<bool> {
         let mut refreshed = self.follow()?;
-        while let Some(news) = self.retrainer.news()? {
+        while let Some(news) = self.retrainer.news() {
             refreshed = true;
-            self.take_in(news)?;
+            // Work from before a change to the codebook is of no use, and may have failed for it.
+            let pane = self.pane;
+            self.follow()?;
+            if self.pane == pane {
+                self.take_in(news?)?;
+            }
         }
         let claim_is_due = self.claimed_at.elapsed().as_secs() > CLAIM_SECONDS / 4;
         if refreshed || claim_is_due {
@@ -89,16 +95,45 @@ impl Session {
         Ok(has_changed)
     }
 
+    /// Goes on to the project's next question, or from the last to the first.
+    pub fn next_question(&mut self) -> Result<()> {
+        let mut project = Project::open(self.project.path())?;
+        let all = project.questions()?;
+        let after_own = all.iter().skip_while(|&question| question != self.project.question()).nth(1);
+        questions::select(&mut project, after_own.unwrap_or(&all[0]))?;
+        self.replace(project, Mode::default())
+    }
+
+    /// Starts again with the codebook as it is now, at the same post.
+    fn reopen(&mut self) -> Result<()> {
+        let (project, dealt) = (self.project.opener()()?, self.dealt);
+        let mode = match self.mode.clone() {
+            Mode::Hunt(class) => {
+                let name = &self.snapshot.trained.classifier.labels.names()[class];
+                hunt::class_of(&project, name).map_or(Mode::default(), Mode::Hunt)
+            }
+            mode => mode,
+        };
+        self.replace(project, mode)?;
+        dealt.map_or(Ok(()), |dealt| self.return_to(dealt))
+    }
+
+    fn replace(&mut self, project: Project, mode: Mode) -> Result<()> {
+        self.project.claim(self.pane, None)?;
+        *self = Session::open(project, &self.reviewer, mode)?;
+        Ok(())
+    }
+
     fn read_tail(&mut self) -> Result<()> {
-        let classifier = &self.snapshot.trained.classifier;
+        let Snapshot { trained, survey, .. } = &self.snapshot;
         let tail = self.project.read(|project| {
             if project.state()?.edition != self.tail.state.edition {
-                let labels = project.labels().clone();
                 project.reload()?;
-                ensure!(*project.labels() == labels, "the project has been given other labels; open the pane again");
             }
-            Tail::read(project, &self.snapshot.survey, classifier)
+            let has_its_labels = *project.labels() == trained.classifier.labels;
+            has_its_labels.then(|| Tail::read(project, survey, &trained.classifier)).transpose()
         })?;
+        let Some(tail) = tail else { return self.reopen() };
         if tail.state != self.tail.state {
             self.retrainer.retrain(tail.state);
         }

@@ -7,17 +7,20 @@ use anyhow::Result;
 use super::overview::Wanted;
 use super::retrainer::News;
 use super::state::Session;
+use crate::label::Label;
 use crate::review::browse::Index;
 use crate::review::filter::Filter;
 use crate::review::survey::Glance;
-use crate::review::suspects;
 use crate::review::team::{self, Opinions};
+use crate::review::{hunt, similar, suspects};
 use crate::store::{PersonsLabel, Seq, StoredPost};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum List {
     #[default]
     All,
+    /// The decided posts that most likely belong to the label that was added last.
+    OfNewLabel,
     Skipped,
     Noted,
     Suspects,
@@ -67,12 +70,21 @@ impl Session {
         let matching = index.find(search, filter, language, self.glances());
         let listed = match list {
             List::All => return Ok(Some(matching)),
+            List::OfNewLabel => {
+                let class = self.project.newest_label().and_then(Label::class);
+                Some(class.map_or(Ok(Vec::new()), |class| hunt::among_decided(&self.project, class))?)
+            }
             List::Suspects => self.overview.suspects.get().cloned(),
             List::Disagreements => Some(Opinions::new(&self.project.standings()?).disagreements()),
             List::Noted => Some(Vec::from_iter(BTreeSet::from_iter(self.project.notes()?.into_keys()))),
             List::Skipped => Some(team::skipped(&self.project)?),
         };
         Ok(listed.map(|posts| posts.into_iter().filter(|post| matching.binary_search(post).is_ok()).collect()))
+    }
+
+    /// The most similar labelled posts, and the most similar of the others.
+    pub fn similar(&mut self, post: &StoredPost, count: usize) -> Result<Vec<(StoredPost, Option<Label>)>> {
+        similar::nearest(&mut self.project, post, count)
     }
 
     /// Suspects are looked for again the next time that they are listed.

@@ -12,6 +12,8 @@ pub enum Mode {
     /// The queue in its order of review, up to and with the tier `last`. A post that is skipped at a step after
     /// `since` waits until the reviewer goes on.
     Queue { last: Tier, since: i64 },
+    /// The queued posts that most likely have this class.
+    Hunt(usize),
     /// These posts in this order, with nothing shown that the model or others have said. The first `passed` are done.
     Blind { reason: Reason, posts: Vec<Seq>, passed: usize },
 }

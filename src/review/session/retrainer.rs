@@ -2,7 +2,6 @@
 //! then survey all posts with it. Each ends by sending a whole new snapshot.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::PathBuf;
 use std::sync::atomic::{AtomicI64, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex};
@@ -32,7 +31,7 @@ type Tell<'a> = &'a dyn Fn(News) -> Result<()>;
 
 /// Dropping it ends its work.
 pub struct Retrainer {
-    path: PathBuf,
+    open: Arc<dyn Fn() -> Result<Project> + Send + Sync>,
     fits: Sender<()>,
     /// The latest edition that has been asked for. A survey of an earlier one is of no use.
     edition: Arc<AtomicI64>,
@@ -51,7 +50,7 @@ impl Retrainer {
         let ((fits, fit_requests), (surveys, survey_requests)) = (mpsc::channel(), mpsc::channel());
         let (tell, news) = mpsc::channel();
         let edition = Arc::new(AtomicI64::new(first.trained.state.edition));
-        let retrainer = Retrainer { path: project.path().into(), fits, edition: edition.clone(), tell, news };
+        let retrainer = Retrainer { open: Arc::new(project.opener()), fits, edition: edition.clone(), tell, news };
         // Snapshots are made and sent under this lock, so each builds on the one before.
         let latest = Arc::new(Mutex::new(first.clone()));
         let _ = surveys.send(first.trained.clone());
@@ -60,6 +59,10 @@ impl Retrainer {
         retrainer.on_latest(fit_requests, move |project, (), tell| {
             let trained = Arc::new(train::fit(project)?);
             let mut latest = shared.lock().unwrap();
+            // With other labels the session starts again.
+            if trained.classifier.labels != latest.trained.classifier.labels {
+                return Ok(());
+            }
             *latest = latest.with_model(project, trained.clone())?;
             let _ = surveys.send(trained);
             tell(News::Snapshot(latest.clone()))
@@ -98,8 +101,8 @@ impl Retrainer {
         self.spawn(|project, tell| tell(work(project)?));
     }
 
-    pub fn news(&self) -> Result<Option<News>> {
-        self.news.try_recv().ok().transpose()
+    pub fn news(&self) -> Option<Result<News>> {
+        self.news.try_recv().ok()
     }
 
     /// One job runs, one waits, and a newer request replaces the waiting one.
@@ -115,10 +118,10 @@ impl Retrainer {
 
     /// Runs `work` with a connection of its own. Telling fails once nobody listens, which ends the work.
     fn spawn(&self, work: impl FnOnce(&mut Project, Tell) -> Result<()> + Send + 'static) {
-        let (path, sender) = (self.path.clone(), self.tell.clone());
+        let (open, sender) = (self.open.clone(), self.tell.clone());
         thread::spawn(move || {
             let tell = |news| sender.send(Ok(news)).map_err(|_| anyhow!("the pane has closed"));
-            let outcome = catch_unwind(AssertUnwindSafe(|| work(&mut Project::open(&path)?, &tell)));
+            let outcome = catch_unwind(AssertUnwindSafe(|| work(&mut open()?, &tell)));
             if let Err(error) = outcome.unwrap_or_else(|_| Err(anyhow!("a fault in closecall"))) {
                 let _ = sender.send(Err(error.context("background work failed; every decision is stored")));
             }

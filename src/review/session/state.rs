@@ -11,7 +11,8 @@ use super::overview::Overview;
 use super::retrainer::Retrainer;
 use super::snapshot::Snapshot;
 use super::tail::Tail;
-use crate::label::Labels;
+use crate::label::{Label, Labels};
+use crate::model::FEWEST_FOR_RELEVANCE;
 use crate::review::counts::Counts;
 use crate::store::Project;
 
@@ -74,6 +75,27 @@ impl Session {
         self.snapshot.labels_changed
     }
 
+    /// Changes when the session starts again, with other labels or at another question.
+    pub fn identity(&self) -> i64 {
+        self.pane
+    }
+
+    /// How many of the posts that hunts have offered were given this class.
+    pub fn found(&self, class: usize) -> usize {
+        let hunted = self.project.hunted().unwrap_or_default();
+        hunted.iter().filter(|verdict| verdict.action.label() == Some(Label::of_class(class))).count()
+    }
+
+    /// How many more posts must be marked irrelevant, and how many more must not, before the model learns relevance.
+    pub fn wanted_for_relevance(&self) -> Result<[usize; 2]> {
+        if self.snapshot.trained.classifier.knows_relevance() {
+            return Ok([0, 0]);
+        }
+        let labels = self.project.persons_labels()?;
+        let irrelevant = labels.values().filter(|given| given.label == Label::Irrelevant).count();
+        Ok([irrelevant, labels.len() - irrelevant].map(|posts| FEWEST_FOR_RELEVANCE.saturating_sub(posts)))
+    }
+
     /// Changes when the snapshot has other posts.
     pub fn edition_of_posts(&self) -> i64 {
         self.snapshot.survey.edition_of_posts
@@ -92,7 +114,7 @@ impl Session {
     pub fn has_stopped_paying(&self) -> bool {
         let recent = self.recent_reviews(RECENT_REVIEWS).unwrap_or_default();
         let changed = recent.iter().filter(|review| review.1).count();
-        self.blind_progress().is_none() && recent.len() == RECENT_REVIEWS && 10 * changed < RECENT_REVIEWS
+        matches!(self.mode, Mode::Queue { .. }) && recent.len() == RECENT_REVIEWS && 10 * changed < RECENT_REVIEWS
     }
 }
 

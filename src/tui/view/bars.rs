@@ -15,6 +15,8 @@ use crate::tui::theme::Theme;
 
 pub fn title(app: &App, frame: &mut Frame, area: Rect) {
     let name = app.session.project().path().file_name().unwrap_or_default().to_string_lossy();
+    let question = app.session.project().question();
+    let name = if question.is_first() { name } else { format!("{} · {name}", question.name).into() };
     let name = one_line(&name, usize::from(area.width).saturating_sub(40));
     frame.render_widget(
         Line::from(vec![" closecall".bold(), if name.is_empty() { name } else { format!(" · {name}") }.into()]),
@@ -33,6 +35,14 @@ pub fn progress(app: &App, frame: &mut Frame, area: Rect) {
         (Mode::Blind { reason, .. }, Some((done, all))) => {
             let name = if *reason == Reason::Audit { "Audit" } else { "Second opinions" };
             (done, all, format!("{name}: {} done · {} left", thousands(done), thousands(all - done)))
+        }
+        (Mode::Hunt(class), _) => {
+            let (name, decided) = (one_line(&app.session.labels().names()[*class], 30), counts.of(Source::Human));
+            let found = thousands(app.session.found(*class));
+            return frame.render_widget(
+                Line::from(format!(" Hunting {name}: {found} found · {} decided", thousands(decided))),
+                area,
+            );
         }
         _ => {
             let decided = counts.of(Source::Human);
@@ -93,7 +103,7 @@ pub fn notice(app: &App, frame: &mut Frame, area: Rect) {
         Some(Notice::Step(what, text, label)) => {
             let (name, style) = label
                 .map_or(("skipped", Style::new()), |label| (app.session.labels().name(label), app.theme.label(label)));
-            let text = one_line(text, room.saturating_sub(what.len() + name.len() + 7));
+            let text = one_line(text, room.saturating_sub(what.len() + name.chars().count() + 7));
             Line::from(vec![format!(" {what}: \"{text}\" → ").into(), Span::styled(name, style.bold())])
         }
         None => Line::default(),

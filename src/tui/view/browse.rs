@@ -57,8 +57,11 @@ pub fn draw(app: &mut App, frame: &mut Frame, area: Rect) {
 
 fn filter_line(app: &App) -> Line<'static> {
     let (browser, filter) = (&app.browser, &app.browser.filter);
+    let newest = app.session.project().newest_label().map_or("", |label| app.session.labels().name(label));
+    let may_be = format!("may be {newest}");
     let list = match browser.list {
         List::All => None,
+        List::OfNewLabel => Some(&*may_be),
         List::Skipped => Some("skipped"),
         List::Noted => Some("with notes"),
         List::Suspects => Some("suspects"),
@@ -90,7 +93,9 @@ fn filter_line(app: &App) -> Line<'static> {
 fn cells(app: &App, cells: [&str; 5], width: usize) -> [String; 5] {
     let has_entities = app.session.index().is_some_and(|index| index.entities.iter().any(|name| !name.is_empty()));
     let if_wider = |least: usize, cells: usize| if width >= least { cells } else { 0 };
-    let mut widths = [11, if_wider(60, 10), if_wider(60, 7), if has_entities { if_wider(90, 16) } else { 0 }, 0];
+    let label_width = (app.session.labels().longest_name() + 1).min(width / 3).max(11);
+    let mut widths =
+        [label_width, if_wider(60, 10), if_wider(60, 7), if has_entities { if_wider(90, 16) } else { 0 }, 0];
     widths[4] = width.saturating_sub(widths.iter().sum());
     std::array::from_fn(|at| if widths[at] == 0 { String::new() } else { padded(cells[at], widths[at] - 1) + " " })
 }
@@ -99,7 +104,7 @@ fn row(app: &App, post: Seq, is_selected: bool, width: usize) -> Line<'static> {
     let Ok(Some((stored, glance))) = app.session.row(post) else {
         return Line::styled("(this post cannot be read)", Theme::FAINT);
     };
-    let (label, margin) = (app.session.labels().name(glance.label), super::card::margin(glance.margin));
+    let (label, margin) = (app.session.labels().name(glance.label), super::scores::margin(glance.margin));
     let [label, rest @ ..] =
         cells(app, [label, glance.source.name(), &margin, &stored.post.entity, &stored.post.text], width);
     let style = if is_selected { Style::new() } else { app.theme.label(glance.label) };

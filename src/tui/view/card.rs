@@ -6,13 +6,12 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Padding, Paragraph};
 
-use super::bars;
-use super::widgets::{bar, heading, panel, scrolled};
-use crate::label::Label;
+use super::widgets::{heading, panel, scrolled};
+use super::{bars, scores};
 use crate::review::session::Card;
 use crate::text::display::{one_line, padded};
 use crate::tui::app::App;
-use crate::tui::keys::Command;
+use crate::tui::prompt::Prompt;
 use crate::tui::theme::Theme;
 use crate::tui::wrap::wrap;
 
@@ -20,10 +19,17 @@ const MOST_TERMS: usize = 6;
 /// Longer lines are hard to read.
 const WIDEST_TEXT: usize = 110;
 
+/// The post keeps at least this many rows, however many labels there are.
+const POST_HEIGHT: u16 = 7;
+/// In less, "Why" cannot be read. In a wide window it takes little more, which leaves room for descriptions.
+const WHY_WIDTH: std::ops::Range<u16> = 36..46;
+
 pub fn draw(app: &mut App, card: &Card, frame: &mut Frame, area: Rect) {
     let classes = card.prediction.scores.len() + usize::from(card.prediction.relevance.is_some());
+    let classes = classes.min(area.height.saturating_sub(POST_HEIGHT + 2).max(4).into());
     let rows = if area.height >= 16 && !card.reason.is_blind() { classes.max(MOST_TERMS) } else { classes } as u16 + 2;
-    let lower = if area.height >= rows + 3 { rows } else { 0 };
+    let is_picking = matches!(app.prompt, Some(Prompt::Pick(_)));
+    let lower = if area.height >= rows + 3 && !is_picking { rows } else { 0 };
     // In a tall window the scores stay near the post.
     let [post, lower, _] = Layout::vertical([
         Constraint::Length((area.height - lower).min(16)),
@@ -31,21 +37,14 @@ pub fn draw(app: &mut App, card: &Card, frame: &mut Frame, area: Rect) {
         Constraint::Fill(1),
     ])
     .areas(area);
-    let why_width = if area.width >= 70 && !card.reason.is_blind() { area.width * 11 / 20 } else { 0 };
+    let labels = app.session.labels();
+    let widest = if scores::has_descriptions(labels) { WHY_WIDTH.end } else { u16::MAX };
+    let why_width = (area.width * 11 / 20).min(widest).min(area.width.saturating_sub(scores::least_width(labels)));
+    let why_width =
+        if area.width >= 70 && why_width >= WHY_WIDTH.start && !card.reason.is_blind() { why_width } else { 0 };
     let [scores, why] = Layout::horizontal([Constraint::Fill(1), Constraint::Length(why_width)]).areas(lower);
     draw_post(app, card, frame, post);
-    if card.reason.is_blind() {
-        let choice = |(class, name)| {
-            Line::from(vec![
-                Span::styled(format!("{} ", class + 1), Theme::STRONG),
-                Span::styled(name, app.theme.class(class)),
-            ])
-        };
-        let choices = Vec::from_iter(app.session.labels().names().iter().enumerate().map(choice));
-        return frame
-            .render_widget(Paragraph::new(choices).block(panel("Your own judgement: no guess is shown")), scores);
-    }
-    draw_scores(app, card, frame, scores);
+    scores::draw(app, card, frame, scores);
     draw_why(app, card, frame, why);
 }
 
@@ -94,51 +93,21 @@ fn draw_post(app: &mut App, card: &Card, frame: &mut Frame, area: Rect) {
     scrolled(app, lines, block, frame, area);
 }
 
-/// Rounded down, so that a close call never looks as wide as the threshold.
-pub fn margin(margin: f32) -> String {
-    format!("{:.2}", (margin * 100.0).floor() / 100.0)
-}
-
-fn draw_scores(app: &App, card: &Card, frame: &mut Frame, area: Rect) {
-    let (prediction, labels) = (&card.prediction, app.session.labels());
-    let block = panel(&format!("Margin {}", margin(prediction.margin)));
-    let scores = Vec::from_iter(
-        labels.all().zip(prediction.scores.iter().copied().chain(prediction.relevance.map(|chance| 1.0 - chance))),
-    );
-    let name_width = scores.iter().map(|&(label, _)| labels.name(label).chars().count()).max().unwrap_or(0).min(12);
-    let bar_width = usize::from(block.inner(area).width).saturating_sub(name_width + 12);
-    // Sums of coefficients have no upper bound.
-    let full = prediction.scores.iter().fold(1.0, |most: f32, &score| most.max(score));
-    let line = |&(label, score): &(Label, f32)| {
-        let (emphasis, mark) = if label == prediction.label() {
-            (Theme::STRONG, app.keys.hint(Command::Accept).0)
-        } else {
-            Default::default()
-        };
-        let key = label.class().map_or_else(|| app.keys.hint(Command::Irrelevant).0, |class| (class + 1).to_string());
-        Line::from(vec![
-            Span::styled(format!("{key} "), Theme::STRONG),
-            Span::styled(padded(labels.name(label), name_width) + " ", emphasis),
-            Span::styled(
-                bar(if label == Label::Irrelevant { score } else { score / full }, bar_width),
-                app.theme.label(label),
-            ),
-            Span::styled(format!("{score:>7.2} {mark}"), emphasis),
-        ])
-    };
-    frame.render_widget(Paragraph::new(Vec::from_iter(scores.iter().map(line))).block(block), area);
-}
-
 fn draw_why(app: &App, card: &Card, frame: &mut Frame, area: Rect) {
     let block = panel("Why").title(Line::from(vec![heading("pull"), "───".into(), heading("CC")]).right_aligned());
-    let word_width = usize::from(block.inner(area).width).saturating_sub(24);
+    let room = usize::from(block.inner(area).width).saturating_sub(15);
+    let name_width = app.session.labels().longest_name().min(room / 2).max(9);
+    let word_width = room.saturating_sub(name_width);
     let mut lines = Vec::from_iter(card.terms.iter().take(block.inner(area).height.into()).map(|term| {
         let (class, pull) = term.strongest();
         let correlation =
             term.correlation.as_ref().map_or("–".into(), |correlation| format!("{:.1}", correlation[class]));
         Line::from(vec![
             padded(&term.word, word_width).into(),
-            Span::styled(format!(" {}", padded(&app.session.labels().names()[class], 9)), app.theme.class(class)),
+            Span::styled(
+                format!(" {}", padded(&app.session.labels().names()[class], name_width)),
+                app.theme.class(class),
+            ),
             format!("{pull:>+7.2}{correlation:>7}").into(),
         ])
     }));

@@ -26,9 +26,16 @@ fn summary(app: &App) -> (&'static str, String) {
     match app.session.mode() {
         Mode::Blind { reason: Reason::Audit, .. } => return ("The audit is done", "For shares with intervals, quit and run: closecall report -o report.html\nOr continue with the close calls.".into()),
         Mode::Blind { .. } => return ("No posts wait for your second opinion", "`closecall status` shows the agreement, and Browse lists the disagreements.\nOr continue with the close calls.".into()),
+        Mode::Hunt(_) => return ("The hunt is over", "No queued post is left to offer.\nContinue with the close calls.".into()),
         Mode::Queue { .. } => {}
     }
     let counts = app.session.counts();
+    if counts.posts == 0 && !app.session.project().question().is_first() {
+        return (
+            "No posts",
+            "This question applies to no post yet. It will when the first has given some its label.".into(),
+        );
+    }
     let sources = [
         (Source::Human, "decided by people"),
         (Source::Imported, "labelled in their file"),

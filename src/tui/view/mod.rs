@@ -5,7 +5,9 @@ mod browse;
 mod card;
 mod done;
 mod hints;
+mod labels;
 mod overlay;
+mod scores;
 mod stats;
 mod widgets;
 
@@ -41,8 +43,10 @@ fn draw(app: &mut App, card: Option<Card>, frame: &mut Frame) {
         Layout::vertical([edge, edge, Constraint::Fill(1), edge, Constraint::Length(1)]).areas(frame.area());
     bars::title(app, frame, title);
     bars::progress(app, frame, progress);
+    let body = labels::draw(app, frame, body);
     let open = card.filter(|_| app.tab == Tab::Review || app.browser.open.is_some());
     match (app.tab, open) {
+        _ if body.is_empty() => {}
         _ if app.overlay.is_some() => overlay::draw(app, frame, body),
         (Tab::Stats, _) => stats::draw(app, frame, body),
         (_, Some(card)) => card::draw(app, &card, frame, body),

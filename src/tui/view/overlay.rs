@@ -4,7 +4,7 @@ use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
-use super::widgets::{panel, scrolled};
+use super::widgets::{digits, panel, scrolled};
 use crate::tui::app::{App, Overlay};
 use crate::tui::theme::Theme;
 use crate::tui::wrap::wrap;
@@ -21,18 +21,15 @@ pub fn draw(app: &mut App, frame: &mut Frame, area: Rect) {
             ("Guidelines", wrap(if text.trim().is_empty() { NO_GUIDELINES } else { text }, &[], width))
         }
         Some(Overlay::Similar(posts)) if posts.is_empty() => {
-            ("Similar posts", wrap("No labelled post shares a word with this one.", &[], width))
+            ("Similar posts", wrap("No other post shares a word with this one.", &[], width))
         }
         Some(Overlay::Similar(posts)) => {
             let lines = posts.iter().flat_map(|(stored, label)| {
-                let name = app.session.labels().name(*label);
-                wrap(
-                    &format!("{name}  {}\n", stored.post.text),
-                    &[(0..name.len(), app.theme.label(*label).bold())],
-                    width,
-                )
+                let name = label.map_or("undecided", |label| app.session.labels().name(label));
+                let style = label.map_or(Theme::FAINT, |label| app.theme.label(label).bold());
+                wrap(&format!("{name}  {}\n", stored.post.text), &[(0..name.len(), style)], width)
             });
-            ("Similar posts, with people's labels", lines.collect())
+            ("Similar posts: those with people's labels, then the undecided", lines.collect())
         }
         _ => ("Help", help(app, width)),
     };
@@ -40,8 +37,7 @@ pub fn draw(app: &mut App, frame: &mut Frame, area: Rect) {
 }
 
 fn help(app: &App, width: usize) -> Vec<Line<'static>> {
-    let names = app.session.labels().names();
-    let entries = Vec::from_iter([(format!("1-{}", names.len()), "Label the post")].into_iter().chain(app.keys.help()));
+    let entries = Vec::from_iter([(digits(app.session.labels()), "Label the post")].into_iter().chain(app.keys.help()));
     let rows = entries.len().div_ceil((width / COLUMN).clamp(1, 2));
     let entry = |(keys, meaning): &(String, &str)| {
         [Span::styled(format!("{keys:>7} "), Theme::STRONG), format!("{meaning:<30}").into()]

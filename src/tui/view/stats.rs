@@ -7,10 +7,13 @@ use ratatui::text::{Line, Span};
 use ratatui::widgets::{Paragraph, Sparkline, SparklineBar};
 
 use super::widgets::{bar, panel};
-use crate::text::display::{count, padded};
+use crate::text::display::{count, one_line, padded};
 use crate::tui::app::App;
 use crate::tui::stats::Stats;
 use crate::tui::theme::Theme;
+
+/// With less room for each label, their terms go in rows.
+const NARROWEST_COLUMN: usize = 18;
 
 pub fn draw(app: &App, frame: &mut Frame, area: Rect) {
     // In a small window only the threshold, which can be acted on, is shown.
@@ -28,11 +31,17 @@ pub fn draw(app: &App, frame: &mut Frame, area: Rect) {
 
 fn shares(app: &App, frame: &mut Frame, area: Rect) {
     let (block, counts, labels) = (panel("Merged labels"), app.session.counts(), app.session.labels());
-    let width = usize::from(block.inner(area).width).saturating_sub(16);
-    let lines = labels.all().zip(&counts.by_label).map(|(label, &posts)| {
+    let room = usize::from(block.inner(area).width).saturating_sub(5);
+    let name_width = (labels.longest_name() + 1).min(room * 2 / 3).max(11);
+    let (width, mut shares) = (room.saturating_sub(name_width), Vec::from_iter(labels.all().zip(&counts.by_label)));
+    if labels.classes() > block.inner(area).height.into() {
+        // The largest are those that get shown.
+        shares.sort_by_key(|&(_, posts)| std::cmp::Reverse(posts));
+    }
+    let lines = shares.into_iter().map(|(label, &posts)| {
         let share = posts as f32 / counts.posts.max(1) as f32;
         Line::from(vec![
-            padded(labels.name(label), 11).into(),
+            padded(labels.name(label), name_width).into(),
             Span::styled(bar(share, width), app.theme.label(label)),
             format!("{:>4.0}%", 100.0 * share).into(),
         ])
@@ -79,6 +88,18 @@ fn terms(app: &App, frame: &mut Frame, area: Rect) {
     let (block, by_class) = (panel("Strongest terms in people's labels, by CC"), &app.stats.strongest_terms);
     if by_class.iter().all(Vec::is_empty) {
         return frame.render_widget(Paragraph::new("Label a few more posts to see them.").block(block), area);
+    }
+    let labels = app.session.labels();
+    if by_class.len() * NARROWEST_COLUMN > area.width.into() {
+        let line = |(class, terms): (usize, &Vec<(String, f32)>)| {
+            let terms = String::from_iter(terms.iter().map(|(word, cc)| format!("  {} {cc:.1}", one_line(word, 20))));
+            Line::from(vec![
+                Span::styled(padded(&labels.names()[class], labels.longest_name()), app.theme.class(class)),
+                terms.into(),
+            ])
+        };
+        let lines = by_class.iter().enumerate().filter(|(_, terms)| !terms.is_empty()).map(line);
+        return frame.render_widget(Paragraph::new(Vec::from_iter(lines)).block(block), area);
     }
     let columns = Layout::horizontal(vec![Constraint::Fill(1); by_class.len()]).spacing(2).split(block.inner(area));
     frame.render_widget(block, area);

@@ -6,6 +6,7 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, BorderType, Padding, Paragraph};
 
+use crate::label::Labels;
 use crate::tui::app::App;
 use crate::tui::theme::Theme;
 
@@ -37,4 +38,9 @@ pub fn bar(share: f32, width: usize) -> String {
     let eighths = (share.clamp(0.0, 1.0) * 8.0 * width as f32).round() as usize;
     let filled = "█".repeat(eighths / 8) + ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8];
     format!("{filled:<width$}")
+}
+
+/// The digits that give labels, as in `1-3`.
+pub fn digits(labels: &Labels) -> String {
+    format!("{}-{}", labels.key(0), labels.key(labels.classes() - 1).min(9))
 }
