@@ -1,6 +1,6 @@
 """closecall beside its peers, and at 2,000 posts beside a million.
 
-    python benches/speed.py DATA [classify] [kinds] [train] [store] [pane] [ten-million]
+    python benches/speed.py DATA [classify] [kinds] [train] [store] [pane] [labels] [ten-million]
 
 Needs fasttext, sqlite3 and GNU time, and the Python packages vowpalwabbit and pyte.
 """
@@ -166,6 +166,23 @@ class Bench:
             closecall(self.folder, "--db", db, "train")
             self.browse(self.review(db, keys=300))
 
+    def labels(self) -> None:
+        """The same posts with their 12 subjects, and with those folded into three."""
+        posts = read_posts(self.data / "gop_subject/all.tsv")
+        subjects = sorted({post.label for post in posts})
+        trainings: dict[str, list[str | Path]] = {}
+        for count in (3, 12):
+            db, names = f"{count}-labels.db", subjects[:count]
+            queued = write_json_lines(self.folder / "subjects.jsonl", ({"id": p.id, "text": p.text} for p in posts))
+            closecall(self.folder, "--db", db, "import", queued, "--labels", ",".join(names))
+            answers = [{"id": post.id, "label": names[subjects.index(post.label) % count]} for post in posts[:200]]
+            closecall(self.folder, "--db", db, "label", "--from", write_json_lines(self.folder / "a.jsonl", answers))
+            closecall(self.folder, "--db", db, "train", "--margin", "2")
+            print(f"{count} labels")
+            self.review(db, keys=100).quit()
+            trainings[f"train on 300 decisions: {count} labels"] = [CLOSECALL, "--db", db, "train"]
+        self.compare(trainings)
+
     def ten_million(self) -> None:
         for count in (MILLION, 10 * MILLION):
             (self.folder / f"{count}.db").unlink(missing_ok=True)
@@ -177,5 +194,5 @@ class Bench:
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as name:
         bench = Bench(Path(sys.argv[1]).resolve(), Path(name))
-        for job in sys.argv[2:] or ["classify", "kinds", "train", "store", "pane"]:
+        for job in sys.argv[2:] or ["classify", "kinds", "train", "store", "pane", "labels"]:
             getattr(bench, job.replace("-", "_"))()

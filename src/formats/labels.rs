@@ -163,10 +163,9 @@ impl LabelReader {
                 self.labels.names().get(place).filter(|_| are_numbers && values.len() == self.labels.classes());
             format!("{value}={}", by_name.or(by_place).map_or("?", String::as_str))
         };
-        let mapped = self
-            .map
-            .iter()
-            .map(|(value, label)| format!("{value}={}", label.map_or(self.word_for_no_label(), |label| self.labels.name(label))));
+        let mapped = self.map.iter().map(|(value, label)| {
+            format!("{value}={}", label.map_or(self.word_for_no_label(), |label| self.labels.name(label)))
+        });
         Vec::from_iter(mapped.chain(values.iter().enumerate().map(guess))).join(",")
     }
 

@@ -1,4 +1,4 @@
-//! Every command that the README and the guide show, as they show it.
+//! Every command that the README and the guides show, as they show it.
 
 use crate::common::{BINARY, DEMO, Folder, Ran, made_up_posts};
 use crate::terminal::Terminal;
@@ -11,12 +11,15 @@ fn commands(page: &str) -> impl Iterator<Item = &str> {
 
 #[test]
 fn the_documented_commands_run() {
-    for page in [include_str!("../../README.md"), include_str!("../../docs/guide.md")] {
+    let codebooks = include_str!("../../docs/codebooks.md");
+    let codebook = codebooks.split("```csv\n").nth(1).and_then(|rest| rest.split("```").next()).unwrap();
+    for page in [include_str!("../../README.md"), include_str!("../../docs/guide.md"), codebooks] {
         let folder = Folder::new();
         let ids = [570306133677760513_u64].into_iter().chain(2..);
         let rows = String::from_iter(ids.zip(DEMO.lines().skip(1)).map(|(id, row)| format!("{id}\t{row}\n")));
         folder.write("tweets.csv", format!("id\tCarrier\ttext\n{rows}"));
         folder.write("answers.csv", "id,label\n2,neutral\n");
+        ["codebook.csv", "reasons.csv"].iter().for_each(|name| folder.write(name, codebook));
         folder.write("posts.jsonl", "{\"text\":\"hello\"}\n");
         for (seed, name) in (1..).zip(["train.tsv", "test.tsv", "labelled.tsv", "unlabelled.tsv"]) {
             folder.write(name, made_up_posts(100, seed).replace(',', "\t"));

@@ -5,6 +5,7 @@ mod table;
 mod terminal;
 
 mod bad_input;
+mod codebooks;
 mod commands;
 mod corrections;
 mod docs;
@@ -19,6 +20,7 @@ mod kills;
 mod learning;
 mod models;
 mod pane;
+mod questions;
 mod real_data;
 mod reimport;
 mod released;

@@ -274,3 +274,49 @@ fn keys_can_be_bound_anew_and_mistakes_are_reported_by_line() {
         assert!(error.starts_with(message), "{error}");
     }
 }
+
+fn with_twelve_labels() -> Pane {
+    let mut pane = Pane::new(TWO_POSTS, "");
+    for name in ["bags", "food", "seats", "crew", "refunds", "booking", "wifi", "late flight", "cancelled flight"] {
+        pane.folder.ok(&format!("labels add '{name}' --description 'All about {name}'"));
+    }
+    pane.app.refresh().unwrap();
+    pane.settle();
+    pane
+}
+
+#[test]
+fn a_label_past_the_ninth_is_picked_by_typing_and_no_key_moves() {
+    let mut pane = with_twelve_labels();
+    pane.shows("1 more on t").press("tfli").shows("first").shows("All about late flight").press("\x1b");
+    pane.press("tcanc\r").shows("1 decided");
+    pane.folder.ok("labels merge neutral bags");
+    pane.settle();
+    pane.press("2").shows("1 decided").press("5").shows("2 decided");
+    assert_eq!(pane.folder.standing(), ["1 cancelled flight", "2 food"]);
+}
+
+#[test]
+fn the_codebook_changes_in_the_pane_and_each_change_is_undone() {
+    let mut pane = Pane::new(POSTS, "");
+    pane.press("Lagates\rWhich gate to go to\r").shows("may be gates").shows("Which gate for Denver");
+    pane.press("Lr!\r").shows("negative to negative!").press("Lmgat\r").shows("negative! into gates");
+    assert_eq!(pane.folder.exported("label")[0], "gates");
+    pane.press("uuu");
+    assert_eq!(pick(pane.folder.json("labels").as_array().unwrap(), "label"), LABELS);
+}
+
+#[test]
+fn a_hunt_offers_the_likeliest_post_of_its_label_and_is_logged_as_one() {
+    let mut pane = Pane::new(POSTS, "");
+    pane.press("Fneg\r").shows("Rude staff lost my bag").press("1\x1b").shows("Thanks for the free night").press("2");
+    assert_eq!(pane.folder.query("SELECT reason FROM decisions ORDER BY seq"), ["hunt", "close call"]);
+}
+
+#[test]
+fn one_key_goes_to_the_next_question_and_its_answers_go_to_no_other() {
+    let mut pane = Pane::new("id,text,label\n1,Lost bag,negative\n2,Lovely crew,positive\n", "");
+    pane.folder.ok("question add reason --labels bags,delays --when negative");
+    pane.press("Q").shows("reason").shows("Lost bag").press("1").press("Q").shows("0 decided");
+    assert_eq!(pane.folder.exported("label source reason"), ["negative|imported|bags", "positive|imported|null"]);
+}
