@@ -41,38 +41,61 @@ pub struct Target {
 }
 
 /// Classes go four at a time, which is one vector instruction on any CPU.
-type Lanes = [f32; 4];
+const LANES: usize = 4;
+/// A pass over a row serves at most this many classes, whose sums stay in registers.
+const WIDEST_PANEL: usize = 16;
 
 pub struct Weights {
     classes: usize,
-    panels: Vec<Vec<Lanes>>,
+    /// Each has some of the classes, and holds their weights column by column.
+    panels: Vec<Vec<f32>>,
+}
+
+fn padded(classes: usize) -> usize {
+    classes.next_multiple_of(LANES)
 }
 
 impl Weights {
+    fn zeros(columns: usize, classes: usize) -> Self {
+        let panel = |first: usize| vec![0.0; columns * padded(WIDEST_PANEL.min(classes - first))];
+        Weights { classes, panels: (0..classes).step_by(WIDEST_PANEL).map(panel).collect() }
+    }
+
     pub fn column(&self, column: usize) -> Scores {
-        self.panels.iter().flat_map(|panel| panel[column]).take(self.classes).collect()
+        let mut weights = super::zeros(self.classes);
+        for (panel, weights) in self.panels.iter().zip(weights.chunks_mut(WIDEST_PANEL)) {
+            weights.copy_from_slice(&panel[column * padded(weights.len())..][..weights.len()]);
+        }
+        weights
     }
 
     pub fn score(&self, row: &[(u32, f32)], offset: &Scores) -> Scores {
-        let mut scores = offset.clone();
-        for (panel, scores) in self.panels.iter().zip(scores.chunks_mut(4)) {
-            let mut sum = [0.0; 4];
+        fn add_row<const WIDTH: usize>(panel: &[f32], row: &[(u32, f32)], scores: &mut [f32]) {
+            let (panel, mut sum) = (panel.as_chunks::<WIDTH>().0, [0.0; WIDTH]);
             for &(column, value) in row {
                 let weights = panel[column as usize];
                 sum = std::array::from_fn(|lane| sum[lane] + weights[lane] * value);
             }
             add_scaled(scores, &sum, 1.0);
         }
+        let mut scores = offset.clone();
+        for (panel, scores) in self.panels.iter().zip(scores.chunks_mut(WIDEST_PANEL)) {
+            [add_row::<4>, add_row::<8>, add_row::<12>, add_row::<16>][(scores.len() - 1) / LANES](panel, row, scores);
+        }
         scores
     }
 
     fn add(&mut self, row: &[(u32, f32)], step: &[f32]) {
-        for (panel, step) in self.panels.iter_mut().zip(step.chunks(4)) {
-            let step: Lanes = std::array::from_fn(|lane| step.get(lane).copied().unwrap_or(0.0));
+        fn add_step<const WIDTH: usize>(panel: &mut [f32], row: &[(u32, f32)], step: &[f32]) {
+            let panel = panel.as_chunks_mut::<WIDTH>().0;
+            let step: [f32; WIDTH] = std::array::from_fn(|lane| step.get(lane).copied().unwrap_or(0.0));
             for &(column, value) in row {
                 let weights = &mut panel[column as usize];
                 *weights = std::array::from_fn(|lane| weights[lane] + step[lane] * value);
             }
+        }
+        for (panel, step) in self.panels.iter_mut().zip(step.chunks(WIDEST_PANEL)) {
+            [add_step::<4>, add_step::<8>, add_step::<12>, add_step::<16>][(step.len() - 1) / LANES](panel, row, step);
         }
     }
 }
@@ -83,7 +106,7 @@ pub fn solve(rows: &Rows, targets: &[Target], columns: usize, classes: usize) ->
 }
 
 fn solve_to(tolerance: f32, rows: &Rows, targets: &[Target], columns: usize, classes: usize) -> Weights {
-    let mut weights = Weights { classes, panels: vec![vec![[0.0; 4]; columns]; classes.div_ceil(4)] };
+    let mut weights = Weights::zeros(columns, classes);
     let norms: Vec<f32> = rows.iter().map(|row| row.iter().map(|cell| cell.1 * cell.1).sum()).collect();
     let mut duals = vec![super::zeros(classes); targets.len()];
     let mut order = Vec::from_iter(0..targets.len());
@@ -151,7 +174,7 @@ mod tests {
     #[test]
     fn at_the_solution_each_weight_equals_its_summed_residuals() {
         let mut random = fastrand::Rng::with_seed(1);
-        let (columns, classes) = (40, 6);
+        let (columns, classes) = (40, 22);
         let (mut rows, mut targets) = (Rows::default(), Vec::new());
         for _ in 0..60 {
             let chosen = random.choose_multiple(0..columns as u32, 4);

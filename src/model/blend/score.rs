@@ -13,11 +13,17 @@ use crate::text::memo::{Cue, Memo};
 /// A function that gives a post's scores before softmax, for one thread.
 pub fn summer(model: &Linear) -> Scorer<'_> {
     fn of<const MOST_CLASSES: usize>(model: &Linear) -> Scorer<'_> {
-        let (speller, tokens, sum) = (Speller::default(), Memo::new(1 << 19), [0.0; MOST_CLASSES]);
+        // Wider slots are fewer, so that the memo stays near 30 MB at most.
+        let slots = if MOST_CLASSES <= 12 { 1 << 19 } else { 1 << 17 };
+        let (speller, tokens, sum) = (Speller::default(), Memo::new(slots), [0.0; MOST_CLASSES]);
         let mut summer = Summer { model, speller, tokens, spelled: Vec::new(), context: Vec::new(), sum };
         Box::new(move |post| summer.sum(post))
     }
-    if model.bias.len() <= 3 { of::<3>(model) } else { of::<MOST_LABELS>(model) }
+    match model.bias.len() {
+        ..=3 => of::<3>(model),
+        4..=12 => of::<12>(model),
+        _ => of::<MOST_LABELS>(model),
+    }
 }
 
 /// Remembers the summed weights of recent tokens, so that most cost one look-up.
