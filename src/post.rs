@@ -81,9 +81,14 @@ pub struct Prediction {
 }
 
 impl Prediction {
+    /// A tie goes to the middle class.
     pub fn new(scores: Scores) -> Self {
-        // A tie goes to the middle class: with no evidence, a post is neutral.
-        let mut class = scores.len() / 2;
+        let middle = scores.len() / 2;
+        Prediction::with_tie_to(middle, scores)
+    }
+
+    #[inline]
+    pub fn with_tie_to(mut class: usize, scores: Scores) -> Self {
         for (other, &score) in scores.iter().enumerate() {
             if score > scores[class] {
                 class = other;

@@ -5,10 +5,11 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::terminal;
+use crate::label::Labels;
 use crate::model::Options;
 use crate::net::hub;
 use crate::post::Post;
-use crate::review::encode::Vectors;
+use crate::review::encode::{self, Vectors};
 
 /// Checks an encoder that the user has asked for, downloading it if need be, and returns its lasting name.
 pub fn obtain(name: &str) -> Result<String> {
@@ -22,6 +23,15 @@ pub fn obtain(name: &str) -> Result<String> {
     }
     Vectors::new(&name).encoder()?;
     Ok(name)
+}
+
+/// Each label's name and description, with its vector.
+pub fn descriptions(options: &Options, labels: &Labels) -> Result<Vec<Post<'static>>> {
+    let mut posts = encode::descriptions(labels);
+    if !posts.is_empty() {
+        attach(options, posts.iter_mut())?;
+    }
+    Ok(posts)
 }
 
 pub fn attach<'a>(options: &Options, posts: impl Iterator<Item = &'a mut Post<'static>>) -> Result<()> {

@@ -81,6 +81,8 @@ impl Evaluate {
         leave_out_starter_if_seen(&mut options, trial.test.as_ref().unwrap_or(&trial.train));
         let labelled = trial.train.iter_mut().chain(trial.test.iter_mut().flatten()).map(|example| &mut example.post);
         encoding::attach(&options, labelled.chain(&mut trial.background))?;
+        let descriptions = encoding::descriptions(&options, &trial.labels)?;
+        trial.label_vectors = descriptions.into_iter().map(|post| post.vector).collect();
 
         let whole = System { options, with_review: self.with_review, with_titles: true };
         if self.ablation {
@@ -97,6 +99,7 @@ impl Evaluate {
             train: self.reading.examples(self.train.as_deref().context("--train is missing")?)?,
             test: self.test.as_deref().map(|file| self.reading.examples(file)).transpose()?,
             background: background.transpose()?.unwrap_or_default(),
+            label_vectors: Vec::new(),
             train_size: self.train_size,
             seeds: self.seed.into()..u64::from(self.seed) + u64::from(self.splits),
         })

@@ -57,6 +57,7 @@ impl Simulate {
         let (labels, options) = (self.reading.labels()?, self.training.over(Options::default())?);
         let mut gold = sample(self.reading.examples(&self.file)?, self.sample.get());
         encoding::attach(&options, gold.iter_mut().map(|example| &mut example.post))?;
+        let descriptions = encoding::descriptions(&options, &labels)?;
         let curves_file =
             self.output.as_ref().map(|path| Output::open(Some(path), std::slice::from_ref(&self.file))).transpose()?;
         let models = if self.models.is_empty() { vec![options.model] } else { self.models.clone() };
@@ -73,6 +74,7 @@ impl Simulate {
         let progress = terminal::progress().stage("Simulating", Some((plans.len() * gold.len()) as u64));
         let replay = |(model, order): (ModelName, Order)| {
             let mut replay = Replay::new(&gold, &labels, &Options { model, ..options.clone() }, order)?;
+            replay.add_vectors(&descriptions)?;
             let curve = replay.run(self.batch.get(), targets[targets.len() - 1], usize::MAX, |_, _, _| {
                 progress.advance(self.batch.get())
             })?;

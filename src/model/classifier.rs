@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::blend::Blend;
 use super::cc::Cc;
 use super::logreg::Logreg;
-use super::{Model, ModelName, Options, Term, Training, self_training};
+use super::{Model, ModelName, Options, Term, Training, catch_all, self_training};
 use crate::label::Labels;
 use crate::numbers::add_scaled;
 use crate::post::{Post, Prediction};
@@ -95,10 +95,17 @@ impl Classifier {
         let mut relevance = self.relevance.as_ref().map(Model::scorer);
         let with_relevance =
             if self.gives_probabilities() { Prediction::with_relevance } else { Prediction::with_relevance_unbounded };
+        let fallback = self.fallback();
         move |post: &Post| match &mut relevance {
-            Some(relevance) => with_relevance(Prediction::new(score(post)), relevance(post)[1]),
-            None => Prediction::new(score(post)),
+            Some(relevance) => with_relevance(Prediction::with_tie_to(fallback, score(post)), relevance(post)[1]),
+            None => Prediction::with_tie_to(fallback, score(post)),
         }
+    }
+
+    /// The class of a post for which there is no evidence: neutral, or else a catch-all.
+    fn fallback(&self) -> usize {
+        let neutral = self.labels.polarity().map(|[_, neutral, _]| neutral);
+        neutral.or_else(|| catch_all::classes(&self.labels).pop()).unwrap_or(self.labels.classes() / 2)
     }
 
     pub fn is_close(&self, prediction: &Prediction) -> bool {

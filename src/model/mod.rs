@@ -1,6 +1,7 @@
 //! One trait and the models behind it. Nothing outside this folder asks which model it holds.
 
 pub mod blend;
+mod catch_all;
 mod cc;
 mod classifier;
 mod contract;
@@ -16,7 +17,7 @@ mod training;
 pub use classifier::{Classifier, FEWEST_FOR_RELEVANCE};
 pub use contract::{Model, Scorer};
 pub use options::{ModelName, Options, Steps, Terms, Thresholds};
-use scores::{softmax, zeros};
+use scores::{only, softmax, zeros};
 pub use term::Term;
 use training::FOLDS;
 pub use training::{Example, Training};

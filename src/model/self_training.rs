@@ -28,6 +28,7 @@ pub fn grow(
         examples: training.examples.clone(),
         queued: training.queued.clone(),
         irrelevant: Vec::new(),
+        label_vectors: training.label_vectors.clone(),
     };
     for class in 0..training.labels.classes() {
         let share =

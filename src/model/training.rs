@@ -21,6 +21,8 @@ pub struct Training {
     pub queued: Vec<Post<'static>>,
     /// Posts to learn from in self-training.
     pub background: Vec<Post<'static>>,
+    /// For each class, the sentence vector of its name and description; or empty.
+    pub label_vectors: Vec<Vec<f32>>,
 }
 
 impl Training {
@@ -30,6 +32,7 @@ impl Training {
             labels: self.labels.clone(),
             examples: self.examples.iter().filter(|example| !example.post.vector.is_empty()).cloned().collect(),
             queued: self.queued.iter().filter(|post| !post.vector.is_empty()).cloned().collect(),
+            label_vectors: self.label_vectors.clone(),
             ..Training::default()
         }
     }

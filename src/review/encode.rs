@@ -6,6 +6,7 @@ use anyhow::{Context, Result};
 use foldhash::{HashMap, HashSet};
 
 use crate::encoder::Encoder;
+use crate::label::Labels;
 use crate::net::hub;
 use crate::parallel::cores;
 use crate::post::Post;
@@ -89,6 +90,8 @@ impl Vectors {
         if project.kept(KEPT_AS, |encoded| encoded.edition == state.edition)?.is_some() {
             return Ok(());
         }
+        let mut descriptions = descriptions(project.labels());
+        self.attach(project, &mut Vec::from_iter(&mut descriptions), threads)?;
         let (places, labelled) = (HashMap::from_iter(first.iter().zip(0..)), project.persons_labels()?);
         let turn = |post: &Seq| (places.get(post).copied().unwrap_or(usize::MAX), !labelled.contains_key(post));
         let mut missing = Vec::new();
@@ -106,6 +109,33 @@ impl Vectors {
         project.keep(KEPT_AS, state, &[])?;
         on_chunk(missing.len(), missing.len())
     }
+}
+
+/// What the encoder reads for each label. Polarity alone needs none: the starter knows it.
+pub fn descriptions(labels: &Labels) -> Vec<Post<'static>> {
+    if labels.classes() == 3 && labels.polarity().is_some() {
+        return Vec::new();
+    }
+    let text = |(class, name): (usize, &String)| match labels.description(class) {
+        "" => name.clone(),
+        description => format!("{name}: {description}"),
+    };
+    labels.names().iter().enumerate().map(text).map(Post::from_text).collect()
+}
+
+/// The vectors of the project's descriptions, or none if it has no encoder.
+///
+/// One that has changed since [`Vectors::fill`] is computed here, and `fill` stores it later. Training writes nothing.
+pub fn label_vectors(project: &Project) -> Result<Vec<Vec<f32>>> {
+    let Some(source) = project.vector_source() else { return Ok(Vec::new()) };
+    let mut posts = descriptions(project.labels());
+    posts.iter_mut().try_for_each(|post| project.vector(source, post).map(|vector| post.vector = vector))?;
+    let mut missing = Vec::from_iter(posts.iter_mut().filter(|post| post.vector.is_empty()));
+    // Whoever encodes the posts warns of a missing encoder.
+    if !missing.is_empty() && Vectors::new(&source.name).compute(&mut missing, 1).is_err() {
+        return Ok(Vec::new());
+    }
+    Ok(posts.into_iter().map(|post| post.vector).collect())
 }
 
 /// Gives every post its vector, if the project uses an encoder. Without it the project still works.

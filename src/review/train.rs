@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use anyhow::Result;
 
+use super::encode;
 use super::known::each_labelled;
 use crate::model::{Classifier, Example, Options, Training};
 use crate::store::{PersonsLabel, Project, Seq, State};
@@ -46,6 +47,7 @@ fn gather(project: &mut Project) -> Result<(Training, Options)> {
         irrelevant,
         queued: unlabelled(project.sample_of_queue()?.posts)?,
         background: unlabelled(background)?,
+        label_vectors: encode::label_vectors(project)?,
     };
     Ok((training, options))
 }
@@ -80,5 +82,10 @@ pub fn last_used(project: &mut Project) -> Result<Classifier> {
 pub fn kept(project: &Project, is_usable: impl FnOnce(State) -> bool) -> Result<Option<Trained>> {
     let Some((state, bytes)) = project.kept(KEPT_AS, is_usable)? else { return Ok(None) };
     let classifier = Classifier::from_bytes(&bytes).ok().filter(|classifier| classifier.labels == *project.labels());
-    Ok(classifier.map(|classifier| Trained { classifier, state }))
+    // A saved model has only the labels' names.
+    let with_codebook = |mut classifier: Classifier| {
+        classifier.labels = project.labels().clone();
+        classifier
+    };
+    Ok(classifier.map(with_codebook).map(|classifier| Trained { classifier, state }))
 }

@@ -13,6 +13,7 @@ use crate::post::Post;
 use crate::text::stable_hash;
 
 const TRAINING_SHARE: f64 = 0.7;
+const QUEUE_SAMPLE: usize = 3000;
 
 pub struct System {
     pub options: Options,
@@ -23,6 +24,8 @@ pub struct System {
 
 pub struct Trial {
     pub labels: Labels,
+    /// As in [`Training`].
+    pub label_vectors: Vec<Vec<f32>>,
     pub train: Vec<Example>,
     /// With none, each seed holds out its own part of `train`.
     pub test: Option<Vec<Example>>,
@@ -80,7 +83,16 @@ impl Trial {
             let rest = split_off(&mut examples, size).into_iter().map(|example| example.post);
             background.extend(rest.filter(|_| self.background.is_empty()));
         }
-        let training = Training { labels: self.labels.clone(), examples, background, ..Training::default() };
+        // The descriptions are measured against posts, which a few labelled ones cannot stand for.
+        let queue = if self.labels.polarity().is_none() { QUEUE_SAMPLE } else { 0 };
+        let training = Training {
+            labels: self.labels.clone(),
+            label_vectors: self.label_vectors.clone(),
+            queued: background.iter().take(queue).cloned().collect(),
+            examples,
+            background,
+            ..Training::default()
+        };
         Evaluation::of_model(&training, &test, &system.options, system.with_review)
     }
 }

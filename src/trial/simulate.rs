@@ -72,6 +72,12 @@ impl<'a> Replay<'a> {
         Ok(Replay { gold, project, order, random: fastrand::Rng::with_seed(0) })
     }
 
+    /// Keeps the sentence vectors of the labels' descriptions.
+    pub fn add_vectors(&mut self, descriptions: &[Post]) -> Result<()> {
+        let Some(source) = self.project.vector_source().cloned() else { return Ok(()) };
+        self.project.add_vectors(&source, descriptions.iter())
+    }
+
     pub fn project(&mut self) -> &mut Project {
         &mut self.project
     }

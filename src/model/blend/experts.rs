@@ -1,4 +1,5 @@
-//! What is known before a project has labels: the starter's parts, word meanings, the lexicon and the encoder.
+//! What is known before a project has labels: the starter's parts, word meanings, the lexicon, the encoder
+//! and the labels' descriptions.
 //!
 //! Each expert gives a post a few numbers. They are inputs to the project's model, which learns
 //! how far to trust each.
@@ -8,9 +9,10 @@ use std::sync::LazyLock;
 use super::features::Speller;
 use super::linear::Linear;
 use super::matrix::Matrix;
-use super::{meanings, parts};
+use super::{descriptions, meanings, parts};
 use crate::encoder;
-use crate::model::{Training, zeros};
+use crate::label::Labels;
+use crate::model::{Training, only, zeros};
 use crate::numbers::{add_scaled, dot};
 use crate::post::{Post, Scores};
 use crate::table::Table;
@@ -18,6 +20,7 @@ use crate::text::lexicon::Lexicon;
 use crate::text::tokens;
 
 /// How an expert gets its numbers. Each way is linear, so that trust in it folds into the weights.
+#[derive(Clone)]
 pub enum View {
     /// Sums the rows of the post's features.
     Table(&'static Table),
@@ -25,8 +28,11 @@ pub enum View {
     Vector,
     /// Weighs the sentence vector, once for each number.
     Heads(Vec<Vec<f32>>),
+    /// The scores of a model that was made for this project.
+    Model(Linear<Table>),
 }
 
+#[derive(Clone)]
 pub struct Expert {
     pub view: View,
     /// For each of its numbers, what that adds to each class until labels say otherwise.
@@ -35,14 +41,18 @@ pub struct Expert {
     pub doubt: f32,
 }
 
+#[derive(Clone)]
 pub struct Experts {
     pub each: Vec<Expert>,
     pub bias: Scores,
-    /// The classes' shares that the bias stands for.
+    /// The classes' shares that the bias stands for; 0 for a class that the starter does not know.
     pub usual_shares: Option<Scores>,
-    pub correlations: Option<&'static Table>,
+    /// The starter's, and the class that each of their columns is for.
+    pub correlations: Option<(&'static Table, [usize; 3])>,
     /// The starter's parts that are in use, by their place.
     parts: Vec<usize>,
+    /// The descriptions' sentence vectors, where the posts have theirs.
+    label_vectors: Vec<Vec<f32>>,
 }
 
 /// How much say the starter's sentiment and reputation parts have before there are labels.
@@ -53,11 +63,22 @@ const SAY_OF_HEADS: [f32; 2] = [0.6, 0.1];
 /// The starter's training posts were picked for their sentiment, so real queues are more neutral.
 const TOWARDS_NEUTRAL: f32 = 0.15;
 const SHARES_IN_STARTER: [f32; 3] = [0.17, 0.43, 0.40];
+/// What a standard deviation of the descriptions' scores adds to a class before there are labels.
+const SAY_OF_DESCRIPTIONS: f32 = 1.0;
+/// A further label beside polarity's three starts this far behind them, so that it takes only posts that fit it well.
+const BESIDE_POLARITY: f32 = 2.0;
 
 impl Experts {
     pub fn for_training(training: &Training, with_starter: bool) -> Self {
-        let (bias, is_polarity) = (zeros(training.labels.classes()), training.labels.is_polarity());
-        let mut experts = Experts { each: Vec::new(), bias, usual_shares: None, correlations: None, parts: Vec::new() };
+        let (bias, polarity) = (zeros(training.labels.classes()), training.labels.polarity());
+        let mut experts = Experts {
+            each: Vec::new(),
+            bias,
+            usual_shares: None,
+            correlations: None,
+            parts: Vec::new(),
+            label_vectors: Vec::new(),
+        };
         // Only labels can give these two a say.
         if !training.examples.is_empty() {
             experts.add_untrusted(View::Table(&LEXICON), LEXICON.width(), 0.3);
@@ -65,32 +86,53 @@ impl Experts {
         }
         let parts = if with_starter { parts::built_in() } else { &[] };
         for (at, part) in parts.iter().enumerate().filter(|(_, part)| !part.would_mislead(training)) {
-            experts.add_polarity(
-                View::Table(&part.weights),
-                &part.bias,
-                if is_polarity { SAY_OF_PARTS[at] } else { 0.0 },
-            );
+            experts.add_polarity(View::Table(&part.weights), &part.bias, polarity, SAY_OF_PARTS[at]);
             experts.parts.push(at);
         }
-        if is_polarity && experts.parts.contains(&0) {
-            experts.correlations = Some(&parts[0].correlations);
-            experts.usual_shares = Some(SHARES_IN_STARTER.into_iter().collect());
-            experts.bias[1] += TOWARDS_NEUTRAL;
+        if let Some(polarity) = polarity.filter(|_| experts.parts.contains(&0)) {
+            let mut shares = zeros(experts.bias.len());
+            polarity.iter().zip(SHARES_IN_STARTER).for_each(|(&class, share)| shares[class] = share);
+            experts.correlations = Some((&parts[0].correlations, polarity));
+            experts.usual_shares = Some(shares);
+            experts.bias[polarity[1]] += TOWARDS_NEUTRAL;
         }
         experts
     }
 
     /// Adds sentence vectors of `width` numbers, and the starter's weights on them if it has any.
-    pub fn with_encoder(mut self, name: &str, width: usize, is_polarity: bool) -> Self {
+    pub fn with_encoder(mut self, name: &str, width: usize, training: &Training) -> Self {
         if let Some(heads) = encoder::starter_heads(name) {
             let trust = self.each.iter_mut().flat_map(|expert| &mut expert.trust);
             trust.chain([&mut self.bias]).flatten().for_each(|trust| *trust *= SAY_KEPT);
             for at in self.parts.clone() {
                 let (weights, bias): (Vec<_>, Vec<_>) = heads[3 * at..][..3].iter().cloned().unzip();
-                self.add_polarity(View::Heads(weights), &bias, if is_polarity { SAY_OF_HEADS[at] } else { 0.0 });
+                self.add_polarity(View::Heads(weights), &bias, training.labels.polarity(), SAY_OF_HEADS[at]);
             }
         }
         self.add_untrusted(View::Vector, width, 2.0);
+        let vectors = &training.label_vectors;
+        if vectors.len() == self.bias.len() && vectors.iter().all(|vector| vector.len() == width) {
+            self.label_vectors = vectors.clone();
+        }
+        self
+    }
+
+    /// Adds what the labels' names and descriptions say of `posts`, for the classes that are not polarity's.
+    pub fn with_descriptions(mut self, labels: &Labels, matrix: &Matrix, posts: &[&Post]) -> Self {
+        let classes = labels.classes();
+        let polarity = Vec::from_iter(labels.polarity().into_iter().flatten());
+        if posts.is_empty() || polarity.len() == classes || *labels == Labels::of_relevance() {
+            return self;
+        }
+        let mut trust = vec![zeros(classes); classes];
+        for class in (0..classes).filter(|class| !polarity.contains(class)) {
+            trust[class][class] = SAY_OF_DESCRIPTIONS;
+            if !polarity.is_empty() {
+                self.bias[class] -= BESIDE_POLARITY;
+            }
+        }
+        let view = View::Model(descriptions::guesser(labels, &self.label_vectors, matrix, posts));
+        self.each.push(Expert { view, trust, doubt: 0.2 });
         self
     }
 
@@ -98,11 +140,12 @@ impl Experts {
         self.each.push(Expert { view, trust: vec![zeros(self.bias.len()); width], doubt });
     }
 
-    /// An expert that scores negative, neutral and positive, and starts with `share` of the say.
-    fn add_polarity(&mut self, view: View, bias: &[f32], share: f32) {
-        let only = |class: usize| (0..self.bias.len()).map(|other| if other == class { share } else { 0.0 }).collect();
-        self.each.push(Expert { view, trust: (0..bias.len()).map(only).collect(), doubt: 0.25 });
-        add_scaled(&mut self.bias, bias, share);
+    /// An expert that scores negative, neutral and positive, and starts with `share` of the say if the labels have those.
+    fn add_polarity(&mut self, view: View, bias: &[f32], polarity: Option<[usize; 3]>, share: f32) {
+        let (polarity, share) = polarity.map_or(([0; 3], 0.0), |polarity| (polarity, share));
+        let trust = polarity.map(|class| only(class, share, self.bias.len()));
+        self.each.push(Expert { view, trust: trust.into(), doubt: 0.25 });
+        polarity.iter().zip(bias).for_each(|(&class, bias)| self.bias[class] += bias * share);
     }
 }
 
@@ -110,13 +153,13 @@ impl View {
     /// Appends the expert's numbers to each post's opinions.
     pub fn consult(&self, matrix: &Matrix, posts: &[&Post], opinions: &mut [Vec<f32>]) {
         match self {
-            View::Table(table) => {
-                let known = Vec::from_iter(matrix.keys.iter().map(|&key| table.get(key).unwrap_or_default()));
-                for (row, opinion) in matrix.rows.iter().zip(opinions) {
-                    let start = opinion.len();
-                    opinion.resize(start + table.width(), 0.0);
-                    row.iter()
-                        .for_each(|&(column, value)| add_scaled(&mut opinion[start..], known[column as usize], value));
+            View::Table(table) => append_sums(table, matrix, opinions),
+            View::Model(Linear { weights, vector_weights, bias }) => {
+                append_sums(weights, matrix, opinions);
+                for (post, opinion) in posts.iter().zip(opinions) {
+                    let start = opinion.len() - bias.len();
+                    let terms = vector_weights.iter().zip(&post.vector).chain([(bias, &1.0)]);
+                    terms.for_each(|(weights, &value)| add_scaled(&mut opinion[start..], weights, value));
                 }
             }
             View::Vector => posts.iter().zip(opinions).for_each(|(post, opinion)| opinion.extend(&post.vector)),
@@ -131,6 +174,7 @@ impl View {
     pub(super) fn fold_into(&self, model: &mut Linear<Table>, trust: &[Scores]) {
         let classes = model.bias.len();
         match self {
+            View::Model(other) => model.add(other, trust),
             View::Table(_) if trust.iter().flatten().all(|&trust| trust == 0.0) => {}
             View::Table(table) => {
                 for (key, values) in table.rows() {
@@ -153,6 +197,15 @@ impl View {
                 }
             }
         }
+    }
+}
+
+fn append_sums(table: &Table, matrix: &Matrix, opinions: &mut [Vec<f32>]) {
+    let known = Vec::from_iter(matrix.keys.iter().map(|&key| table.get(key).unwrap_or_default()));
+    for (row, opinion) in matrix.rows.iter().zip(opinions) {
+        let start = opinion.len();
+        opinion.resize(start + table.width(), 0.0);
+        row.iter().for_each(|&(column, value)| add_scaled(&mut opinion[start..], known[column as usize], value));
     }
 }
 

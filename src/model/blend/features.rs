@@ -58,6 +58,11 @@ impl Word {
     pub fn negated(self) -> Key {
         Block::Negated.joined(self.key, 0)
     }
+
+    #[inline]
+    pub fn said_of(self, entity: Key) -> Key {
+        Block::EntityWord.joined(entity, self.key)
+    }
 }
 
 pub trait Sink {
@@ -96,7 +101,7 @@ pub fn read(post: &Post, sink: &mut impl Sink) -> f32 {
                 let word = sink.token(token, note);
                 sink.context(Block::Pair.joined(previous, word.key));
                 if let Some(entity) = entity {
-                    sink.context(Block::EntityWord.joined(entity, word.key));
+                    sink.context(word.said_of(entity));
                 }
                 if word.negates || word.ends_clause {
                     negated_for = if word.negates { NEGATION_REACH } else { 0 };

@@ -12,5 +12,7 @@ pub fn fit(training: &Training, experts: &Experts) -> (Linear<Table>, Table) {
     let problem = Problem::new(training, experts);
     let Tuning { freedom, sharpness } = Tuning::choose(&problem);
     let solution = problem.solve(&Vec::from_iter(0..problem.len()), freedom);
-    (problem.fold_into_one_table(&solution).sharpened(sharpness), problem.correlations(&solution.counts))
+    let mut model = problem.fold_into_one_table(&solution);
+    model.scale(sharpness);
+    (model, problem.correlations(&solution.counts))
 }

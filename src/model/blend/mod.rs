@@ -1,6 +1,7 @@
 //! The default model: logistic regression on terms weighted by their correlation coefficients,
 //! fitted on top of the starter. What is learned folds into one table of weights.
 
+mod descriptions;
 mod experts;
 mod features;
 mod fit;
@@ -45,7 +46,7 @@ impl Model for Blend {
         let encoded = options.encoder.as_deref().and_then(|encoder| {
             let training = training.with_vectors();
             let mut posts = training.examples.iter().map(|example| &example.post).chain(&training.queued);
-            let experts = experts.with_encoder(encoder, posts.next()?.vector.len(), training.labels.is_polarity());
+            let experts = experts.with_encoder(encoder, posts.next()?.vector.len(), &training);
             Some(fit::fit(&training, &experts).0.ready_to_score())
         });
         Blend { plain: plain.ready_to_score(), encoded, correlations }

@@ -24,7 +24,7 @@ pub struct Problem<'a> {
     classes: usize,
     /// With their importance.
     examples: Vec<(&'a Example, f32)>,
-    experts: &'a Experts,
+    experts: Experts,
     /// The examples, then the queued posts.
     matrix: Matrix,
     /// For each post, what every expert says.
@@ -65,10 +65,11 @@ fn without_duplicates(examples: &[Example]) -> Vec<(&Example, f32)> {
 }
 
 impl<'a> Problem<'a> {
-    pub fn new(training: &'a Training, experts: &'a Experts) -> Self {
+    pub fn new(training: &'a Training, experts: &Experts) -> Self {
         let examples = without_duplicates(&training.examples);
         let posts: Vec<&Post> = examples.iter().map(|(example, _)| &example.post).chain(&training.queued).collect();
         let matrix = Matrix::new(posts.iter().copied());
+        let experts = experts.clone().with_descriptions(&training.labels, &matrix, &posts);
         let share = (posts.len() as f32).recip();
         let (mut opinions, mut mean_opinion, mut doubts) = (vec![Vec::new(); posts.len()], Vec::new(), Vec::new());
         for expert in &experts.each {
@@ -104,9 +105,10 @@ impl<'a> Problem<'a> {
         for _ in 0..SHARE_STEPS {
             let mut shares: Scores = usual.iter().map(|share| share * SHARE_INERTIA).collect();
             (0..self.opinions.len()).for_each(|post| add_scaled(&mut shares, &softmax(self.offset(post)), 1.0));
-            self.bias = (0..self.classes)
-                .map(|class| self.experts.bias[class] + (shares[class] / (posts + SHARE_INERTIA) / usual[class]).ln())
-                .collect();
+            for class in (0..self.classes).filter(|&class| usual[class] > 0.0) {
+                self.bias[class] =
+                    self.experts.bias[class] + (shares[class] / (posts + SHARE_INERTIA) / usual[class]).ln();
+            }
         }
     }
 
@@ -176,7 +178,13 @@ impl<'a> Problem<'a> {
     }
 
     pub fn correlations(&self, counts: &Counts) -> Table {
-        let mut correlations = self.experts.correlations.cloned().unwrap_or_else(|| Table::new(self.classes));
+        let mut correlations = Table::new(self.classes);
+        if let Some((starters, classes)) = self.experts.correlations {
+            for (key, values) in starters.rows() {
+                let row = correlations.row(key);
+                classes.iter().zip(values).for_each(|(&class, &value)| row[class] = value);
+            }
+        }
         for (column, &key) in self.matrix.keys.iter().enumerate().filter(|(_, key)| Block::of(**key) == Block::Word) {
             let posts: u32 = counts.with_term(column).iter().sum();
             if posts >= 5 || posts > 0 && correlations.get(key).is_none() {
