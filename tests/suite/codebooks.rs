@@ -173,7 +173,7 @@ fn an_audit_outlasts_a_rename_and_a_merge() {
     let answers = ids.iter().zip(["negative", "neutral", "positive"].iter().cycle());
     let answers = String::from_iter(answers.map(|(id, label)| format!("{id},{label}\n")));
     folder.pipe("label --from -", &format!("id,label\n{answers}")).ok();
-    let share = |label: &str| crate::common::number(&folder.json("report")["shares"][label]["share"]);
+    let share = |label: &str| crate::common::number(&folder.json("report")["shares"][label]["estimate"]);
     let before = ["negative", "neutral", "positive"].map(share);
     folder.ok("labels rename positive praise");
     folder.ok("labels merge negative neutral");
