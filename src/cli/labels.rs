@@ -57,7 +57,11 @@ impl Labels {
             Some(Change::Rename { old, new }) => Amendment::Rename { label: old, name: new },
             Some(Change::Merge { from, into }) => Amendment::Merge { from, into },
         };
+        let had_audit = !project.audits()?.is_empty();
         say(format_args!("Recorded {}.", amend(&mut project, &global.reviewer(), amendment)?))?;
+        if had_audit && project.audits()?.is_empty() {
+            note("The audit was drawn without that label. For intervals, draw another: closecall review --audit 200");
+        }
         if let Amendment::Add { name, .. } = amendment
             && !project.persons_labels()?.is_empty()
         {

@@ -13,7 +13,7 @@ pub use topics::Topic;
 
 use self::timeline::Clock;
 use self::topics::Sample;
-use crate::label::Labels;
+use crate::label::{Label, Labels};
 use crate::measure::shares::{Answer, Estimate, Population};
 use crate::numbers::add_up;
 use crate::parallel::cores;
@@ -21,9 +21,11 @@ use crate::review::audit::Findings;
 use crate::review::merge::{Merged, scan};
 use crate::review::survey::{self, Survey};
 use crate::review::train::Trained;
-use crate::store::Project;
+use crate::store::{Project, Scope};
 
 pub struct Report {
+    /// The name of the question, unless it is the first.
+    pub question: Option<String>,
     pub labels: Labels,
     pub overall: Shares,
     /// The largest first. Empty if no post names an entity.
@@ -44,11 +46,11 @@ pub struct Shares {
 }
 
 impl Shares {
-    fn new(population: &Population, labels: &Labels, has_intervals: bool) -> Self {
+    fn new(population: &Population, posts: usize, labels: &Labels, has_intervals: bool) -> Self {
         let claimed =
             |figure: Estimate| if has_intervals { figure } else { Estimate { low: None, high: None, ..figure } };
         Shares {
-            posts: population.known.iter().chain(&population.predicted).sum::<f64>().round() as usize,
+            posts,
             of_class: (0..labels.classes()).map(|class| claimed(population.share(class))).collect(),
             net_polarity: labels.is_polarity().then(|| claimed(population.net_polarity())),
         }
@@ -61,24 +63,29 @@ impl Report {
         let labels = project.labels().clone();
         // With every post labelled the shares are exact, and need no audit.
         let findings = Findings::best(project)?.filter(|_| survey.counts.queued() > 0);
-        let mut entities = findings.as_ref().map(|findings| audited(findings, &labels)).unwrap_or_default();
+        let scope = project.scope().clone();
+        let mut entities = findings.as_ref().map(|findings| audited(findings, &labels, &scope)).unwrap_or_default();
+        let mut sizes = BTreeMap::<String, usize>::new();
         let (mut clock, mut sample, mut outside_audit) = (Clock::default(), Sample::new(survey.counts.posts), 0);
         scan(project, &classifier, cores(), Ok, |page: Vec<Merged>| {
             for merged in page {
                 let (chances, seq) = (merged.chances(&classifier), merged.stored.seq);
+                let (entity, is_a_persons) = (&merged.stored.post.entity, merged.source.is_a_persons());
                 let mut count = |part: fn(&mut Population) -> &mut Vec<f64>| {
-                    let entity = entities.entry(merged.stored.post.entity.to_string());
-                    add_up(part(entity.or_insert_with(|| Population::new(labels.classes()))), &chances);
+                    let population = entities.entry(entity.to_string());
+                    add_up(part(population.or_insert_with(|| Population::new(labels.classes()))), &chances);
+                    true
                 };
-                match findings.as_ref().map(|findings| {
-                    (seq <= findings.audit.last_post, findings.audit.labelled.binary_search(&seq).is_ok())
-                }) {
-                    None | Some((_, true)) if merged.source.is_a_persons() => count(|population| &mut population.known),
+                let is_in_shares = match findings.as_ref().map(|findings| &findings.audit) {
+                    None if is_a_persons => count(|population| &mut population.known),
                     None => count(|population| &mut population.predicted),
+                    Some(audit) if is_a_persons && audit.labelled.binary_search(&seq).is_ok() => {
+                        count(|population| &mut population.known)
+                    }
                     // What it says of these was frozen at the draw.
-                    Some((true, false)) => {}
-                    Some(_) => outside_audit += 1,
-                }
+                    Some(audit) => audit.covers(seq) && scope.calls_for(seq),
+                };
+                *(if is_in_shares { sizes.entry(entity.to_string()).or_default() } else { &mut outside_audit }) += 1;
                 let time = clock.add(&merged.stored.post.time, &chances);
                 sample.add(merged, time);
             }
@@ -92,16 +99,20 @@ impl Report {
             entity.audit.iter().for_each(|answers| all.audit.get_or_insert_default().extend_from_slice(answers));
         }
         let has_intervals = findings.is_some() || survey.counts.queued() == 0;
+        let shares = |population: &Population, posts| Shares::new(population, posts, &labels, has_intervals);
         let has_entities = entities.keys().any(|name| !name.is_empty());
         let mut entities = Vec::from_iter(
             entities
                 .into_iter()
                 .filter(|_| has_entities)
-                .map(|(name, entity)| (name, Shares::new(&entity, &labels, has_intervals))),
+                .filter_map(|(name, entity)| Some((name.clone(), shares(&entity, *sizes.get(&name)?)))),
         );
         entities.sort_by_key(|(_, shares)| std::cmp::Reverse(shares.posts));
-        let (overall, topics) = (Shares::new(&all, &labels, has_intervals), sample.topics(&labels));
+        let (overall, topics) = (shares(&all, sizes.values().sum()), sample.topics(&labels));
         Ok(Report {
+            question: Some(project.question())
+                .filter(|question| !question.is_first())
+                .map(|question| question.name.clone()),
             labels,
             overall,
             entities,
@@ -114,8 +125,9 @@ impl Report {
     }
 }
 
-/// Each entity's queue as the audit froze it, with its part of the sample.
-fn audited(Findings { audit, truths }: &Findings, labels: &Labels) -> BTreeMap<String, Population> {
+/// Each entity's queue as the audit froze it, with its part of the sample. A post that the question no longer applies
+/// to counts as irrelevant, which makes the shares those of the posts that are left.
+fn audited(Findings { audit, truths }: &Findings, labels: &Labels, scope: &Scope) -> BTreeMap<String, Population> {
     let population = |predicted: &Vec<f64>| Population {
         predicted: predicted.clone(),
         audit: Some(Vec::new()),
@@ -125,6 +137,7 @@ fn audited(Findings { audit, truths }: &Findings, labels: &Labels) -> BTreeMap<S
         BTreeMap::from_iter(audit.predicted.iter().map(|(name, predicted)| (name.clone(), population(predicted))));
     for (drawn, truth) in audit.drawn.iter().zip(truths) {
         if let Some(Population { audit: Some(answers), .. }) = entities.get_mut(&drawn.entity) {
+            let truth = if scope.calls_for(drawn.post) { *truth } else { Some(Label::Irrelevant) };
             answers.push(Answer { predicted: drawn.predicted.clone(), truth: truth.map(|label| labels.place(label)) });
         }
     }

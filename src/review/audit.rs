@@ -27,7 +27,8 @@ pub fn resume_or_draw(project: &mut Project, size: usize, seed: Option<u64>) -> 
     }
     let classifier = train::current(project)?.classifier;
     let mut random = seed.map_or_else(fastrand::Rng::new, fastrand::Rng::with_seed);
-    let (mut audit, mut queued) = (Audit::default(), 0);
+    let asked = project.scope().posts.as_ref().map(|_| Vec::new());
+    let (mut audit, mut queued) = (Audit { asked, ..Audit::default() }, 0);
     scan(project, &classifier, cores(), Ok, |page: Vec<Merged>| {
         for merged in page {
             audit.last_post = merged.stored.seq;
@@ -35,6 +36,7 @@ pub fn resume_or_draw(project: &mut Project, size: usize, seed: Option<u64>) -> 
                 audit.labelled.push(merged.stored.seq);
                 continue;
             }
+            audit.asked.iter_mut().for_each(|asked| asked.push(merged.stored.seq));
             let (predicted, entity) = (merged.chances(&classifier), merged.stored.post.entity.to_string());
             add_up(audit.predicted.entry(entity.clone()).or_default(), &predicted);
             audit.expected_errors =

@@ -29,12 +29,12 @@ pub fn select(project: &mut Project, question: &Question) -> Result<()> {
     let (state, marks) = project.on_question(&Question::first(), |project| marks(project, question))?;
     let mut posts = Vec::from_iter(marks.iter().map(|&mark| mark == ASKED));
     // A person's answer stays, however the first question's model changes its mind.
-    for post in project.on_question(question, |project| project.persons_labels())?.into_keys() {
-        if marks.get(post as usize) == Some(&PROBABLY_NOT) {
-            posts[post as usize] = true;
-        }
-    }
-    project.turn_to(question, Scope { posts: Some(posts.into()), version: state.decision + 1 })
+    let answered = project.on_question(question, |project| project.persons_labels())?.into_keys();
+    let mut only_answered = Vec::from_iter(answered.filter(|&post| marks.get(post as usize) == Some(&PROBABLY_NOT)));
+    only_answered.sort_unstable();
+    only_answered.iter().for_each(|&post| posts[post as usize] = true);
+    let scope = Scope { posts: Some(posts.into()), only_answered: only_answered.into(), version: state.decision + 1 };
+    project.turn_to(question, scope)
 }
 
 /// The project is at its first question.

@@ -15,6 +15,10 @@ pub struct Audit {
     pub last_post: Seq,
     /// The posts up to there that were not in the queue, in order.
     pub labelled: Vec<Seq>,
+    /// For a further question, the queued posts that it applied to, in order.
+    pub asked: Option<Vec<Seq>>,
+    /// The numbers of the labels that there were. None for an audit from before codebooks could change.
+    pub labels: Option<Vec<usize>>,
     /// For each entity, the sum of its queued posts' predictions: each class, then irrelevant.
     pub predicted: BTreeMap<String, Vec<f64>>,
     /// How many queued posts the model expected to have wrong, if it could tell.
@@ -35,10 +39,19 @@ pub struct Drawn {
     pub guess: usize,
 }
 
+impl Audit {
+    /// Whether the post was in the queue that the audit was drawn from.
+    pub fn covers(&self, post: Seq) -> bool {
+        let was_asked = self.asked.as_ref().is_none_or(|asked| asked.binary_search(&post).is_ok());
+        post <= self.last_post && was_asked && self.labelled.binary_search(&post).is_err()
+    }
+}
+
 impl Project {
     pub fn add_audit(&self, audit: &Audit) -> Result<()> {
         let predicted = audit.predicted.iter().map(|(entity, sums)| (entity.clone(), self.by_number(sums))).collect();
-        let population = serde_json::to_string(&Audit { predicted, ..audit.clone() })?;
+        let labels = Some(self.labels().details().iter().map(|details| details.number).collect());
+        let population = serde_json::to_string(&Audit { predicted, labels, ..audit.clone() })?;
         let insert = "INSERT INTO audits (question, last_post, draw) VALUES (this_question(), ?, ?)";
         self.db.execute(insert, (audit.last_post, population))?;
         let seq = self.db.last_insert_rowid();
@@ -51,15 +64,21 @@ impl Project {
         self.note_change()
     }
 
-    /// The latest first. One that posts have since been taken out of is no longer a sample of anything.
+    /// The latest first. One that posts have since been taken out of is no longer a sample of anything, and one
+    /// that lacked a label of now would put its share at zero, so both are left out.
     pub fn audits(&self) -> Result<Vec<Audit>> {
         let audit = |row: &Row| {
             let mut audit: Audit = serde_json::from_str(row.get_ref(1)?.as_str()?)?;
+            let stored = audit.predicted.values().next().map_or(0, |sums| sums.len() - 1);
+            let had = audit.labels.get_or_insert_with(|| (0..stored).collect());
+            if !self.labels().details().iter().all(|details| had.contains(&details.number)) {
+                return Ok(None);
+            }
             audit.predicted.values_mut().for_each(|sums| *sums = self.by_class(sums));
-            Ok(Audit { drawn: self.drawn(row.get(0)?)?, ..audit })
+            Ok(Some(Audit { drawn: self.drawn(row.get(0)?)?, ..audit }))
         };
         let select = "SELECT seq, draw FROM audits WHERE question = this_question() AND NOT void ORDER BY seq DESC";
-        self.db.prepare_cached(select)?.query_and_then([], audit)?.collect()
+        self.db.prepare_cached(select)?.query_and_then([], audit)?.filter_map(Result::transpose).collect()
     }
 
     /// Chances are stored by the labels' numbers, which outlast changes to the codebook. That of irrelevant is last.

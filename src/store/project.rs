@@ -44,11 +44,18 @@ impl Question {
 pub struct Scope {
     /// By their places in import order.
     pub posts: Option<Arc<[bool]>>,
+    /// Those among them that are there only because a person has answered them, in order.
+    pub only_answered: Arc<[Seq]>,
     /// Grows with the first question's log, which the scope follows from.
     pub version: i64,
 }
 
 impl Scope {
+    /// Whether the post's merged label for the first question calls for this one.
+    pub fn calls_for(&self, post: Seq) -> bool {
+        self.has(post) && self.only_answered.binary_search(&post).is_err()
+    }
+
     pub(super) fn has(&self, post: Seq) -> bool {
         self.posts.as_ref().is_none_or(|posts| posts.get(post as usize) == Some(&true))
     }

@@ -1,6 +1,6 @@
 //! A second question, asked where the first has a given label.
 
-use crate::common::{Folder, pick};
+use crate::common::{Folder, number, pick};
 
 const POSTS: &str = "id,entity,text,label
 1,Acme,my suitcase is lost,negative
@@ -86,4 +86,25 @@ fn a_question_that_cannot_be_asked_names_its_cause() {
     folder.fails("question add margin --labels a,b", &["column name"]);
     folder.fails("question add why --labels a,b --when angry", &["--when", "angry"]);
     folder.fails("status --question why", &["why", "label, reason"]);
+}
+
+#[test]
+fn audited_shares_are_of_the_posts_that_it_still_applies_to() {
+    let rows =
+        |ids: std::ops::Range<usize>, cell: &str| String::from_iter(ids.map(|id| format!("{id},post {id},{cell}\n")));
+    let folder =
+        Folder::with("posts.csv", format!("id,text,label\n{}{}", rows(0..7, "positive"), rows(7..407, "negative")));
+    folder.ok("question add reason --labels bags,delays --when negative");
+    let drawn = pick(&folder.rows("queue --question reason --audit 100"), "id");
+    let truth = |id: &String| format!("{id},{}\n", if id.parse::<usize>().unwrap() < 207 { "bags" } else { "delays" });
+    folder
+        .pipe("label --question reason --from -", &format!("id,label\n{}", String::from_iter(drawn.iter().map(truth))))
+        .ok();
+    folder
+        .pipe("label --from -", &format!("id,text,label\n{}{}", rows(0..7, "negative"), rows(7..207, "neutral")))
+        .ok();
+
+    let report = folder.json("report --question reason");
+    assert_eq!([&report["posts"], &report["outside_audit"]], [200, 7]);
+    assert!(number(&report["shares"]["delays"]["estimate"]) > 0.9, "{}", report["shares"]);
 }

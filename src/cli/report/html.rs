@@ -5,7 +5,8 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::charts::{css_colour, over_time};
 use super::phrases::{
-    basis, crossing_basis, crossing_tables, entity_name, figures, interval, provenance, topic_classes, topic_size,
+    basis, crossing_basis, crossing_tables, entity_name, figures, interval, provenance, subject, topic_classes,
+    topic_size,
 };
 use crate::report::{Crossing, Report, Shares};
 use crate::text::display::{count, defuse, thousands};
@@ -22,7 +23,7 @@ pub fn write(report: &Report, project: &str) -> Result<String> {
                 style { (PreEscaped(include_str!("report.css"))) }
             }
             body {
-                h1 { (project) small { (count(report.overall.posts, "post")) } }
+                h1 { (project) small { (subject(report)) } }
                 div.figures {
                     @for (name, figure, spell) in figures(report, &report.overall) {
                         div { (name) strong { (spell(figure.estimate)) } small { (interval(&figure, spell)) } }

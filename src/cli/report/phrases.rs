@@ -35,6 +35,12 @@ pub fn figures<'a>(report: &'a report::Report, shares: &report::Shares) -> Vec<(
     of_class.chain(shares.net_polarity.map(|net| ("net polarity", net, points as Spell))).collect()
 }
 
+/// Which posts the shares are of.
+pub fn subject(report: &report::Report) -> String {
+    let question = report.question.as_ref().map_or(String::new(), |name| format!(", for the question {name}"));
+    count(report.overall.posts, "post") + &question
+}
+
 /// What the shares rest on.
 pub fn basis(report: &report::Report) -> String {
     let counts = &report.survey.counts;

@@ -3,10 +3,11 @@
 use std::fmt::Write;
 
 use super::phrases::{
-    basis, crossing_basis, crossing_tables, entity_name, figures, interval, provenance, topic_classes, topic_size,
+    basis, crossing_basis, crossing_tables, entity_name, figures, interval, provenance, subject, topic_classes,
+    topic_size,
 };
 use crate::report::{Crossing, Report};
-use crate::text::display::{count, one_line, padded, thousands};
+use crate::text::display::{one_line, padded, thousands};
 
 const WIDTH: usize = 79;
 const MOST_ENTITIES: usize = 25;
@@ -15,7 +16,7 @@ const LABELS_IN_TABLE: usize = 4;
 const BAR: usize = 30;
 
 pub fn write(report: &Report) -> String {
-    let mut text = format!("Shares of {}\n", count(report.overall.posts, "post"));
+    let mut text = format!("Shares of {}\n", subject(report));
     let name_width = report.labels.longest_name().max(12) + 1;
     for (name, figure, spell) in figures(report, &report.overall) {
         let _ = writeln!(

@@ -11,7 +11,7 @@ use super::snapshot::Snapshot;
 use super::state::Session;
 use super::tail::Tail;
 use crate::review::{hunt, questions};
-use crate::store::{CLAIM_SECONDS, Project};
+use crate::store::{CLAIM_SECONDS, Project, Reason};
 
 /// A key press waits no longer than this for another writer.
 const PATIENCE: Duration = Duration::from_secs(5);
@@ -112,6 +112,7 @@ impl Session {
                 let name = &self.snapshot.trained.classifier.labels.names()[class];
                 hunt::class_of(&project, name).map_or(Mode::default(), Mode::Hunt)
             }
+            Mode::Blind { reason: Reason::Audit, .. } if project.audits()?.is_empty() => Mode::default(),
             mode => mode,
         };
         self.replace(project, mode)?;
