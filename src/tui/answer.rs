@@ -43,7 +43,7 @@ impl App {
             Prompt::Pick(picker) => self.pick(picker, event, card)?,
             Prompt::Write(field, input) if key == Some(KeyCode::Enter) => self.written(field, input.value().into()),
             Prompt::Write(field, input) => self.prompt = Some(Prompt::Write(field, edited(input, event))),
-            Prompt::Codebook(class) => self.in_codebook(class, key, command),
+            Prompt::Codebook(class) => self.in_codebook(class, key, command)?,
             _ if key.is_none() => self.prompt = Some(prompt),
             Prompt::Bulk if command == Some(Command::Type) => {
                 self.prompt = Some(Prompt::Pick(Picker::new(Purpose::Bulk)))

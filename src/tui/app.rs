@@ -7,6 +7,7 @@ use anyhow::Result;
 use super::browser::Browser;
 use super::config::Config;
 use super::keys::Keys;
+use super::picker::{Picker, Purpose};
 use super::prompt::Prompt;
 use super::shown::Shown;
 use super::stats::Stats;
@@ -101,11 +102,7 @@ impl App {
         let (posts, dealt) = (self.session.edition_of_posts(), self.session.dealt());
         let refreshed = self.session.refresh()?;
         if self.session.identity() != self.identity {
-            // All of these hold labels by their classes, which may now mean others.
-            self.identity = self.session.identity();
-            (self.browser, self.prompt, self.overlay, self.shown) = Default::default();
-            self.notice.take_if(|notice| matches!(notice, Notice::Step(..)));
-            self.tab = Tab::Review;
+            self.follow_codebook();
         }
         if dealt.zip(self.session.dealt()).is_some_and(|(before, now)| before != now) {
             self.shown.hold_next_until(Instant::now() + SURPRISE);
@@ -120,6 +117,35 @@ impl App {
         }
         let has_found = self.tab == Tab::Browse && self.browser.find(&mut self.session)?;
         Ok(refreshed || has_found)
+    }
+
+    /// Drops what holds a label by its class, which may now mean another. Whatever takes typing stays open, or the next
+    /// letters would be taken for commands.
+    fn follow_codebook(&mut self) {
+        let labels = self.session.labels();
+        (self.identity, self.shown) = (self.session.identity(), Shown::default());
+        self.prompt = match self.prompt.take() {
+            Some(Prompt::Pick(Picker { purpose: Purpose::Merge(_), .. })) => Some(Prompt::Codebook(0)),
+            Some(Prompt::Pick(picker)) => Some(Prompt::Pick(Picker { selected: 0, ..picker })),
+            Some(Prompt::Codebook(class)) => Some(Prompt::Codebook(class.min(labels.classes() - 1))),
+            Some(Prompt::ConfirmBulk { .. }) => None,
+            prompt => prompt,
+        };
+        self.overlay.take_if(|overlay| matches!(overlay, Overlay::Similar(_)));
+        self.browser.filter.labels.clear();
+        if self.tab == Tab::Stats {
+            self.tab = Tab::Review;
+        }
+        if !matches!(self.notice, Some(Notice::Remark(_))) {
+            self.remark("The labels have changed");
+        }
+    }
+
+    pub(super) fn next_question(&mut self) -> Result<()> {
+        self.session.next_question()?;
+        (self.identity, self.tab) = (self.session.identity(), Tab::Review);
+        (self.browser, self.notice, self.shown) = Default::default();
+        Ok(())
     }
 
     /// The post that the keys act on.

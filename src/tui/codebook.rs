@@ -33,11 +33,12 @@ impl App {
             Purpose::Decide => card.map_or(Ok(()), |card| self.decide(&card, Action::Label(label))),
             Purpose::Bulk => self.confirm_bulk(label),
             Purpose::Hunt => {
-                self.tab = Tab::Review;
+                (self.tab, self.notice) = (Tab::Review, None);
                 label.class().map_or(Ok(()), |class| self.session.hunt(class))
             }
             Purpose::Merge(from) => {
                 let [from, into] = [from, label].map(|label| self.session.labels().name(label).to_owned());
+                self.prompt = Some(Prompt::Codebook(0));
                 self.start("Merging…", move |app| app.amend(Amendment::Merge { from: &from, into: &into }));
                 Ok(())
             }
@@ -45,7 +46,7 @@ impl App {
     }
 
     /// For a key in the list of labels, of which `class` is selected.
-    pub(super) fn in_codebook(&mut self, class: usize, key: Option<KeyCode>, command: Option<Command>) {
+    pub(super) fn in_codebook(&mut self, class: usize, key: Option<KeyCode>, command: Option<Command>) -> Result<()> {
         let labels = self.session.labels();
         let name = labels.names()[class].clone();
         self.prompt = Some(match (key, command) {
@@ -55,15 +56,23 @@ impl App {
             (Some(KeyCode::Char('m')), _) => Prompt::Pick(Picker::new(Purpose::Merge(Label::of_class(class)))),
             (_, Some(Command::Up)) => Prompt::Codebook(class.saturating_sub(1)),
             (_, Some(Command::Down)) => Prompt::Codebook((class + 1).min(labels.classes() - 1)),
-            (_, Some(Command::Codebook | Command::Quit)) => return,
+            (_, Some(Command::Codebook | Command::Quit)) => return Ok(()),
             _ => Prompt::Codebook(class),
         });
+        if command == Some(Command::Undo) && matches!(self.prompt, Some(Prompt::Codebook(_))) {
+            self.run(Command::Undo, None)?;
+        }
+        Ok(())
     }
 
     pub(super) fn written(&mut self, field: Field, text: String) {
         if let Field::NewName = field {
             self.prompt = Some(Prompt::Write(Field::NewDescription(text), "".into()));
             return;
+        }
+        if let Field::Description(name) | Field::Name(name) = &field {
+            let class = self.session.labels().parse(name).ok().and_then(Label::class);
+            self.prompt = Some(Prompt::Codebook(class.unwrap_or(0)));
         }
         self.start("Retraining…", move |app| match &field {
             Field::NewDescription(name) => app.add_label(name, &text),

@@ -68,10 +68,7 @@ impl App {
             (Command::Question, ..) if self.session.project().questions()?.len() == 1 => {
                 self.remark("This project has one question; `closecall question add` adds another")
             }
-            (Command::Question, ..) => self.start("Turning to the next question…", |app| {
-                app.notice = None;
-                app.session.next_question()
-            }),
+            (Command::Question, ..) => self.start("Turning to the next question…", App::next_question),
             (Command::Back, Tab::Review, _) if matches!(self.session.mode(), Mode::Hunt(_)) => self.session.go_on()?,
             (Command::NextTab, tab, _) => self.show(tabs[(tab as usize + 1) % 3]),
             (Command::PreviousTab, tab, _) => self.show(tabs[(tab as usize + 2) % 3]),
@@ -95,14 +92,15 @@ impl App {
             }
             (Command::Accept, _, Some(card)) => self.decide(&card, Action::Label(card.prediction.label()))?,
             (Command::Skip, Tab::Review, Some(card)) => self.decide(&card, Action::Skip)?,
-            (Command::Label(_) | Command::Irrelevant, _, Some(card)) => {
-                self.label_of(command).map(|label| self.decide(&card, Action::Label(label))).transpose()?;
-            }
+            (Command::Label(_) | Command::Irrelevant, _, Some(card)) => match self.label_of(command) {
+                Some(label) => self.decide(&card, Action::Label(label))?,
+                None => self.remark("No label has that key"),
+            },
             (Command::GoOn, Tab::Review, None) => self.session.go_on()?,
             (Command::Bulk, Tab::Browse, Some(_)) if self.browser.open.is_none() => self.prompt = Some(Prompt::Bulk),
             (Command::Back, Tab::Browse, _) if self.browser.open.is_some() => self.browser.open = None,
             (Command::Back, Tab::Browse, _) if self.browser.is_filtered() => self.browser = Browser::default(),
-            (Command::Back, ..) => self.tab = Tab::Review,
+            (Command::Back, ..) => self.show(Tab::Review),
             (_, Tab::Browse, _) => self.browser.cycle(command, &mut self.session),
             (Command::Left, Tab::Stats, _) => self.stats.step(-1.0, &self.session),
             (Command::Right, Tab::Stats, _) => self.stats.step(1.0, &self.session),
@@ -116,6 +114,7 @@ impl App {
     }
 
     fn show(&mut self, tab: Tab) {
+        self.notice.take_if(|notice| matches!(notice, Notice::Remark(_)));
         match tab {
             Tab::Browse if self.tab != tab => self.list_again(),
             Tab::Stats => {

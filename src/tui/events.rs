@@ -19,6 +19,7 @@ impl App {
     pub fn would_decide(&self, event: &Event) -> bool {
         match (self.command_of(event), &self.prompt) {
             (Some(Command::Yes), Some(Prompt::ConfirmBulk { .. } | Prompt::Audit)) => true,
+            (Some(Command::Undo), Some(Prompt::Codebook(_))) => true,
             (None, _) | (_, Some(_)) => false,
             _ if self.overlay.is_some() => false,
             (Some(Command::Accept), None) => self.tab == Tab::Review || self.browser.open.is_some(),

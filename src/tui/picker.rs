@@ -31,7 +31,8 @@ impl Picker {
         let rank = |class: usize| {
             let name = labels.names()[class].to_lowercase();
             let ways = [
-                name == typed || labels.key(class).to_string() == typed,
+                name == typed,
+                labels.key(class).to_string() == typed,
                 name.starts_with(&typed),
                 name.split(|sign: char| !sign.is_alphanumeric()).any(|word| word.starts_with(&typed)),
                 name.contains(&typed),

@@ -300,9 +300,9 @@ fn a_label_past_the_ninth_is_picked_by_typing_and_no_key_moves() {
 fn the_codebook_changes_in_the_pane_and_each_change_is_undone() {
     let mut pane = Pane::new(POSTS, "");
     pane.press("Lagates\rWhich gate to go to\r").shows("may be gates").shows("Which gate for Denver");
-    pane.press("Lr!\r").shows("negative to negative!").press("Lmgat\r").shows("negative! into gates");
+    pane.press("Lr!\r").shows("negative to negative!").press("mgat\r").shows("negative! into gates");
     assert_eq!(pane.folder.exported("label")[0], "gates");
-    pane.press("uuu");
+    pane.press("u\x1buu");
     assert_eq!(pick(pane.folder.json("labels").as_array().unwrap(), "label"), LABELS);
 }
 
@@ -319,4 +319,16 @@ fn one_key_goes_to_the_next_question_and_its_answers_go_to_no_other() {
     pane.folder.ok("question add reason --labels bags,delays --when negative");
     pane.press("Q").shows("reason").shows("Lost bag").press("1").press("Q").shows("0 decided");
     assert_eq!(pane.folder.exported("label source reason"), ["negative|imported|bags", "positive|imported|null"]);
+}
+
+#[test]
+fn a_colleagues_change_to_the_labels_closes_nothing_that_is_being_typed() {
+    let mut pane = Pane::new(TWO_POSTS, "");
+    pane.press("nab").folder.ok("labels rename negative bad");
+    pane.settle();
+    pane.shows("The labels have changed").press("x\rtpos").folder.ok("labels merge bad neutral");
+    pane.settle();
+    pane.press("\r");
+    assert_eq!(pane.folder.standing(), ["1 positive"]);
+    assert_eq!(pane.folder.exported("note")[0], "abx");
 }
