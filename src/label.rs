@@ -124,7 +124,7 @@ pub(crate) fn check_name(name: &str, others: &[String]) -> Result<(), String> {
 }
 
 pub(crate) fn is_same_name(first: &str, second: &str) -> bool {
-    first == second || first.to_lowercase() == second.to_lowercase()
+    first == second || first.to_lowercase().split_whitespace().eq(second.to_lowercase().split_whitespace())
 }
 
 impl Labels {

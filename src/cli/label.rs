@@ -10,6 +10,7 @@ use crate::formats::{Input, ReadOptions, is_decision_log};
 use crate::label::Labels;
 use crate::progress::Reporter;
 use crate::review::decide::{Desk, Entry};
+use crate::review::exchange::Taken;
 use crate::review::hand_back::{Conflict, HandBack, Outcome};
 use crate::review::lookup::find;
 use crate::review::team::Opinions;
@@ -60,6 +61,11 @@ impl Label {
             let how = if self.second_opinion { How::Blind } else { How::Read };
             desk.record(&mut project, [Entry { how, ..Entry::new(post, Action::Label(label), self.reason()) }])?;
             say(format_args!("Labelled {id} {}.", project.labels().name(label)))?;
+            if !project.is_asked_of(post) {
+                note(
+                    "This question is not asked of that post. The answer counts unless a person has given it another first label.",
+                );
+            }
             Opinions::new(&[(post, project.standing_on(post)?)]).disagreements()
         };
         if !disagreements.is_empty() {
@@ -90,9 +96,21 @@ impl Label {
                     "a decision log is merged as it is: leave out --label-map and the flags for answers",
                 ));
             }
-            let (recorded, already_there) = exchange::merge(project, input)?;
+            let Taken { decisions: recorded, changes, already_there } = exchange::merge(project, input)?;
+            if changes > 0 {
+                let (changes, names) = (count(changes, "change"), project.labels().names().join(", "));
+                say(format_args!("Recorded {changes} to labels or questions. The labels are now {names}."))?;
+            }
             Outcome { recorded, already_there, ..Outcome::default() }
         } else {
+            for question in
+                project.questions()?.iter().skip(1).filter(|question| input.layout().names.contains(&question.name))
+            {
+                note(format_args!(
+                    "Edits to the column {0} are not read here; make them in `closecall export --question {0}`.",
+                    question.name
+                ));
+            }
             let hand_back = HandBack { reason: self.reason(), accepts_guesses: self.accept_guesses };
             hand_back.record(project, desk, input, &options.label_map)?
         };

@@ -97,6 +97,18 @@ pub(super) fn in_words(project: &Project, subject: &str, edit: &Edit) -> String 
     }
 }
 
+/// A label or question that has been used outlasts the undoing of its adding, so that no decision is lost.
+pub(super) fn undone_in_words(project: &Project, Change { subject, edit, .. }: &Change) -> Result<String> {
+    let rest = match edit {
+        Edit::Add { .. } if project.is_label_given(subject)? => ", but it stays as long as any post has it",
+        Edit::Ask { .. } if project.questions()?.iter().any(|question| question.key == *subject) => {
+            ", but it stays as long as it has answers"
+        }
+        _ => "",
+    };
+    Ok(in_words(project, subject, edit) + rest)
+}
+
 fn checked_name(name: &str, others: &[String]) -> Result<String> {
     check_name(name.trim(), others).map_err(|cause| anyhow!(cause))?;
     Ok(name.trim().into())

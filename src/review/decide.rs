@@ -1,6 +1,6 @@
 //! What a decision does.
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
 use super::amend;
 use crate::label::Label;
@@ -54,17 +54,12 @@ impl Desk<'_> {
         project.write(|project| {
             project.reload()?;
             let (undone, changes) = (project.last_step(self.reviewer)?, project.changes()?);
-            let is_standing = |change: &&Change| change.edit != Edit::Undo && !is_reversed(change, &changes);
+            let is_standing = |change: &&Change| change.edit != Edit::Undo && !change.is_reversed_in(&changes);
             let last_change = self.own(&changes).filter(is_standing).max_by_key(|change| change.step);
             let decided_at = undone.first().map(|verdict| verdict.step);
             if let Some(change) = last_change.filter(|change| Some(change.step) > decided_at) {
-                let is_used = match change.edit {
-                    Edit::Add { .. } => project.is_label_given(&change.subject)?,
-                    _ => false,
-                };
-                ensure!(!is_used, "some posts have the label {}, so it stays; merge it into another", change.subject);
                 amend::log(project, self.reviewer, change.subject.clone(), Edit::Undo, Some(change.step))?;
-                return Ok(Some(Step::Change(amend::in_words(project, &change.subject, &change.edit))));
+                return Ok(Some(Step::Change(amend::undone_in_words(project, change)?)));
             }
             let entries = undone.iter().map(|verdict| Entry { action: Action::Undo, ..Entry::repeating(verdict) });
             self.log(project, decided_at, entries)?;
@@ -78,7 +73,7 @@ impl Desk<'_> {
             project.reload()?;
             let changes = project.changes()?;
             let is_fresh_or_undo = |change: &&Change| {
-                change.reverses.is_none() || change.edit == Edit::Undo && !is_reversed(change, &changes)
+                change.reverses.is_none() || change.edit == Edit::Undo && !change.is_reversed_in(&changes)
             };
             let of_changes = self.own(&changes).filter(is_fresh_or_undo).map(|change| (change.step, change.reverses));
             let latest = of_changes.chain(project.last_fresh_or_undo(self.reviewer)?).max();
@@ -126,8 +121,4 @@ impl Desk<'_> {
 fn model_label(project: &Project, classifier: &Classifier, label: Label) -> String {
     let name = classifier.labels.name(label);
     project.labels().parse(name).map_or(name, |label| project.label_key(label)).into()
-}
-
-fn is_reversed(change: &Change, changes: &[Change]) -> bool {
-    changes.iter().any(|other| other.reverses == Some(change.step))
 }

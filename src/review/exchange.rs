@@ -4,7 +4,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use foldhash::HashMap;
 
 use super::lookup::find;
@@ -109,8 +109,16 @@ fn each_decision(project: &Project, each: &mut impl FnMut(&Post, &Extra) -> Resu
     })
 }
 
-/// Adds a file's rows to the log, all or none. Returns how many were new, and how many were not.
-pub fn merge(project: &mut Project, input: Input) -> Result<(usize, usize)> {
+/// How many of a log's rows were what.
+#[derive(Default)]
+pub struct Taken {
+    pub decisions: usize,
+    pub changes: usize,
+    pub already_there: usize,
+}
+
+/// Adds a file's rows to the log, all or none.
+pub fn merge(project: &mut Project, input: Input) -> Result<Taken> {
     let (name, is_guarded) = (input.name.clone(), !input.layout().is_json());
     let place = |line: usize| format!("{name}, line {line}");
     let records = input
@@ -126,7 +134,7 @@ pub fn merge(project: &mut Project, input: Input) -> Result<(usize, usize)> {
         rows.entry(question).or_default().push((*line, row));
     }
     project.write(|project| {
-        let mut new = 0;
+        let mut taken = Taken::default();
         for (key, rows) in &rows {
             let known = project
                 .all_questions()?
@@ -135,30 +143,51 @@ pub fn merge(project: &mut Project, input: Input) -> Result<(usize, usize)> {
             let way_out = "merge a log of all questions, from `export --decisions` with no --question";
             let question = known
                 .with_context(|| format!("{}: its question is not in this project; {way_out}", place(rows[0].0)))?;
-            new += project.on_question(&question, |project| merge_rows(project, rows, place))?;
+            let [decisions, changes] = project.on_question(&question, |project| merge_rows(project, rows, place))?;
+            taken.decisions += decisions;
+            taken.changes += changes;
+            taken.already_there += rows.len() - decisions - changes;
         }
-        Ok((new, records.len() - new))
+        Ok(taken)
     })
 }
 
-/// Returns how many were new.
-fn merge_rows(project: &mut Project, rows: &[(usize, LogRow)], place: impl Fn(usize) -> String) -> Result<usize> {
-    let (changes, decisions): (Vec<_>, Vec<_>) = rows.iter().partition(|(_, row)| row.get("change").is_some());
-    let mut new = 0;
-    for (line, row) in changes {
-        new +=
-            usize::from(row.change().and_then(|change| project.record_change(&change)).with_context(|| place(*line))?);
+/// Returns how many decisions were new, and how many changes.
+fn merge_rows(project: &mut Project, rows: &[(usize, LogRow)], place: impl Fn(usize) -> String) -> Result<[usize; 2]> {
+    let (changed, decisions): (Vec<_>, Vec<_>) = rows.iter().partition(|(_, row)| row.get("change").is_some());
+    let (mut changes, mut new_changes) = (Vec::new(), 0);
+    for (line, row) in &changed {
+        let change = row.change().with_context(|| place(*line))?;
+        new_changes += usize::from(project.record_change(&change).with_context(|| place(*line))?);
+        changes.push(change);
     }
-    let decisions = decisions.into_iter().map(|(line, row)| row.decision(project).with_context(|| place(*line)));
+    let all = project.changes()?;
+    for ((line, _), change) in changed.iter().zip(&changes) {
+        check_same_start(project, change, &all).with_context(|| place(*line))?;
+    }
+    let decisions = decisions.into_iter().map(|(line, row)| row.decision(project, &all).with_context(|| place(*line)));
     let decisions = decisions.collect::<Result<Vec<_>>>()?;
     let labels = project.labels().clone();
-    new += project.record(decisions)?;
+    let new = project.record(decisions)?;
     // A decision brings back a label whose adding was undone here.
     project.reload()?;
     if *project.labels() != labels {
         project.note_change()?;
     }
-    Ok(new)
+    Ok([new, new_changes])
+}
+
+/// A copy of this project cannot have renamed one label to the untouched name of another. A project that was started
+/// from another codebook can, and then its keys mean other labels here.
+fn check_same_start(project: &Project, change: &Change, all: &[Change]) -> Result<()> {
+    let Edit::Rename(name) = &change.edit else { return Ok(()) };
+    let has_both = [name, &change.subject].iter().all(|key| project.meaning_of_key(key).is_some());
+    ensure!(
+        !has_both || all.iter().any(|other| other.subject == *name),
+        "this renames {} to {name}, and here those are two labels; start both projects from the same codebook",
+        change.subject
+    );
+    Ok(())
 }
 
 /// The cells of a row that are not empty, by their columns.
@@ -181,8 +210,8 @@ impl<'a> LogRow<'a> {
         self.get(name).with_context(|| format!("the {name} is missing"))
     }
 
-    fn decision(&self, project: &Project) -> Result<Decision> {
-        let label = self.get("label").map(|written| label_of(project, written)).transpose()?;
+    fn decision(&self, project: &Project, changes: &[Change]) -> Result<Decision> {
+        let label = self.get("label").map(|written| label_of(project, written, changes)).transpose()?;
         let (label, label_key) = label.unzip();
         let reason = Reason::from_name(self.need("reason")?)?;
         let verdict = Verdict {
@@ -252,10 +281,19 @@ fn parse_step(name: &str) -> Result<i64> {
     step.with_context(|| format!("{name:?} is not a step"))
 }
 
-/// A label and its key, from its key or, where two projects were started with it spelled otherwise, from its name.
-fn label_of(project: &Project, written: &str) -> Result<(Label, String)> {
-    match project.meaning_of_key(written) {
-        Some(label) => Ok((label.unwrap_or(Label::Irrelevant), written.into())),
-        None => project.labels().parse(written).map(|label| (label, project.label_key(label).into())),
+/// A label and its key here. A key that this project lacks is from one that was started from another version of the
+/// codebook, so it goes by the names that `changes` give it, the latest first.
+fn label_of(project: &Project, key: &str, changes: &[Change]) -> Result<(Label, String)> {
+    if let Some(label) = project.meaning_of_key(key) {
+        return Ok((label.unwrap_or(Label::Irrelevant), key.into()));
     }
+    let later_names = changes.iter().rev().filter_map(|change| match &change.edit {
+        Edit::Rename(name) | Edit::Merge(name) if change.subject == key && !change.is_reversed_in(changes) => {
+            Some(name)
+        }
+        _ => None,
+    });
+    let renamed = later_names.into_iter().find_map(|name| project.labels().parse(name).ok());
+    let label = renamed.map_or_else(|| project.labels().parse(key), Ok)?;
+    Ok((label, project.label_key(label).into()))
 }

@@ -37,6 +37,12 @@ pub struct Change {
     pub at: Timestamp,
 }
 
+impl Change {
+    pub fn is_reversed_in(&self, changes: &[Change]) -> bool {
+        changes.iter().any(|other| other.reverses == Some(self.step))
+    }
+}
+
 impl Edit {
     /// Its action, and its value as JSON.
     pub fn to_parts(&self) -> (String, String) {

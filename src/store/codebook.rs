@@ -27,6 +27,13 @@ impl Project {
                 let names = project.labels().names().join(", ");
                 let way_out = "change them with `closecall labels`, or start a new one with --db";
                 ensure!(project.labels().is_named_by(labels), "this project's labels are {names}; {way_out}");
+                for (class, name) in labels.names().iter().enumerate() {
+                    let is_known = project.has_had_description(labels.description(class))?;
+                    ensure!(
+                        is_known,
+                        "{name} has another description in this project; use `closecall labels describe`"
+                    );
+                }
                 return Ok(());
             }
             project.db.execute("DELETE FROM labels WHERE question = ?", [FIRST_QUESTION])?;
@@ -34,6 +41,12 @@ impl Project {
             project.note_change()?;
             project.load_labels()
         })
+    }
+
+    fn has_had_description(&self, text: &str) -> Result<bool> {
+        let gives_it = |change: &Change| matches!(&change.edit, Edit::Add { description, .. } | Edit::Describe(description) if description == text);
+        let at_start = "SELECT 1 FROM labels WHERE question = this_question() AND description = ?";
+        Ok(text.is_empty() || self.changes()?.iter().any(gives_it) || self.db.prepare(at_start)?.exists([text])?)
     }
 
     fn insert_labels(&self, question: &str, labels: &Labels) -> Result<()> {

@@ -34,8 +34,7 @@ pub struct Codebook {
 /// `has_decisions` keeps a label that somebody has used, even if its adding has been undone.
 pub fn replay(mut entries: Vec<Entry>, changes: &[Change], has_decisions: impl Fn(&str) -> bool) -> Codebook {
     let at_start = entries.len();
-    let is_standing = |change: &&Change| changes.iter().all(|other| other.reverses != Some(change.step));
-    let mut standing = Vec::from_iter(changes.iter().filter(is_standing));
+    let mut standing = Vec::from_iter(changes.iter().filter(|change| !change.is_reversed_in(changes)));
     standing.sort_by_key(|change| change.step);
     for Change { subject, edit, .. } in changes {
         if let Edit::Add { name, description } = edit

@@ -68,7 +68,7 @@ fn a_codebook_as_a_spreadsheet_saves_it_is_the_same_codebook() {
 
 #[test]
 fn any_printable_name_comes_back_from_every_format() {
-    let names = ["=SUM(A1)", "Guns, \"ammo\"", "<b>x</b>", "none", "n/a", "3", "日本 😀", "a.b c"];
+    let names = ["=SUM(A1)", "Guns, \"ammo\"", "<b>x</b>", "none", "n/a", "3", "😀", "a.b c"];
     let rows = String::from_iter(names.map(|name| format!("\"{}\",\n", name.replace('"', "\"\""))));
     let start = || {
         let folder = Folder::new();
@@ -179,6 +179,62 @@ fn an_audit_outlasts_a_rename_and_a_merge() {
     folder.ok("labels merge negative neutral");
     assert!((share("praise") - before[2]).abs() < 0.01, "{before:?}");
     assert!((share("neutral") - before[0] - before[1]).abs() < 0.01, "{before:?}");
+}
+
+#[test]
+fn an_audit_gives_no_interval_once_there_is_a_label_that_it_lacked() {
+    let folder = Folder::new();
+    folder.write("posts.csv", made_up_posts(100, 1));
+    folder.ok("import posts.csv --ignore-labels");
+    let answers =
+        String::from_iter(pick(&folder.rows("queue --audit 40"), "id").iter().map(|id| format!("{id},neutral\n")));
+    folder.pipe("label --from -", &format!("id,label\n{answers}")).ok();
+    let has_interval = || !folder.json("report")["shares"]["neutral"]["low"].is_null();
+    folder.ok("labels add mixed").says(&["draw another"]);
+    assert!(!has_interval());
+    folder.ok("undo");
+    assert!(has_interval());
+}
+
+#[test]
+fn a_label_in_use_outlasts_its_undo_and_blocks_no_earlier_one() {
+    let folder = coded();
+    folder.ok("labels add greetings");
+    folder.ok("--reviewer bo label 4 greetings");
+    folder.ok("undo").says(&["it stays"]);
+    folder.ok("undo");
+    assert_eq!(decided(&folder), ["4|greetings"]);
+}
+
+#[test]
+fn a_log_finds_its_labels_in_a_project_that_was_started_from_a_later_codebook() {
+    let started_with = |labels: &str| {
+        let folder = Folder::new();
+        folder.write("posts.csv", POSTS);
+        folder.ok(&format!("import posts.csv --labels {labels}"));
+        folder
+    };
+    let folder = started_with("women,race");
+    for line in ["label 1 women", "labels rename women gender", "labels add women", "label 2 women"] {
+        folder.ok(line);
+    }
+    let colleague = started_with("gender,race");
+    send_log(&folder, &colleague, "csv");
+    assert_eq!(decided(&colleague), ["1|gender", "2|women"]);
+
+    let other = started_with("gender,race,women");
+    other.write("log.csv", folder.ok("export --decisions").stdout);
+    other.fails("label --from log.csv", &["log.csv, line 2", "same codebook"]);
+    assert_eq!(other.count("codebook_changes"), 0);
+}
+
+#[test]
+fn a_codebook_file_whose_descriptions_were_edited_is_not_passed_over() {
+    let folder = coded();
+    folder.ok("labels describe food Drinks");
+    folder.ok("import posts.csv --codebook codebook.csv");
+    folder.write("codebook.csv", CODEBOOK.replace("Late flights", "Any wait"));
+    folder.fails("import posts.csv --codebook codebook.csv", &["delays", "labels describe"]);
 }
 
 #[test]

@@ -90,7 +90,8 @@ impl Columns {
             row_number,
             visibility: named("visibility"),
             is_decoded: is_export,
-            guarded: named("scores").is_none() && named("verbatim").is_none(),
+            // By its exact name: `named` would take `scores.😀` for it too.
+            guarded: names.iter().all(|name| name != "scores") && named("verbatim").is_none(),
             date_order: options.date_order,
             wordiest: None,
             roles,
