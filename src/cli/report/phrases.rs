@@ -89,7 +89,8 @@ pub fn crossing_basis(crossing: &report::Crossing) -> String {
     let posts = count(crossing.by_label.iter().flat_map(|(_, posts)| posts).sum(), "post");
     let by_people = thousands(crossing.by_people);
     format!(
-        "Counts of merged labels, not corrected by any audit. Of the {posts} that it applies to, people have answered {by_people}."
+        "The question {} applies to {posts}, and people have answered {by_people}. Its tables count merged labels, the model's guesses among them, and no audit corrects them.",
+        crossing.question
     )
 }
 

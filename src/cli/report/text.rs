@@ -83,7 +83,7 @@ pub fn write(report: &Report) -> String {
 /// The question's labels go down, and as many of the largest groups across as there is room for.
 fn crossing(crossing: &Crossing) -> String {
     const CELL: usize = 10;
-    let (mut text, labels) = (String::new(), &crossing.labels);
+    let (mut text, labels) = (format!("\n{}\n", textwrap::fill(&crossing_basis(crossing), WIDTH)), &crossing.labels);
     let name_width = labels.longest_name().max("irrelevant".len());
     for (by, groups) in crossing_tables(crossing) {
         let shown = &groups[..groups.len().min((WIDTH.saturating_sub(name_width + 2) / CELL).max(1))];
@@ -99,5 +99,5 @@ fn crossing(crossing: &Crossing) -> String {
             let _ = writeln!(text, "  and {} more, in the HTML and JSON reports", groups.len() - shown.len());
         }
     }
-    text + &textwrap::fill(&crossing_basis(crossing), WIDTH) + "\n"
+    text
 }
