@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use rusqlite::{Connection, ErrorCode};
 
-use super::replay::Codebook;
+use crate::label::{Label, Labels};
 use crate::text::gist::VectorSource;
 
 /// A post's place in import order. No other post ever has it.
@@ -37,6 +37,16 @@ impl Question {
     pub fn further(&self) -> Option<&str> {
         (!self.is_first()).then_some(&self.key)
     }
+}
+
+/// The labels in use, and what each key that there has ever been now stands for.
+#[derive(Default)]
+pub struct Codebook {
+    pub labels: Labels,
+    /// By the labels' numbers. A withdrawn one stands for nothing.
+    pub keys: Vec<(String, Option<Label>)>,
+    /// The label in use that was added last.
+    pub newest: Option<Label>,
 }
 
 /// The posts that a question is asked of. The default is all.

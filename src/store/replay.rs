@@ -1,6 +1,7 @@
 //! Works out a codebook from the labels that it started with and the changes since.
 
 use super::change::{Change, Edit};
+use super::project::Codebook;
 use crate::label::{Details, Label, Labels, MOST_LABELS, is_same_name};
 
 /// A label that the question has, or has had.
@@ -18,16 +19,6 @@ pub enum Fate {
     Merged(usize),
     /// Its adding has been undone.
     Withdrawn,
-}
-
-/// The labels in use, and what each key that there has ever been now stands for.
-#[derive(Default)]
-pub struct Codebook {
-    pub labels: Labels,
-    /// By the labels' numbers. A withdrawn one stands for nothing.
-    pub keys: Vec<(String, Option<Label>)>,
-    /// The label in use that was added last.
-    pub newest: Option<Label>,
 }
 
 /// `changes` are in the order in which they reached this copy, so that no label's number ever moves.

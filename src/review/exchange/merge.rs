@@ -1,5 +1,4 @@
-//! The decision log as a file, for reviewers on different machines. Merging files in any order, any
-//! number of times, gives the same log.
+//! Takes in the rows of another copy's log.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -7,107 +6,17 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result, ensure};
 use foldhash::HashMap;
 
-use super::lookup::find;
-use crate::formats::{Extra, Input, Record, Value, unguard};
+use super::cells::{parse_step, text_hash};
+use crate::formats::{Input, Record, unguard};
 use crate::label::{Label, check_name};
-use crate::post::{Post, PostKey};
+use crate::post::PostKey;
+use crate::review::lookup::find;
 use crate::store::{
     Action, Author, Change, Decision, Edit, Guess, How, Project, Question, Reason, StoredPost, Verdict,
 };
-use crate::text::stable_hash;
-
-/// These follow a row's `id` and `entity`. A log of format 1 ends with `reverses`.
-#[rustfmt::skip]
-pub const COLUMNS: [&str; 18] = [
-    "action", "label", "reviewer", "at", "reason", "model", "model_label", "margin", "scores", "step", "reverses",
-    "how", "annotator", "copy", "post_key", "text_hash", "question", "change",
-];
 
 /// What the rows of a format 1 log are taken to be from, since it does not say.
 const UNNAMED_COPY: &str = "format1";
-
-// Each number has a letter in front, so that no spreadsheet rounds it.
-fn step_name(step: i64) -> String {
-    format!("s{step}")
-}
-
-fn text_hash(post: &Post) -> String {
-    format!("t{:08x}", stable_hash(&*post.text) as u32)
-}
-
-/// Gives `each` every row of the log: its post, and its values in [`COLUMNS`]. The log of the first question has those
-/// of the others too.
-pub fn each_row(project: &mut Project, mut each: impl FnMut(&Post, &Extra) -> Result<()>) -> Result<()> {
-    let questions =
-        if project.question().is_first() { project.all_questions()? } else { vec![project.question().clone()] };
-    questions.iter().try_for_each(|question| {
-        project.on_question(question, |project| {
-            each_change(project, &mut each)?;
-            each_decision(project, &mut each)
-        })
-    })
-}
-
-/// A change has no post. Its `label` is the key of what it changes.
-fn each_change(project: &Project, each: &mut impl FnMut(&Post, &Extra) -> Result<()>) -> Result<()> {
-    let (this_copy, mut changes) = (project.copy_name()?, project.changes()?);
-    changes.sort_by_key(|change| change.step);
-    for Change { step, subject, edit, reverses, author, at } in changes {
-        let (action, value) = edit.to_parts();
-        let cells = [
-            ("action", &*action),
-            ("label", &subject),
-            ("reviewer", &author.reviewer),
-            ("at", &format!("{at:.3}")),
-            ("step", &step_name(step)),
-            ("reverses", &reverses.map(step_name).unwrap_or_default()),
-            ("copy", if author.copy.is_empty() { &this_copy } else { &author.copy }),
-            ("question", &project.question().key),
-            // In a list, so that it is the same text in every format.
-            ("change", &format!("[{value}]")),
-        ];
-        each(&Post::default(), &row_of(cells))?;
-    }
-    Ok(())
-}
-
-fn row_of<'a>(cells: impl IntoIterator<Item = (&'a str, &'a str)>) -> Extra {
-    let mut row = Extra::default();
-    for (name, value) in cells.into_iter().filter(|(_, value)| !value.is_empty()) {
-        let is_json = ["margin", "scores", "change"].contains(&name);
-        row.push(name, &if is_json { Value::Json(value) } else { Value::Text(value.into()) });
-    }
-    row
-}
-
-fn each_decision(project: &Project, each: &mut impl FnMut(&Post, &Extra) -> Result<()>) -> Result<()> {
-    let this_copy = project.copy_name()?;
-    project.each_decision(|Decision { verdict, label_key, reverses, at, guess }| {
-        let Verdict { step, post, action, author, reason, how } = verdict;
-        let stored = project.sure_post(post)?;
-        let values: [&str; COLUMNS.len()] = [
-            action.name(),
-            &label_key.unwrap_or_default(),
-            &author.reviewer,
-            &format!("{at:.3}"),
-            reason.name(),
-            &guess.model,
-            &guess.label,
-            &guess.margin.to_string(),
-            &guess.scores,
-            &step_name(step),
-            &reverses.map(step_name).unwrap_or_default(),
-            how.name(),
-            &author.annotator,
-            if author.copy.is_empty() { &this_copy } else { &author.copy },
-            &format!("p{:016x}", stored.key.0),
-            &text_hash(&stored.post),
-            &project.question().key,
-            "",
-        ];
-        each(&stored.post, &row_of(COLUMNS.into_iter().zip(values)))
-    })
-}
 
 /// How many of a log's rows were what.
 #[derive(Default)]
@@ -274,11 +183,6 @@ impl<'a> LogRow<'a> {
         let found = by_key.filter(|stored| !stored.background).or_else(by_id);
         found.with_context(|| format!("the post {id:?} is not in this project: import the same files as its reviewer"))
     }
-}
-
-fn parse_step(name: &str) -> Result<i64> {
-    let step = name.strip_prefix('s').and_then(|step| step.parse().ok()).filter(|&step| step > 0);
-    step.with_context(|| format!("{name:?} is not a step"))
 }
 
 /// A label and its key here. A key that this project lacks is from one that was started from another version of the
