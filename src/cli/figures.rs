@@ -2,9 +2,11 @@
 
 use std::fmt::Write;
 
+use unicode_width::UnicodeWidthStr;
+
 use crate::label::Labels;
 use crate::measure::Metrics;
-use crate::text::display::{one_line, thousands};
+use crate::text::display::{one_line, padded, thousands};
 use crate::trial::evaluation::Evaluation;
 
 const HEADINGS: [&str; 8] = ["accuracy", "recall", "F1", "polar F1", "R", "S", "F(R,S)", "Pearson"];
@@ -49,18 +51,31 @@ fn splits_line(evaluation: &Evaluation, whose: &str) -> Option<String> {
     (splits > 1).then(|| format!("Means of {splits} splits, with their posts added up. {whose} accuracy ranged from {least:.3} to {most:.3}.\n"))
 }
 
+/// Where the names would not fit over the columns, the labels are numbered.
+fn confusion(rows: &[Vec<usize>], labels: &Labels) -> String {
+    const CORNER: &str = "Gold \\ predicted";
+    let is_numbered = labels.classes() > 6 || labels.names().iter().any(|name| name.width() > 10);
+    let numbers = Vec::from_iter((1..=labels.classes()).map(|number| number.to_string()));
+    let headings = if is_numbered { &numbers } else { labels.names() };
+    let name =
+        |(name, number): (&String, &String)| if is_numbered { format!("{number:>2} {name}") } else { name.clone() };
+    let names = Vec::from_iter(labels.names().iter().zip(&numbers).map(name));
+    let name_width = names.iter().map(|name| name.width()).fold(CORNER.len(), usize::max);
+    let most = rows.iter().flatten().copied().max().unwrap_or(0);
+    let width = if is_numbered { thousands(most).len().max(2) + 1 } else { 11 };
+
+    let mut text = padded(CORNER, name_width);
+    text.extend(headings.iter().map(|heading| " ".repeat(width - heading.width()) + heading));
+    for (name, row) in names.iter().zip(rows) {
+        let _ = write!(text, "\n{name}{}", " ".repeat(name_width - name.width()));
+        text.extend(row.iter().map(|&posts| format!("{:>width$}", thousands(posts))));
+    }
+    text + "\n\n"
+}
+
 pub fn evaluation(evaluation: &Evaluation, labels: &Labels) -> String {
     let mut text = table("", 15, [("Overall", Some(&evaluation.overall))]);
-    text += "Gold \\ predicted";
-    text.extend(labels.names().iter().map(|name| format!("{name:>11}")));
-    for (name, row) in labels.names().iter().zip(&evaluation.overall.confusion.0) {
-        let _ = write!(
-            text,
-            "\n{name:<16}{}",
-            String::from_iter(row.iter().map(|&posts| format!("{:>11}", thousands(posts))))
-        );
-    }
-    text += "\n\n";
+    text += &confusion(&evaluation.overall.confusion.0, labels);
     for (title, groups) in [("Language", &evaluation.by_language), ("Entity", &evaluation.by_entity)] {
         if groups.len() > 1 {
             text += &table(title, 15, groups.iter().map(|(name, metrics)| (name.as_str(), Some(metrics))));

@@ -71,7 +71,15 @@ impl Evaluation {
     fn of_guesses(gold: &[Example], guesses: &[usize], labels: &Labels) -> Self {
         let metrics = |posts: &[usize]| {
             let posts = posts.iter().map(|&at| (&*gold[at].post.entity, gold[at].class, guesses[at]));
-            Metrics::new(posts, labels.classes(), labels.is_polarity())
+            let metrics = Metrics::new(posts.clone(), labels.classes(), labels.is_polarity());
+            let Some(polarity) = labels.polarity().filter(|_| labels.classes() == 3 && !labels.is_polarity()) else {
+                return metrics;
+            };
+            // These figures need the classes in the order negative, neutral, positive.
+            let rank = |class| polarity.iter().position(|&other| other == class).unwrap_or(class);
+            let ranked = posts.map(|(entity, gold, guess)| (entity, rank(gold), rank(guess)));
+            let Metrics { polar_f1, reliability, sensitivity, f_rs, pearson, .. } = Metrics::new(ranked, 3, true);
+            Metrics { polar_f1, reliability, sensitivity, f_rs, pearson, ..metrics }
         };
         let by = |name_of: &mut dyn FnMut(&Example) -> String| {
             let mut groups = BTreeMap::<String, Vec<usize>>::new();
