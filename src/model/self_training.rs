@@ -26,6 +26,7 @@ pub fn grow(
         background: Vec::new(),
         labels: training.labels.clone(),
         examples: training.examples.clone(),
+        hunted: training.hunted.clone(),
         queued: training.queued.clone(),
         irrelevant: Vec::new(),
         label_vectors: training.label_vectors.clone(),

@@ -1,5 +1,7 @@
 //! The posts that a model learns from.
 
+use std::collections::BTreeSet;
+
 use crate::label::Labels;
 use crate::post::Post;
 
@@ -16,6 +18,8 @@ pub struct Example {
 pub struct Training {
     pub labels: Labels,
     pub examples: Vec<Example>,
+    /// The places in `examples` of those that were found by a hunt for one label.
+    pub hunted: BTreeSet<usize>,
     pub irrelevant: Vec<Post<'static>>,
     /// A sample of the posts that the model will be asked about.
     pub queued: Vec<Post<'static>>,
@@ -28,9 +32,11 @@ pub struct Training {
 impl Training {
     /// The part of it that has sentence vectors.
     pub(super) fn with_vectors(&self) -> Training {
+        let kept = Vec::from_iter((0..self.examples.len()).filter(|&at| !self.examples[at].post.vector.is_empty()));
         Training {
             labels: self.labels.clone(),
-            examples: self.examples.iter().filter(|example| !example.post.vector.is_empty()).cloned().collect(),
+            examples: kept.iter().map(|&at| self.examples[at].clone()).collect(),
+            hunted: (0..kept.len()).filter(|&at| self.hunted.contains(&kept[at])).collect(),
             queued: self.queued.iter().filter(|post| !post.vector.is_empty()).cloned().collect(),
             label_vectors: self.label_vectors.clone(),
             ..Training::default()

@@ -123,19 +123,17 @@ pub fn descriptions(labels: &Labels) -> Vec<Post<'static>> {
     labels.names().iter().enumerate().map(text).map(Post::from_text).collect()
 }
 
-/// The vectors of the project's descriptions, or none if it has no encoder.
-///
-/// One that has changed since [`Vectors::fill`] is computed here, and `fill` stores it later. Training writes nothing.
+/// Stores the vectors of descriptions that have changed since [`Vectors::fill`], as they can while the pane is open.
+pub fn catch_up_with_descriptions(project: &mut Project) -> Result<()> {
+    let Some(vectors) = project.vector_source().map(|source| Vectors::new(&source.name)) else { return Ok(()) };
+    let mut descriptions = descriptions(project.labels());
+    vectors.attach(project, &mut Vec::from_iter(&mut descriptions), 1)
+}
+
+/// The stored vector of each label's description.
 pub fn label_vectors(project: &Project) -> Result<Vec<Vec<f32>>> {
     let Some(source) = project.vector_source() else { return Ok(Vec::new()) };
-    let mut posts = descriptions(project.labels());
-    posts.iter_mut().try_for_each(|post| project.vector(source, post).map(|vector| post.vector = vector))?;
-    let mut missing = Vec::from_iter(posts.iter_mut().filter(|post| post.vector.is_empty()));
-    // Whoever encodes the posts warns of a missing encoder.
-    if !missing.is_empty() && Vectors::new(&source.name).compute(&mut missing, 1).is_err() {
-        return Ok(Vec::new());
-    }
-    Ok(posts.into_iter().map(|post| post.vector).collect())
+    descriptions(project.labels()).iter().map(|post| project.vector(source, post)).collect()
 }
 
 /// Gives every post its vector, if the project uses an encoder. Without it the project still works.

@@ -1,6 +1,6 @@
 //! Makes a project's model from what people have said. A prediction is never a training label.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 
 use anyhow::Result;
 
@@ -23,15 +23,19 @@ fn gather(project: &mut Project) -> Result<(Training, Options)> {
     project.reload()?;
     let mut labelled = VecDeque::new();
     let persons_labels = each_labelled(project, |stored, PersonsLabel { label, .. }| {
-        labelled.push_back((stored.post, label));
+        labelled.push_back((stored.seq, stored.post, label));
         if labelled.len() > MOST_EXAMPLES {
             labelled.pop_front();
         }
     })?;
     let (mut examples, mut irrelevant) = (Vec::new(), Vec::new());
-    for (post, label) in labelled {
+    let (hunted_posts, mut hunted) = (project.hunted_posts()?, BTreeSet::new());
+    for (seq, post, label) in labelled {
         match label.class() {
-            Some(class) => examples.push(Example { post, class }),
+            Some(class) => {
+                hunted.extend(hunted_posts.contains(&seq).then_some(examples.len()));
+                examples.push(Example { post, class });
+            }
             None => irrelevant.push(post),
         }
     }
@@ -44,6 +48,7 @@ fn gather(project: &mut Project) -> Result<(Training, Options)> {
     let training = Training {
         labels: project.labels().clone(),
         examples,
+        hunted,
         irrelevant,
         queued: unlabelled(project.sample_of_queue()?.posts)?,
         background: unlabelled(background)?,
@@ -52,8 +57,11 @@ fn gather(project: &mut Project) -> Result<(Training, Options)> {
     Ok((training, options))
 }
 
-/// Trains afresh, and stores nothing.
+/// Trains afresh, and stores no model.
 pub fn fit(project: &mut Project) -> Result<Trained> {
+    project.reload()?;
+    // Without their vectors the descriptions are read by their words. Whoever encodes the posts warns of the cause.
+    let _ = encode::catch_up_with_descriptions(project);
     let (state, (training, options)) = project.read(|project| Ok((project.state()?, gather(project)?)))?;
     Ok(Trained { classifier: Classifier::fit(&training, &options), state })
 }

@@ -91,6 +91,23 @@ fn vectors_teach_what_words_cannot_and_are_computed_once() {
 }
 
 #[test]
+fn descriptions_get_vectors_and_new_ones_when_they_change() {
+    let folder = with_model_folder(Folder::new());
+    folder.write("codebook.csv", "label,description\nfirst,glorp\nsecond,zeebly\n");
+    folder.write("a.txt", String::from_iter((0..40).map(|n| format!("twinny {n}\nplonth {n}\n"))));
+    folder.ok("import a.txt --codebook codebook.csv");
+    folder.ok("train --encoder=tiny");
+    assert_eq!(folder.exported("label")[..2], ["first", "second"]);
+
+    folder.ok("labels describe first zeebly");
+    folder.ok("labels describe second glorp");
+    assert_eq!(folder.exported("label")[..2], ["second", "first"]);
+    std::fs::remove_dir_all(folder.path("tiny")).unwrap();
+    folder.ok("train --margin 0.4");
+    assert_eq!(folder.exported("label")[..2], ["second", "first"]);
+}
+
+#[test]
 fn a_cut_download_never_counts_and_a_whole_one_is_fetched_once() {
     let cuts = Arc::new(AtomicBool::new(true));
     let (files, is_cut) = (tiny_model(), cuts.clone());

@@ -8,6 +8,7 @@ mod bad_input;
 mod codebooks;
 mod commands;
 mod corrections;
+mod descriptions;
 mod docs;
 mod encoder;
 mod evaluate;

@@ -32,6 +32,20 @@ fn the_starter_alone_is_right_on_58_percent_of_unseen_sets() {
 
 #[test]
 #[ignore = "needs the public data"]
+fn descriptions_alone_are_right_on_half_of_the_posts() {
+    let accuracy = |(set, split)| {
+        let (folder, codebook) = (Folder::new(), data(&format!("{set}/codebook.tsv")));
+        folder.ok(&format!("import --ignore-labels --codebook {codebook} {}", data(&format!("{set}/{split}.tsv"))));
+        let posts = folder.rows("export");
+        posts.iter().filter(|post| post["label"] == post["original_label"]).count() as f64 / posts.len() as f64
+    };
+    let accuracies = [("tweeteval_emotion", "train"), ("airline_reason", "all"), ("gop_subject", "all")].map(accuracy);
+    println!("{accuracies:?}");
+    assert!(accuracies.iter().sum::<f64>() / 3.0 >= 0.5);
+}
+
+#[test]
+#[ignore = "needs the public data"]
 fn blend_reaches_its_figures_with_labels() {
     for (set, figure, least) in [("replab2013", "accuracy", 0.715), ("tweeteval_sentiment", "macro_recall", 0.63)] {
         let [train, test] = ["train", "test"].map(|split| data(&format!("{set}/{split}.tsv")));

@@ -64,7 +64,7 @@ const SAY_OF_HEADS: [f32; 2] = [0.6, 0.1];
 const TOWARDS_NEUTRAL: f32 = 0.15;
 const SHARES_IN_STARTER: [f32; 3] = [0.17, 0.43, 0.40];
 /// What a standard deviation of the descriptions' scores adds to a class before there are labels.
-const SAY_OF_DESCRIPTIONS: f32 = 1.0;
+const SAY_OF_DESCRIPTIONS: f32 = 1.5;
 /// A further label beside polarity's three starts this far behind them, so that it takes only posts that fit it well.
 const BESIDE_POLARITY: f32 = 2.0;
 
@@ -132,7 +132,7 @@ impl Experts {
             }
         }
         let view = View::Model(descriptions::guesser(labels, &self.label_vectors, matrix, posts));
-        self.each.push(Expert { view, trust, doubt: 0.2 });
+        self.each.push(Expert { view, trust, doubt: 0.1 });
         self
     }
 

@@ -5,6 +5,7 @@ mod descriptions;
 mod experts;
 mod features;
 mod fit;
+mod hunts;
 mod linear;
 mod lookup;
 mod matrix;

@@ -1,14 +1,17 @@
 //! The regression on a project's posts and the experts' opinions, which can be solved for any subset of its labels.
 
+use std::ops::Range;
+
 use foldhash::HashMap;
 
-use super::experts::{Experts, View};
+use super::descriptions::trust::{self, Evidence};
+use super::experts::{Expert, Experts, View};
 use super::features::Block;
 use super::linear::Linear;
 use super::matrix::Matrix;
 use crate::model::correlation::Counts;
 use crate::model::solver::{Rows, Target, Weights, solve};
-use crate::model::{Example, Training, softmax};
+use crate::model::{Example, Training, softmax, zeros};
 use crate::numbers::add_scaled;
 use crate::post::{Post, Scores};
 use crate::table::{Key, Table};
@@ -19,11 +22,12 @@ const SHARE_STEPS: usize = 2;
 /// The usual shares count as this many queued posts, so that a short queue moves little.
 const SHARE_INERTIA: f32 = 100.0;
 const BIAS_DOUBT: f32 = 0.5;
+/// The descriptions are judged on an even sample of at most this many labels.
+const MOST_EVIDENCE: usize = 2000;
 
 pub struct Problem<'a> {
     classes: usize,
-    /// With their importance.
-    examples: Vec<(&'a Example, f32)>,
+    examples: Vec<Distinct<'a>>,
     experts: Experts,
     /// The examples, then the queued posts.
     matrix: Matrix,
@@ -37,6 +41,12 @@ pub struct Problem<'a> {
     bias: Scores,
 }
 
+struct Distinct<'a> {
+    example: &'a Example,
+    importance: f32,
+    is_hunted: bool,
+}
+
 pub struct Solution {
     pub counts: Counts,
     /// What each column was multiplied by: the features, then the opinions, then the bias.
@@ -46,13 +56,13 @@ pub struct Solution {
 
 /// One example for each label of a group of duplicates, so that retweets do not swamp the rest.
 /// Together they count as the logarithm of their number.
-fn without_duplicates(examples: &[Example]) -> Vec<(&Example, f32)> {
+fn without_duplicates(training: &Training) -> Vec<Distinct<'_>> {
     let (mut grouper, mut places, mut sizes) = (Grouper::default(), HashMap::default(), HashMap::default());
     let mut distinct = Vec::new();
-    for (at, example) in examples.iter().enumerate() {
+    for (at, example) in training.examples.iter().enumerate() {
         let group = grouper.unit(&example.post, at as i64);
         let place = *places.entry((group, example.class)).or_insert_with(|| {
-            distinct.push((example, group, 0.0));
+            distinct.push((at, group, 0.0));
             distinct.len() - 1
         });
         distinct[place].2 += 1.0;
@@ -60,14 +70,19 @@ fn without_duplicates(examples: &[Example]) -> Vec<(&Example, f32)> {
     }
     distinct
         .into_iter()
-        .map(|(example, group, copies)| (example, copies / sizes[&group] * (1.0 + sizes[&group].ln())))
+        .map(|(at, group, copies)| Distinct {
+            example: &training.examples[at],
+            importance: copies / sizes[&group] * (1.0 + sizes[&group].ln()),
+            is_hunted: training.hunted.contains(&at),
+        })
         .collect()
 }
 
 impl<'a> Problem<'a> {
     pub fn new(training: &'a Training, experts: &Experts) -> Self {
-        let examples = without_duplicates(&training.examples);
-        let posts: Vec<&Post> = examples.iter().map(|(example, _)| &example.post).chain(&training.queued).collect();
+        let examples = without_duplicates(training);
+        let posts: Vec<&Post> =
+            examples.iter().map(|distinct| &distinct.example.post).chain(&training.queued).collect();
         let matrix = Matrix::new(posts.iter().copied());
         let experts = experts.clone().with_descriptions(&training.labels, &matrix, &posts);
         let share = (posts.len() as f32).recip();
@@ -94,6 +109,7 @@ impl<'a> Problem<'a> {
         let mut problem =
             Problem { classes, examples, experts, matrix, opinions, mean_opinion, doubts, frequencies, bias };
         problem.adapt_to_class_shares();
+        problem.weigh_descriptions();
         problem
     }
 
@@ -110,6 +126,28 @@ impl<'a> Problem<'a> {
                     self.experts.bias[class] + (shares[class] / (posts + SHARE_INERTIA) / usual[class]).ln();
             }
         }
+    }
+
+    fn weigh_descriptions(&mut self) {
+        let Some(Expert { view: View::Model(_), trust, .. }) = self.experts.each.last() else { return };
+        let evidence = |post: usize| {
+            let (mut described, opinions) = (zeros(self.classes), &self.opinions[post]);
+            let opinions = &opinions[opinions.len() - trust.len()..];
+            trust.iter().zip(opinions).for_each(|(trust, &opinion)| add_scaled(&mut described, trust, opinion));
+            Evidence {
+                class: self.class(post),
+                importance: self.examples[post].importance,
+                scores: self.offset(post),
+                described,
+            }
+        };
+        // A hunt sees only the posts that fit a description best, which says nothing of the rest.
+        let posts = self.not_hunted();
+        let posts = posts.iter().copied().step_by(posts.len().div_ceil(MOST_EVIDENCE).max(1));
+        let (change, bias) = trust::correction(&Vec::from_iter(posts.map(evidence)), self.classes);
+        add_scaled(&mut self.bias, &bias, 1.0);
+        let trust = self.experts.each.last_mut().into_iter().flat_map(|expert| &mut expert.trust);
+        trust.flatten().for_each(|trust| *trust *= 1.0 + change);
     }
 
     fn offset(&self, post: usize) -> Scores {
@@ -129,8 +167,24 @@ impl<'a> Problem<'a> {
         self.examples.len()
     }
 
+    pub fn not_hunted(&self) -> Vec<usize> {
+        (0..self.len()).filter(|&post| !self.examples[post].is_hunted).collect()
+    }
+
+    pub fn hunted(&self) -> impl Iterator<Item = usize> {
+        (0..self.len()).filter(|&post| self.examples[post].is_hunted)
+    }
+
+    pub fn queued(&self) -> Range<usize> {
+        self.len()..self.opinions.len()
+    }
+
+    pub fn classes(&self) -> usize {
+        self.classes
+    }
+
     pub fn class(&self, post: usize) -> usize {
-        self.examples[post].0.class
+        self.examples[post].example.class
     }
 
     pub fn score(&self, post: usize, solution: &Solution) -> Scores {
@@ -148,7 +202,7 @@ impl<'a> Problem<'a> {
         let target = |&post: &usize| Target {
             class: self.class(post),
             offset: self.offset(post),
-            importance: self.examples[post].1,
+            importance: self.examples[post].importance,
         };
         let weights = solve(&rows, &Vec::from_iter(posts.iter().map(target)), scales.len(), self.classes);
         Solution { counts, scales, weights }

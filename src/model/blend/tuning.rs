@@ -8,6 +8,8 @@ const FOLDS: usize = 3;
 /// With fewer labels the choice is noise. With more, the defaults do as well and save two thirds of the time.
 const EXAMPLES: std::ops::RangeInclusive<usize> = 100..=5000;
 const FREEDOMS: [f32; 3] = [1.0, 0.6, 1.6];
+/// With more than four classes, each has few posts and needs more freedom. A single trial keeps retraining quick.
+const FREEDOMS_FOR_MANY: [f32; 1] = [1.6];
 /// What it costs, in log loss, to move a factor of e from each default.
 const RELUCTANCE: Tuning = Tuning { freedom: 4.0, sharpness: 8.0 };
 
@@ -20,11 +22,12 @@ pub struct Tuning {
 
 impl Tuning {
     pub fn choose(problem: &Problem) -> Tuning {
-        let (all, default) = (0..problem.len(), Tuning { freedom: 1.0, sharpness: 1.0 });
+        let freedoms = if problem.classes() > 4 { &FREEDOMS_FOR_MANY[..] } else { &FREEDOMS };
+        let (all, default) = (0..problem.len(), Tuning { freedom: freedoms[0], sharpness: 1.0 });
         if !EXAMPLES.contains(&all.len()) {
             return default;
         }
-        let trials = FREEDOMS.into_iter().flat_map(|freedom| {
+        let trials = freedoms.iter().flat_map(|&freedom| {
             let fold = |fold| {
                 let (held_out, rest): (Vec<usize>, Vec<usize>) = all.clone().partition(|post| post % FOLDS == fold);
                 let solution = problem.solve(&rest, freedom);

@@ -6,6 +6,7 @@
 mod direction;
 mod sample;
 mod stance;
+pub mod trust;
 mod words;
 
 use self::direction::Spread;
@@ -23,9 +24,8 @@ use crate::table::Table;
 const KIN_WEIGHT: f32 = 0.5;
 const MEANINGS_WEIGHT: f32 = 0.4;
 const VECTOR_WEIGHT: f32 = 1.0;
-// The same for the second round, in which the posts that a label attracts stand in for its description.
-const ATTRACTED_WORDS_WEIGHT: f32 = 0.7;
-const ATTRACTED_VECTOR_WEIGHT: f32 = 0.5;
+/// The mean vector of the posts that a label attracts is a second description, in the posts' own style.
+const ATTRACTED_WEIGHT: f32 = 0.5;
 /// How sharply a post is shared out among the labels that attract it.
 const ATTRACTION: f32 = 1.5;
 /// Times the root of the log of the number of labels, which is how the best of several chance scores grows.
@@ -49,18 +49,14 @@ pub fn guesser(labels: &Labels, vectors: &[Vec<f32>], matrix: &Matrix, posts: &[
     let mut sum = Clue::new(&sample, wording.shared_words(&sample), Vec::new());
     sum.add(&Clue::new(&sample, wording.kin(&sample), Vec::new()), KIN_WEIGHT);
     sum.add(&Clue::new(&sample, wording.by_meanings(&sample), Vec::new()), MEANINGS_WEIGHT);
-    let spread = (!vectors.is_empty()).then(|| Spread::new(&sample.vectors()));
-    if let Some(spread) = &spread {
-        let weights = spread.telling_apart(described.iter().map(|&class| vectors[class].clone()).collect());
-        sum.add(&Clue::new(&sample, Table::new(described.len()), weights), VECTOR_WEIGHT);
-    }
-    sum.standardise();
-
-    let shares = sum.attraction((!catch_alls.is_empty()).then_some(catch_all_score));
-    sum.add(&Clue::new(&sample, words::typical(&sample, &shares), Vec::new()), ATTRACTED_WORDS_WEIGHT);
-    if let Some(spread) = &spread {
-        let weights = spread.towards_means(&sample.vectors(), &shares);
-        sum.add(&Clue::new(&sample, Table::new(described.len()), weights), ATTRACTED_VECTOR_WEIGHT);
+    if !vectors.is_empty() {
+        let spread = Spread::new(&sample.vectors());
+        let clue = |weights| Clue::new(&sample, Table::new(described.len()), weights);
+        let described_vectors = described.iter().map(|&class| vectors[class].clone()).collect();
+        sum.add(&clue(spread.telling_apart(described_vectors)), VECTOR_WEIGHT);
+        sum.standardise();
+        let shares = sum.attraction((!catch_alls.is_empty()).then_some(catch_all_score));
+        sum.add(&clue(spread.towards_means(&sample.vectors(), &shares)), ATTRACTED_WEIGHT);
     }
     sum.standardise();
 

@@ -26,7 +26,7 @@ impl<'a> Sample<'a> {
         Sample { matrix, posts, posts_with }
     }
 
-    pub fn rows(&self) -> impl Iterator<Item = &[(u32, f32)]> {
+    fn rows(&self) -> impl Iterator<Item = &[(u32, f32)]> {
         self.posts.iter().map(|&(row, _)| self.matrix.rows.row(row))
     }
 

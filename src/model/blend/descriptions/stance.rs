@@ -16,8 +16,6 @@ const STANCE_WORDS: [&str; 8] = ["entity", "target", "stance", "favor", "favour"
 const STEM_LENGTH: usize = 5;
 /// What naming the entity takes from the catch-all, before a post's features are divided by the root of its length.
 const NAMING_WEIGHT: f32 = 12.0;
-/// What the catch-all gains where it is not named.
-const UNNAMED_SCORE: f32 = 0.0;
 
 pub fn is_asked_by(labels: &Labels) -> bool {
     let texts = (0..labels.classes()).flat_map(|class| [&labels.names()[class], labels.description(class)]);
@@ -29,7 +27,6 @@ pub fn discourage_where_entity_is_named(model: &mut Linear<Table>, class: usize,
     let (mut speller, mut stems, mut seen) = (Speller::default(), HashMap::default(), HashSet::default());
     for post in sample.posts() {
         let Some(entity) = entity_key(post) else { continue };
-        model.weights.row(entity)[class] = UNNAMED_SCORE;
         let stems = stems.entry(entity).or_insert_with(|| stems_of(&post.entity));
         let words = tokens(&post.entity).chain(tokens(&post.text));
         for token in words.filter(|token| matches!(token.kind, Kind::Word | Kind::Hashtag)) {

@@ -1,22 +1,29 @@
 //! The clues that need no encoder: a description's words, their pieces and their kin.
 
+use std::sync::LazyLock;
+
 use super::direction::{Spread, dot};
 use super::sample::Sample;
 use crate::label::Labels;
 use crate::model::blend::features::{Block, Speller};
 use crate::model::blend::meanings;
-use crate::model::zeros;
 use crate::numbers::add_scaled;
-use crate::post::Scores;
 use crate::table::Table;
 use crate::text::{Kind, is_negation, stop_words, tokens};
 
 /// A word's pieces count this many times as much as the word, since a post seldom has the very same form.
 const PIECE_WEIGHT: f32 = 2.0;
 /// Two words are kin if the cosine of their meanings is over this.
-const LEAST_KINSHIP: f32 = 0.6;
-/// A feature that fewer posts have says nothing of what is typical.
-const FEWEST_POSTS: f32 = 5.0;
+const LEAST_KINSHIP: f32 = 0.5;
+
+/// How widely each of the meanings' numbers spreads.
+static MEANING_SPREADS: LazyLock<Vec<f32>> = LazyLock::new(|| {
+    let mut squares = vec![0.0; meanings::table().width()];
+    for (_, meaning) in meanings::table().rows() {
+        squares.iter_mut().zip(meaning).for_each(|(squares, value)| *squares += value * value);
+    }
+    squares.into_iter().map(f32::sqrt).collect()
+});
 
 /// How much each feature stands for each described label.
 pub struct Wording(Table);
@@ -67,7 +74,12 @@ impl Wording {
 
     /// The sample's words, each by its closest kin in each description.
     pub fn kin(&self, sample: &Sample) -> Table {
-        let meaning = |key| meanings::table().get(key).map(unit);
+        // Tone spreads the meanings most, and would make all harsh words kin.
+        let meaning = |key| {
+            let evened =
+                meanings::table().get(key)?.iter().zip(&*MEANING_SPREADS).map(|(value, spread)| value / spread);
+            Some(unit(&Vec::from_iter(evened)))
+        };
         let described = Vec::from_iter(self.0.rows().filter_map(|(key, values)| Some((meaning(key)?, values))));
         let mut table = Table::new(self.labels());
         for (key, posts, meaning) in sample.columns().filter_map(|(&key, &posts)| Some((key, posts, meaning(key)?))) {
@@ -102,37 +114,6 @@ impl Wording {
         }
         sums.iter().map(|sum| unit(sum)).collect()
     }
-}
-
-/// What the posts that each label attracts have more of than the others do (Rocchio, 1971).
-pub fn typical(sample: &Sample, shares: &[Scores]) -> Table {
-    let (labels, even_share) = (shares[0].len(), (shares.len() as f32).recip());
-    let (mut table, mut places, mut factors) = (Table::new(labels), Vec::new(), Vec::new());
-    for (&key, &posts) in sample.columns() {
-        places.push((posts >= FEWEST_POSTS).then_some(factors.len() * labels));
-        if posts >= FEWEST_POSTS {
-            table.row(key);
-            factors.push(sample.rarity(posts).powi(2));
-        }
-    }
-    let values = table.values_mut();
-    for (row, shares) in sample.rows().zip(shares) {
-        let excess = Scores::from_iter(shares.iter().map(|share| share - even_share));
-        for (place, value) in row.iter().filter_map(|&(column, value)| Some((places[column as usize]?, value))) {
-            add_scaled(&mut values[place..][..labels], &excess, value);
-        }
-    }
-    let mut squares = zeros(labels);
-    for (row, factor) in values.chunks_mut(labels).zip(factors) {
-        for (value, squares) in row.iter_mut().zip(&mut squares) {
-            *value *= factor;
-            *squares += *value * *value;
-        }
-    }
-    for row in values.chunks_mut(labels) {
-        row.iter_mut().zip(&squares).for_each(|(value, squares)| *value /= squares.sqrt().max(1e-3));
-    }
-    table
 }
 
 pub fn is_telling(word: &str) -> bool {
