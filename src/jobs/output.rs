@@ -55,7 +55,7 @@ impl Destination {
             !matches!(format, Format::Csv | Format::Tsv | Format::Jsonl | Format::Json | Format::Xlsx | Format::Text);
         ensure!(
             !needs_labels || sheet.columns.contains(&Column::Label),
-            "this list has no labels, which that format needs: use csv, jsonl or xlsx"
+            "that format needs a merged label for each post, and this list has none: use csv, jsonl or xlsx"
         );
         sheet.verbatim = self.verbatim;
         let (writer, mut output) = (format.writer(&sheet), Output::open(self.file.as_deref(), protected)?);
