@@ -36,16 +36,16 @@ pub struct Classifier {
 
 #[derive(Serialize, Deserialize)]
 enum Fitted {
-    Blend(Blend),
-    Cc(Cc),
+    Blend(Box<Blend>),
+    Cc(Box<Cc>),
     Logreg(Logreg),
 }
 
 impl Classifier {
     pub fn fit(training: &Training, options: &Options) -> Self {
         let fit = |training: &Training| match options.model {
-            ModelName::Blend => Fitted::Blend(Model::fit(training, options)),
-            ModelName::Cc => Fitted::Cc(Model::fit(training, options)),
+            ModelName::Blend => Fitted::Blend(Box::new(Model::fit(training, options))),
+            ModelName::Cc => Fitted::Cc(Box::new(Model::fit(training, options))),
             ModelName::Logreg => Fitted::Logreg(Model::fit(training, options)),
         };
         let (labels, examples) = (training.labels.clone(), training.examples.len());
@@ -83,8 +83,8 @@ impl Classifier {
 
     fn model(&self) -> &dyn Model {
         match &self.fitted {
-            Fitted::Blend(model) => model,
-            Fitted::Cc(model) => model,
+            Fitted::Blend(model) => &**model,
+            Fitted::Cc(model) => &**model,
             Fitted::Logreg(model) => model,
         }
     }

@@ -29,7 +29,7 @@ pub enum View {
     /// Weighs the sentence vector, once for each number.
     Heads(Vec<Vec<f32>>),
     /// The scores of a model that was made for this project.
-    Model(Linear<Table>),
+    Model(Box<Linear<Table>>),
 }
 
 #[derive(Clone)]
@@ -131,7 +131,7 @@ impl Experts {
                 self.bias[class] -= BESIDE_POLARITY;
             }
         }
-        let view = View::Model(descriptions::guesser(labels, &self.label_vectors, matrix, posts));
+        let view = View::Model(Box::new(descriptions::guesser(labels, &self.label_vectors, matrix, posts)));
         self.each.push(Expert { view, trust, doubt: 0.1 });
         self
     }
@@ -154,7 +154,8 @@ impl View {
     pub fn consult(&self, matrix: &Matrix, posts: &[&Post], opinions: &mut [Vec<f32>]) {
         match self {
             View::Table(table) => append_sums(table, matrix, opinions),
-            View::Model(Linear { weights, vector_weights, bias }) => {
+            View::Model(model) => {
+                let Linear { weights, vector_weights, bias } = &**model;
                 append_sums(weights, matrix, opinions);
                 for (post, opinion) in posts.iter().zip(opinions) {
                     let start = opinion.len() - bias.len();
