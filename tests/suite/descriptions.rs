@@ -13,7 +13,7 @@ const LABELS: [&str; 4] = ["bags", "delays", "food & drink", "other"];
 const PHRASES: [[&str; 2]; 4] = [
     ["my suitcases vanished", "they lost my case"],
     ["another delay this morning", "trains running late"],
-    ["the meals were cold", "no snack trolley"],
+    ["the meal and coffee were cold", "no snack or coffee"],
     ["look at that sky", "my cousin plays the violin"],
 ];
 
@@ -37,7 +37,7 @@ fn descriptions_give_the_first_guesses_and_a_catch_all_takes_the_rest() {
     assert_eq!(folder.exported("label")[..8], [LABELS, LABELS].concat());
 
     folder.ok("train -o saved.model");
-    folder.pipe("classify --model-file saved.model", "who has my suitcase\n").ok().says(&["1,,bags"]);
+    folder.pipe("classify --model-file saved.model", "my suitcase is missing\n").ok().says(&["1,,bags"]);
     folder.write("gold.csv", complaints(80, |n| LABELS[n % 4]));
     assert_eq!(folder.json("simulate gold.csv --codebook codebook.csv --orders pane")["runs"][0]["start"], 1.0);
     assert_eq!(folder.json("evaluate --train gold.csv --train-size 0 --codebook codebook.csv")["accuracy"], 1.0);
