@@ -180,7 +180,9 @@ class Bench:
             closecall(self.folder, "--db", db, "train", "--margin", "2")
             print(f"{count} labels")
             self.review(db, keys=100).quit()
-            trainings[f"train on 300 decisions: {count} labels"] = [CLOSECALL, "--db", db, "train"]
+            # With no new decision, `train` would find its model up to date.
+            both = f"{CLOSECALL} --db {db} label {posts[0].id} {names[0]} && {CLOSECALL} --db {db} train"
+            trainings[f"decide and retrain: {count} labels"] = ["sh", "-c", both]
         self.compare(trainings)
 
     def ten_million(self) -> None:
