@@ -19,7 +19,7 @@ const PATIENCE: Duration = Duration::from_secs(5);
 impl Session {
     pub fn open(mut project: Project, reviewer: &str, mode: Mode) -> Result<Session> {
         let snapshot = Snapshot::load(&mut project)?;
-        let tail = Tail::read(&mut project, &snapshot.survey, &snapshot.trained.classifier)?;
+        let tail = Tail::read(&mut project, &snapshot.survey, &snapshot.trained.classifier, &Tail::default())?;
         let retrainer = Retrainer::start(&project, &snapshot);
         if tail.state != snapshot.trained.state {
             retrainer.retrain(tail.state);
@@ -75,6 +75,7 @@ impl Session {
                     self.overview = Overview::default();
                 }
                 self.snapshot = snapshot;
+                self.tail.forget_changes();
                 self.read_tail()?;
             }
             News::Encoded(done, all) => self.encoding = (done < all).then_some((done, all)),
@@ -132,7 +133,7 @@ impl Session {
                 project.reload()?;
             }
             let has_its_labels = *project.labels() == trained.classifier.labels;
-            has_its_labels.then(|| Tail::read(project, survey, &trained.classifier)).transpose()
+            has_its_labels.then(|| Tail::read(project, survey, &trained.classifier, &self.tail)).transpose()
         })?;
         let Some(tail) = tail else { return self.reopen() };
         if tail.state != self.tail.state {

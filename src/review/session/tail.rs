@@ -1,5 +1,7 @@
 //! What the log has gained since a survey, whoever wrote it.
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
 
 use crate::label::Source;
@@ -16,10 +18,11 @@ pub const MOST_FOLLOWED: usize = 2000;
 pub struct Tail {
     /// The state of the project when it was read.
     pub state: State,
-    changes: Vec<Change>,
+    changes: BTreeMap<Seq, Change>,
 }
 
 /// What has become of one post.
+#[derive(Clone, Copy)]
 struct Change {
     group: Group,
     /// Where its label was from at the survey, and is from now. A duplicate's label counts as the model's here.
@@ -34,11 +37,24 @@ struct Change {
 }
 
 impl Tail {
-    pub fn read(project: &mut Project, survey: &Survey, classifier: &Classifier) -> Result<Tail> {
+    /// `earlier` is a tail of the same survey and model. What it has of a post that is not decided since is kept, so a
+    /// key costs the same however long the next survey takes.
+    pub fn read(project: &mut Project, survey: &Survey, classifier: &Classifier, earlier: &Tail) -> Result<Tail> {
         project.read(|project| {
             let (mut predict, mut grouper, place) = (classifier.predictor(), Grouper::default(), survey.state.decision);
             let source = |standing: &Standing| standing.label().map_or(Source::Model, |label| label.source);
-            let change = |post: Seq| {
+            let (state, mut known) = (project.state()?, BTreeMap::new());
+            if earlier.state.edition == state.edition && state.decision - earlier.state.decision <= MOST_FOLLOWED as i64
+            {
+                known = earlier.changes.clone();
+                for post in project.posts_decided_since(earlier.state.decision, MOST_FOLLOWED)? {
+                    known.remove(&post);
+                }
+            }
+            let mut change = |post: Seq| -> Result<Change> {
+                if let Some(&change) = known.get(&post) {
+                    return Ok(change);
+                }
                 let (stored, standing) = (project.sure_post(post)?, project.standing_on(post)?);
                 let prediction = predict(&stored.post);
                 let skip = standing.verdicts.iter().rfind(|verdict| verdict.action == Action::Skip);
@@ -53,21 +69,25 @@ impl Tail {
                     error_probability: classifier.confidence(&prediction).map_or(0.0, |chance| 1.0 - f64::from(chance)),
                 })
             };
-            let changes =
-                project.posts_decided_since(place, MOST_FOLLOWED)?.into_iter().map(change).collect::<Result<_>>()?;
-            Ok(Tail { state: project.state()?, changes })
+            let posts = project.posts_decided_since(place, MOST_FOLLOWED)?.into_iter();
+            Ok(Tail { state, changes: posts.map(|post| Ok((post, change(post)?))).collect::<Result<_>>()? })
         })
+    }
+
+    /// For when the survey or the model has been replaced.
+    pub fn forget_changes(&mut self) {
+        self.changes.clear();
     }
 
     /// Whether some post of the group has been labelled, or skipped at a step after `skipped_after`.
     pub fn sets_aside(&self, group: Group, skipped_after: i64) -> bool {
-        let mut of_group = self.changes.iter().filter(|change| change.group == group);
+        let mut of_group = self.changes.values().filter(|change| change.group == group);
         of_group.any(|change| change.now.is_a_persons() || change.skipped > skipped_after)
     }
 
     /// The survey's counts, brought up to date.
     pub fn applied_to(&self, mut counts: Counts) -> Counts {
-        for change in self.changes.iter().filter(|change| change.before != change.now) {
+        for change in self.changes.values().filter(|change| change.before != change.now) {
             counts.move_posts(1, change.before, change.now);
             // 1 if the post has left the queue, and -1 if it has come back.
             let left = isize::from(change.before == Source::Model) - isize::from(change.now == Source::Model);
