@@ -40,7 +40,7 @@ enum Change {
     },
     /// Give a label another name; files and logs with the old one still work
     Rename { old: String, new: String },
-    /// Give all posts of one label another, and take the first out of the codebook
+    /// Move all posts of FROM to INTO, and take FROM out of the codebook
     Merge { from: String, into: String },
 }
 

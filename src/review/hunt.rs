@@ -16,7 +16,7 @@ use crate::text::duplicate::Grouper;
 pub const HEAD: usize = 300;
 /// How many decided posts are offered for a label that has been added.
 const RECHECKED: usize = 50;
-/// Of the latest labelled posts, so many are looked through for that.
+/// How many of the latest labelled posts are searched for them.
 const MOST_SEARCHED: usize = 20_000;
 
 pub fn class_of(project: &Project, name: &str) -> Result<usize> {
@@ -66,7 +66,7 @@ impl Likeliest {
     }
 }
 
-/// The lowest of all for a post that a hunt does not offer: one that has a label from a person or a duplicate, or a skip.
+/// `f32::MIN` for a post that a hunt does not offer: one that is skipped, or labelled by a person or a duplicate.
 pub fn score_if_open(merged: &Merged, class: usize) -> f32 {
     if merged.source == Source::Model && merged.skipped == 0 { score(&merged.prediction, class) } else { f32::MIN }
 }

@@ -18,7 +18,7 @@ use crate::store::{
 /// What the rows of a format 1 log are taken to be from, since it does not say.
 const UNNAMED_COPY: &str = "format1";
 
-/// How many of a log's rows were what.
+/// How many of a log's rows were new decisions, new changes to a codebook, or already here.
 #[derive(Default)]
 pub struct Taken {
     pub decisions: usize,
@@ -191,13 +191,13 @@ fn label_of(project: &Project, key: &str, changes: &[Change]) -> Result<(Label, 
     if let Some(label) = project.meaning_of_key(key) {
         return Ok((label.unwrap_or(Label::Irrelevant), key.into()));
     }
-    let later_names = changes.iter().rev().filter_map(|change| match &change.edit {
+    let mut later_names = changes.iter().rev().filter_map(|change| match &change.edit {
         Edit::Rename(name) | Edit::Merge(name) if change.subject == key && !change.is_reversed_in(changes) => {
             Some(name)
         }
         _ => None,
     });
-    let renamed = later_names.into_iter().find_map(|name| project.labels().parse(name).ok());
+    let renamed = later_names.find_map(|name| project.labels().parse(name).ok());
     let label = renamed.map_or_else(|| project.labels().parse(key), Ok)?;
     Ok((label, project.label_key(label).into()))
 }
