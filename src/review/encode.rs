@@ -67,6 +67,11 @@ impl Vectors {
         posts.iter_mut().try_for_each(|post| cache.vector(&self.source, post).map(|vector| post.vector = vector))
     }
 
+    fn store_descriptions(&self, project: &mut Project, threads: usize) -> Result<()> {
+        let mut descriptions = descriptions(project.labels());
+        self.attach(project, &mut Vec::from_iter(&mut descriptions), threads)
+    }
+
     /// For the commands that have no project: they share a cache beside the models.
     pub fn attach_without_project(&self, posts: &mut [&mut Post], progress: &Reporter) -> Result<()> {
         std::fs::create_dir_all(hub::home()?)?;
@@ -90,8 +95,7 @@ impl Vectors {
         if project.kept(KEPT_AS, |encoded| encoded.edition == state.edition)?.is_some() {
             return Ok(());
         }
-        let mut descriptions = descriptions(project.labels());
-        self.attach(project, &mut Vec::from_iter(&mut descriptions), threads)?;
+        self.store_descriptions(project, threads)?;
         let (places, labelled) = (HashMap::from_iter(first.iter().zip(0..)), project.persons_labels()?);
         let turn = |post: &Seq| (places.get(post).copied().unwrap_or(usize::MAX), !labelled.contains_key(post));
         let mut missing = Vec::new();
@@ -126,8 +130,7 @@ pub fn descriptions(labels: &Labels) -> Vec<Post<'static>> {
 /// Stores the vectors of descriptions that have changed since [`Vectors::fill`], as they can while the pane is open.
 pub fn catch_up_with_descriptions(project: &mut Project) -> Result<()> {
     let Some(vectors) = project.vector_source().map(|source| Vectors::new(&source.name)) else { return Ok(()) };
-    let mut descriptions = descriptions(project.labels());
-    vectors.attach(project, &mut Vec::from_iter(&mut descriptions), 1)
+    vectors.store_descriptions(project, 1)
 }
 
 /// The stored vector of each label's description.
