@@ -71,21 +71,19 @@ impl Report {
             for merged in page {
                 let (chances, seq) = (merged.chances(&classifier), merged.stored.seq);
                 let (entity, is_a_persons) = (&merged.stored.post.entity, merged.source.is_a_persons());
-                let mut count = |part: fn(&mut Population) -> &mut Vec<f64>| {
-                    let population = entities.entry(entity.to_string());
-                    add_up(part(population.or_insert_with(|| Population::new(labels.classes()))), &chances);
-                    true
-                };
-                let is_in_shares = match findings.as_ref().map(|findings| &findings.audit) {
-                    None if is_a_persons => count(|population| &mut population.known),
-                    None => count(|population| &mut population.predicted),
-                    Some(audit) if is_a_persons && audit.labelled.binary_search(&seq).is_ok() => {
-                        count(|population| &mut population.known)
-                    }
-                    // What it says of these was frozen at the draw.
-                    Some(audit) => audit.covers(seq) && scope.calls_for(seq),
-                };
-                *(if is_in_shares { sizes.entry(entity.to_string()).or_default() } else { &mut outside_audit }) += 1;
+                let audit = findings.as_ref().map(|findings| &findings.audit);
+                let is_known = is_a_persons && audit.is_none_or(|audit| audit.labelled.binary_search(&seq).is_ok());
+                // An audit has the predictions for its queue already, frozen at the draw.
+                if is_known || audit.is_none() {
+                    let population =
+                        entities.entry(entity.to_string()).or_insert_with(|| Population::new(labels.classes()));
+                    add_up(if is_known { &mut population.known } else { &mut population.predicted }, &chances);
+                }
+                if is_known || audit.is_none_or(|audit| audit.covers(seq) && scope.calls_for(seq)) {
+                    *sizes.entry(entity.to_string()).or_default() += 1;
+                } else {
+                    outside_audit += 1;
+                }
                 let time = clock.add(&merged.stored.post.time, &chances);
                 sample.add(merged, time);
             }
