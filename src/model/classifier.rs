@@ -12,9 +12,6 @@ use crate::numbers::add_scaled;
 use crate::post::{Post, Prediction};
 use crate::text::stable_hash;
 
-/// With fewer posts marked irrelevant, or fewer that are not, relevance is not learned.
-pub const FEWEST_FOR_RELEVANCE: usize = 20;
-
 const MAGIC: &[u8] = b"closecall model\n";
 /// Raise this when the saved fields or the features change, and go on reading the released ones.
 const VERSION: u8 = 1;
@@ -56,14 +53,11 @@ impl Classifier {
             examples,
             encoder: options.encoder_in_use().map(String::from),
             fitted: fit(training),
-            relevance: None,
+            relevance: training.relevance.as_deref().map(|training| Model::fit(training, options)),
         };
         if options.self_train {
             let grown = self_training::grow(training, classifier.predictor(), |guess| classifier.is_close(guess));
             classifier.fitted = fit(&grown);
-        }
-        if training.irrelevant.len().min(examples) >= FEWEST_FOR_RELEVANCE {
-            classifier.relevance = Some(Model::fit(&training.of_relevance(), options));
         }
         classifier
     }

@@ -14,7 +14,7 @@ mod solver;
 mod term;
 mod training;
 
-pub use classifier::{Classifier, FEWEST_FOR_RELEVANCE};
+pub use classifier::Classifier;
 pub use contract::{Model, Scorer};
 pub use options::{ModelName, Options, Steps, Terms, Thresholds};
 use scores::{only, softmax, zeros};

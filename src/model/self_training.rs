@@ -28,7 +28,7 @@ pub fn grow(
         examples: training.examples.clone(),
         hunted: training.hunted.clone(),
         queued: training.queued.clone(),
-        irrelevant: Vec::new(),
+        relevance: None,
         label_vectors: training.label_vectors.clone(),
     };
     for class in 0..training.labels.classes() {

@@ -20,7 +20,8 @@ pub struct Training {
     pub examples: Vec<Example>,
     /// The places in `examples` of those that were found by a hunt for one label.
     pub hunted: BTreeSet<usize>,
-    pub irrelevant: Vec<Post<'static>>,
+    /// That of the yes/no question whether a post is relevant, if it is to be learned.
+    pub relevance: Option<Box<Training>>,
     /// A sample of the posts that the model will be asked about.
     pub queued: Vec<Post<'static>>,
     /// Posts to learn from in self-training.
@@ -39,22 +40,6 @@ impl Training {
             hunted: (0..kept.len()).filter(|&at| self.hunted.contains(&kept[at])).collect(),
             queued: self.queued.iter().filter(|post| !post.vector.is_empty()).cloned().collect(),
             label_vectors: self.label_vectors.clone(),
-            ..Training::default()
-        }
-    }
-
-    pub(super) fn of_relevance(&self) -> Training {
-        let relevant = self.examples.iter().map(|example| (&example.post, 1));
-        let examples = self
-            .irrelevant
-            .iter()
-            .map(|post| (post, 0))
-            .chain(relevant)
-            .map(|(post, class)| Example { post: post.clone(), class });
-        Training {
-            labels: Labels::of_relevance(),
-            examples: examples.collect(),
-            queued: self.queued.clone(),
             ..Training::default()
         }
     }

@@ -17,6 +17,7 @@ pub mod lookup;
 pub mod merge;
 pub mod order;
 pub mod questions;
+mod relevance;
 pub mod session;
 pub mod similar;
 pub mod survey;

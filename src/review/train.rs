@@ -1,12 +1,14 @@
 //! Makes a project's model from what people have said. A prediction is never a training label.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::VecDeque;
 
 use anyhow::Result;
 
-use super::encode;
 use super::known::each_labelled;
+use super::{encode, relevance};
+use crate::label::{Label, Labels};
 use crate::model::{Classifier, Example, Options, Training};
+use crate::post::Post;
 use crate::store::{PersonsLabel, Project, Seq, State};
 
 const KEPT_AS: &str = "model";
@@ -19,40 +21,58 @@ pub struct Trained {
     pub state: State,
 }
 
+/// A post with a person's label.
+#[derive(Clone)]
+struct Labelled {
+    post: Post<'static>,
+    label: Label,
+    is_hunted: bool,
+}
+
+/// The training set of one question. `class_of` gives the answer to it that a label stands for, if any.
+fn training_of(
+    labels: Labels,
+    labelled: impl IntoIterator<Item = Labelled>,
+    class_of: impl Fn(Label) -> Option<usize>,
+) -> Training {
+    let mut training = Training { labels, ..Training::default() };
+    for Labelled { post, label, is_hunted } in labelled {
+        let Some(class) = class_of(label) else { continue };
+        training.hunted.extend(is_hunted.then_some(training.examples.len()));
+        training.examples.push(Example { post, class });
+    }
+    training
+}
+
 fn gather(project: &mut Project) -> Result<(Training, Options)> {
     project.reload()?;
+    let hunted_posts = project.hunted_posts()?;
     let mut labelled = VecDeque::new();
     let persons_labels = each_labelled(project, |stored, PersonsLabel { label, .. }| {
-        labelled.push_back((stored.seq, stored.post, label));
+        labelled.push_back(Labelled { post: stored.post, label, is_hunted: hunted_posts.contains(&stored.seq) });
         if labelled.len() > MOST_EXAMPLES {
             labelled.pop_front();
         }
     })?;
-    let (mut examples, mut irrelevant) = (Vec::new(), Vec::new());
-    let (hunted_posts, mut hunted) = (project.hunted_posts()?, BTreeSet::new());
-    for (seq, post, label) in labelled {
-        match label.class() {
-            Some(class) => {
-                hunted.extend(hunted_posts.contains(&seq).then_some(examples.len()));
-                examples.push(Example { post, class });
-            }
-            None => irrelevant.push(post),
-        }
-    }
     let options = project.options()?;
     let unlabelled = |posts: Vec<Seq>| {
         let posts = posts.into_iter().filter(|post| !persons_labels.contains_key(post));
-        posts.map(|post| Ok(project.sure_post(post)?.post)).collect::<Result<_>>()
+        posts.map(|post| Ok(project.sure_post(post)?.post)).collect::<Result<Vec<_>>>()
     };
+    let queued = unlabelled(project.sample_of_queue()?.posts)?;
     let background = if options.self_train { project.sample_of_background(MOST_EXAMPLES)?.posts } else { Vec::new() };
+
+    let learns_relevance = relevance::answers_wanted(labelled.iter().map(|labelled| labelled.label)) == [0, 0];
+    let relevance = learns_relevance.then(|| {
+        let answers = training_of(Labels::of_relevance(), labelled.clone(), |label| Some(relevance::answer(label)));
+        Box::new(Training { queued: queued.clone(), ..answers })
+    });
     let training = Training {
-        labels: project.labels().clone(),
-        examples,
-        hunted,
-        irrelevant,
-        queued: unlabelled(project.sample_of_queue()?.posts)?,
+        relevance,
+        queued,
         background: unlabelled(background)?,
         label_vectors: encode::label_vectors(project)?,
+        ..training_of(project.labels().clone(), labelled, Label::class)
     };
     Ok((training, options))
 }

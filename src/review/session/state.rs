@@ -12,8 +12,8 @@ use super::retrainer::Retrainer;
 use super::snapshot::Snapshot;
 use super::tail::Tail;
 use crate::label::{Label, Labels};
-use crate::model::FEWEST_FOR_RELEVANCE;
 use crate::review::counts::Counts;
+use crate::review::relevance;
 use crate::store::Project;
 
 /// Reviews have stopped paying when fewer than a tenth of this many have changed the model's label.
@@ -91,9 +91,7 @@ impl Session {
         if self.snapshot.trained.classifier.knows_relevance() {
             return Ok([0, 0]);
         }
-        let labels = self.project.persons_labels()?;
-        let irrelevant = labels.values().filter(|given| given.label == Label::Irrelevant).count();
-        Ok([irrelevant, labels.len() - irrelevant].map(|posts| FEWEST_FOR_RELEVANCE.saturating_sub(posts)))
+        Ok(relevance::answers_wanted(self.project.persons_labels()?.values().map(|given| given.label)))
     }
 
     /// Changes when the snapshot has other posts.
