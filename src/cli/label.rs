@@ -97,9 +97,14 @@ impl Label {
                 ));
             }
             let Taken { decisions: recorded, changes, already_there } = exchange::merge(project, input)?;
-            if changes > 0 {
-                let (changes, names) = (count(changes, "change"), project.labels().names().join(", "));
-                say(format_args!("Recorded {changes} to labels or questions. The labels are now {names}."))?;
+            if !changes.is_empty() {
+                let names = project.labels().names().join(", ");
+                let questions = Vec::from_iter(project.questions()?.into_iter().skip(1).map(|question| question.name));
+                say(format_args!("Recorded {}: {}.", count(changes.len(), "change"), changes.join("; ")))?;
+                say(format_args!("The labels are now {names}."))?;
+                if !questions.is_empty() {
+                    say(format_args!("The further questions are {}.", questions.join(", ")))?;
+                }
             }
             Outcome { recorded, already_there, ..Outcome::default() }
         } else {

@@ -3,8 +3,9 @@
 use anyhow::{Context, Result, anyhow, ensure};
 
 use super::questions;
-use crate::label::{Label, Labels, check_name};
+use crate::label::{Label, Labels, check_name, is_same_name};
 use crate::store::{Author, Change, Edit, Project, Question};
+use crate::text::stable_hash;
 
 /// In characters.
 const LONGEST_DESCRIPTION: usize = 2000;
@@ -26,6 +27,8 @@ pub fn amend(project: &mut Project, reviewer: &str, amendment: Amendment) -> Res
         let key = |name: &str| {
             let label = labels.parse(name)?;
             ensure!(label != Label::Irrelevant, "{name} is every project's label, and cannot be changed");
+            let now = labels.name(label);
+            ensure!(is_same_name(now, name), "{name} has become {now}; undo that first, or name {now}");
             Ok(project.label_key(label).to_owned())
         };
         let (subject, edit) = match amendment {
@@ -45,7 +48,7 @@ pub fn amend(project: &mut Project, reviewer: &str, amendment: Amendment) -> Res
                 (key(label)?, Edit::Rename(name))
             }
             Amendment::Merge { from, into } => {
-                ensure!(key(from)? != key(into)?, "{from} and {into} are one label already");
+                ensure!(labels.parse(from)? != labels.parse(into)?, "{from} and {into} are one label already");
                 ensure!(labels.classes() > 2, "a question needs at least two labels");
                 (key(from)?, Edit::Merge(key(into)?))
             }
@@ -62,13 +65,21 @@ pub fn ask(project: &mut Project, reviewer: &str, name: &str, labels: &Labels, w
             questions::check_name(project, name)?;
             let when = when.map(|label| project.labels().parse(label).context("--when")).transpose()?;
             let when = when.map(|label| project.label_key(label).to_owned());
+            let key = question_key(name, labels, when.as_deref());
             let described = |(class, name): (usize, &String)| (name.clone(), labels.description(class).to_owned());
             let labels = labels.names().iter().enumerate().map(described).collect();
             let taken = project.all_questions()?;
-            let key = free_key(name, |key| taken.iter().any(|question| question.key == key));
+            let key = free_key(&key, |key| taken.iter().any(|question| question.key == key));
             log(project, reviewer, key, Edit::Ask { name: name.into(), labels, when }, None)
         })
     })
+}
+
+/// Two copies that add a question of one name mean the same one only if its labels and its condition agree too.
+fn question_key(name: &str, labels: &Labels, when: Option<&str>) -> String {
+    let mut names = Vec::from_iter(labels.names().iter().map(|name| name.to_lowercase()));
+    names.sort();
+    format!("{name} {:04x}", stable_hash(format!("{names:?} {when:?}")) as u16)
 }
 
 pub(super) fn log(
@@ -85,7 +96,8 @@ pub(super) fn log(
 /// For a change that is not in effect: one that is about to be made, or has just been undone.
 pub(super) fn in_words(project: &Project, subject: &str, edit: &Edit) -> String {
     let name = |key: &str| {
-        project.meaning_of_key(key).flatten().map_or(key.to_owned(), |label| project.labels().name(label).into())
+        let own = project.meaning_of_key(key).flatten().filter(|&label| project.label_key(label) == key);
+        own.map_or(key.to_owned(), |label| project.labels().name(label).into())
     };
     match edit {
         Edit::Add { name, .. } => format!("the new label {name}"),

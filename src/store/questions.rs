@@ -4,6 +4,7 @@ use anyhow::Result;
 use rusqlite::functions::{Context, FunctionFlags};
 
 use super::project::{Project, Question, Scope, Seq};
+use crate::label::is_same_name;
 
 impl Project {
     pub fn question(&self) -> &Question {
@@ -30,7 +31,15 @@ impl Project {
         let select =
             format!("SELECT key, name, asked_when FROM questions WHERE key = 'label' OR {condition} ORDER BY rowid");
         let question = |row: &rusqlite::Row| Ok(Question { key: row.get(0)?, name: row.get(1)?, when: row.get(2)? });
-        Ok(self.db.prepare_cached(&select)?.query_map([], question)?.collect::<Result<_, _>>()?)
+        let mut questions: Vec<_> =
+            self.db.prepare_cached(&select)?.query_map([], question)?.collect::<Result<_, _>>()?;
+        // Two copies may each have given one name to another question.
+        for at in 0..questions.len() {
+            if questions[..at].iter().any(|earlier| is_same_name(&earlier.name, &questions[at].name)) {
+                questions[at].name += &format!(" {}", at + 1);
+            }
+        }
+        Ok(questions)
     }
 
     /// From now on, works on `question` and the posts in `scope`.

@@ -65,9 +65,11 @@ fn apply(entries: &mut [Entry], at: usize, edit: &Edit) {
             let former = std::mem::replace(&mut entries[at].name, name.clone());
             entries[at].details.former_names.push(former);
         }
+        // Two copies may each have merged one label into another. The earlier merge holds.
+        Edit::Merge(_) if matches!(entries[at].fate, Fate::Merged(_)) => {}
         Edit::Merge(key) => {
             let Some(into) = entries.iter().position(|entry| entry.key == *key) else { return };
-            let (from, into) = (heir(entries, at), heir(entries, into));
+            let (from, into) = (at, heir(entries, into));
             if from != into && entries.iter().filter(|entry| entry.fate == Fate::InUse).count() > 2 {
                 let (name, Details { role, former_names, .. }) =
                     (entries[from].name.clone(), entries[from].details.clone());

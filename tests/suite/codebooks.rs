@@ -165,6 +165,22 @@ fn a_colleagues_decision_keeps_a_label_whose_adding_was_undone() {
 }
 
 #[test]
+fn a_label_that_has_been_merged_away_takes_no_other_with_it() {
+    let folder = coded();
+    let colleague = copy_of(&folder);
+    folder.ok("labels merge bags delays");
+    for line in ["labels merge bags food", "labels rename bags cases", "labels describe bags Cases"] {
+        folder.fails(line, &["bags has become delays"]);
+    }
+    colleague.ok("labels merge bags food");
+    send_log(&folder, &colleague, "csv");
+    send_log(&colleague, &folder, "csv");
+    for copy in [folder, colleague] {
+        assert_eq!(decided(&copy), ["1|delays", "2|delays", "3|food"]);
+    }
+}
+
+#[test]
 fn an_audit_outlasts_a_rename_and_a_merge() {
     let folder = Folder::new();
     folder.write("posts.csv", made_up_posts(200, 1));

@@ -1,6 +1,7 @@
 //! A second question, asked where the first has a given label.
 
 use crate::common::{Folder, number, pick};
+use crate::terminal::Terminal;
 
 const POSTS: &str = "id,entity,text,label
 1,Acme,my suitcase is lost,negative
@@ -61,6 +62,25 @@ fn one_log_carries_the_question_and_its_answers_to_a_colleague() {
     let (folder, colleague) = (answered(), Folder::with("posts.csv", POSTS));
     colleague.pipe("label --from -", &folder.ok("export --decisions").stdout).ok();
     assert_eq!(colleague.exported("reason reason_source"), ["bags|human", "delays|human", "delays|human", "null|null"]);
+}
+
+#[test]
+fn two_questions_that_colleagues_gave_one_name_both_keep_their_answers() {
+    let (folder, colleague) = (answered(), Folder::with("posts.csv", POSTS));
+    colleague.ok("question add reason --labels crew,price --when positive");
+    colleague.ok("label --question reason 4 crew");
+    folder.pipe("label --from -", &colleague.ok("export --decisions").stdout).ok().says(&["reason, reason 3"]);
+    let rows = folder.rows("export");
+    assert_eq!([&rows[0]["reason"], &rows[3]["reason 3"]], ["bags", "crew"]);
+}
+
+#[test]
+fn a_pane_leaves_a_question_whose_adding_is_undone() {
+    let folder = asked();
+    let mut pane = Terminal::closecall(&folder, "review --question reason");
+    pane.sees("· reason ·");
+    folder.ok("undo").says(&["the new question reason"]);
+    pane.sees("reason has been undone").sees("4 labelled in their file");
 }
 
 #[test]

@@ -10,6 +10,7 @@ use super::cells::{parse_step, text_hash};
 use crate::formats::{Input, Record, unguard};
 use crate::label::{Label, check_name};
 use crate::post::PostKey;
+use crate::review::amend;
 use crate::review::lookup::find;
 use crate::store::{
     Action, Author, Change, Decision, Edit, Guess, How, Project, Question, Reason, StoredPost, Verdict,
@@ -22,7 +23,8 @@ const UNNAMED_COPY: &str = "format1";
 #[derive(Default)]
 pub struct Taken {
     pub decisions: usize,
-    pub changes: usize,
+    /// Each in words.
+    pub changes: Vec<String>,
     pub already_there: usize,
 }
 
@@ -52,22 +54,27 @@ pub fn merge(project: &mut Project, input: Input) -> Result<Taken> {
             let way_out = "merge a log of all questions, from `export --decisions` with no --question";
             let question = known
                 .with_context(|| format!("{}: its question is not in this project; {way_out}", place(rows[0].0)))?;
-            let [decisions, changes] = project.on_question(&question, |project| merge_rows(project, rows, place))?;
+            let (decisions, changes) = project.on_question(&question, |project| merge_rows(project, rows, place))?;
             taken.decisions += decisions;
-            taken.changes += changes;
-            taken.already_there += rows.len() - decisions - changes;
+            taken.already_there += rows.len() - decisions - changes.len();
+            taken.changes.extend(changes);
         }
         Ok(taken)
     })
 }
 
-/// Returns how many decisions were new, and how many changes.
-fn merge_rows(project: &mut Project, rows: &[(usize, LogRow)], place: impl Fn(usize) -> String) -> Result<[usize; 2]> {
+/// Returns how many decisions were new, and the new changes in words.
+fn merge_rows(
+    project: &mut Project,
+    rows: &[(usize, LogRow)],
+    place: impl Fn(usize) -> String,
+) -> Result<(usize, Vec<String>)> {
     let (changed, decisions): (Vec<_>, Vec<_>) = rows.iter().partition(|(_, row)| row.get("change").is_some());
-    let (mut changes, mut new_changes) = (Vec::new(), 0);
+    let (mut changes, mut new_changes) = (Vec::new(), Vec::new());
     for (line, row) in &changed {
         let change = row.change().with_context(|| place(*line))?;
-        new_changes += usize::from(project.record_change(&change).with_context(|| place(*line))?);
+        let words = amend::in_words(project, &change.subject, &change.edit);
+        new_changes.extend(project.record_change(&change).with_context(|| place(*line))?.then_some(words));
         changes.push(change);
     }
     let all = project.changes()?;
@@ -83,7 +90,7 @@ fn merge_rows(project: &mut Project, rows: &[(usize, LogRow)], place: impl Fn(us
     if *project.labels() != labels {
         project.note_change()?;
     }
-    Ok([new, new_changes])
+    Ok((new, new_changes))
 }
 
 /// A copy of this project cannot have renamed one label to the untouched name of another. A project that was started

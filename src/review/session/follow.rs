@@ -91,6 +91,12 @@ impl Session {
     pub(super) fn follow(&mut self) -> Result<bool> {
         let has_changed = self.project.state()? != self.tail.state;
         if has_changed {
+            let own = self.project.question();
+            if !own.is_first() && self.project.questions()?.iter().all(|question| question.key != own.key) {
+                let warning = format!("The adding of the question {} has been undone", own.name);
+                self.next_question()?;
+                self.warning = Some(warning);
+            }
             self.read_tail()?;
         }
         Ok(has_changed)
