@@ -14,8 +14,12 @@ pub fn add_scaled(sum: &mut [f32], values: &[f32], scale: f32) {
 
 /// Adds `values` to `sum`, which grows to fit them.
 pub fn add_up(sum: &mut Vec<f64>, values: &[f64]) {
+    add_multiple(sum, values, 1.0);
+}
+
+pub fn add_multiple(sum: &mut Vec<f64>, values: &[f64], factor: f64) {
     sum.resize(sum.len().max(values.len()), 0.0);
-    sum.iter_mut().zip(values).for_each(|(sum, value)| *sum += value);
+    sum.iter_mut().zip(values).for_each(|(sum, value)| *sum += factor * value);
 }
 
 #[inline]

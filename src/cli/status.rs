@@ -6,6 +6,7 @@ use super::global::Global;
 use super::terminal::{self, say};
 use super::wording;
 use crate::label::Labels;
+use crate::review::forecast::Reviews;
 use crate::review::survey::{self, Survey};
 use crate::text::display::{count, thousands, widened};
 
@@ -62,13 +63,18 @@ impl Status {
 
 pub fn as_json(survey: &Survey, labels: &Labels) -> Value {
     let (counts, member) = (&survey.counts, |(name, posts): (&str, usize)| (name.into(), posts.into()));
-    let audit = counts.audit.map(|audit| json!({"drawn": audit.drawn, "answered": audit.answered, "skipped": audit.skipped, "accuracy": audit.accuracy()}));
+    let reviews = if counts.unread() == 0 {
+        Some(Reviews::default())
+    } else {
+        counts.forecast.and_then(|forecast| forecast.reviews)
+    };
     json!({
         "posts": counts.posts,
         "queued": counts.queued(),
         "close_calls": counts.close_calls,
         "skipped": counts.skipped,
         "sources": Map::from_iter(wording::by_source(counts).map(member)),
+        "unread_decisions": counts.unread_decisions,
         "labels": Map::from_iter(wording::by_label(counts, labels).map(member)),
         "model": survey.model,
         "encoder": survey.encoder,
@@ -76,9 +82,11 @@ pub fn as_json(survey: &Survey, labels: &Labels) -> Value {
         "examples": survey.examples,
         "margin": widened(survey.threshold),
         "expected_accuracy": counts.expected_accuracy(),
+        "accuracy_interval": counts.forecast.and_then(|forecast| forecast.accuracy.bounds()),
         "target": counts.target,
-        "reviews_to_target": counts.reviews_to_target,
-        "audit": audit,
+        "reviews_to_target": reviews.map(|reviews| reviews.likely),
+        "reviews_range": reviews.map(|reviews| [reviews.fewest, reviews.most]),
+        "audit": counts.audit,
         "agreement": survey.agreement,
     })
 }

@@ -3,10 +3,13 @@
 use strum::VariantArray;
 
 use crate::label::{Labels, Source};
+use crate::measure::estimate::Estimate;
 use crate::model::ModelName;
-use crate::review::counts::Counts;
+use crate::review::agreement::Agreement;
+use crate::review::counts::{Counts, Outlook};
+use crate::review::evidence::FEWEST_REVIEWS;
+use crate::review::forecast::Forecast;
 use crate::review::survey::Survey;
-use crate::review::team::Agreement;
 use crate::text::display::{count, thousands};
 
 pub fn by_source(counts: &Counts) -> impl Iterator<Item = (&str, usize)> {
@@ -22,7 +25,11 @@ pub fn list<'a>(parts: impl Iterator<Item = (&'a str, usize)>) -> String {
 }
 
 pub fn sources(counts: &Counts) -> String {
-    list(by_source(counts))
+    let unread = match counts.unread_decisions {
+        0 => String::new(),
+        unread => format!("; {} of the human ones are bulk labels or accepted guesses", thousands(unread)),
+    };
+    list(by_source(counts)) + &unread
 }
 
 pub fn fitted(model: ModelName, settings: &[String], examples: usize) -> String {
@@ -34,35 +41,49 @@ pub fn model(survey: &Survey) -> String {
     format!("{}, margin threshold {}", fitted(survey.model, &survey.settings, survey.examples), survey.threshold)
 }
 
-pub fn audit(counts: &Counts) -> Option<String> {
-    let audit = counts.audit?;
-    let accuracy = audit.accuracy().map(|share| 100.0 * share);
-    let (answered, drawn, skipped) = (thousands(audit.answered), thousands(audit.drawn), thousands(audit.skipped));
-    let measured = format!(
-        "{:.0}% of merged labels were right at the draw ({:.0}% to {:.0}%)",
-        accuracy.estimate, accuracy.low?, accuracy.high?
-    );
-    Some(format!("{answered} of {drawn} answered, {skipped} skipped: {measured}"))
+/// As in `84% (80% to 87%)`.
+pub fn with_interval(share: Estimate) -> String {
+    let bounds = share
+        .bounds()
+        .filter(|(low, high)| low < high)
+        .map(|(low, high)| format!(" ({:.0}% to {:.0}%)", 100.0 * low, 100.0 * high));
+    format!("{:.0}%{}", 100.0 * share.estimate, bounds.unwrap_or_default())
 }
 
-pub fn accuracy(survey: &Survey) -> String {
-    let basis = if survey.counts.is_audited() {
-        "by the model's estimate now, scaled to the audit"
-    } else {
-        "by the model's own estimate"
+pub fn audit(counts: &Counts) -> Option<String> {
+    let audit = counts.audit?;
+    let [answered, drawn, skipped] = [audit.answered, audit.drawn, audit.skipped].map(thousands);
+    let (audits, draw) = match audit.audits {
+        1 => (String::new(), "the draw"),
+        audits => (format!(" in {audits} audits"), "the latest draw"),
     };
-    match survey.counts.expected_accuracy() {
-        _ if survey.counts.queued() == 0 => "every post has a person's label".into(),
-        Some(share) => format!("about {:.0}% of merged labels are right, {basis}", 100.0 * share),
-        None => format!("{} gives no probabilities; `closecall review --audit 200` measures it", survey.model.as_str()),
+    let measured = audit.accuracy.map_or("too few to measure anything yet".into(), |accuracy| {
+        format!("{} of merged labels were right at {draw}", with_interval(accuracy))
+    });
+    Some(format!("{answered} of {drawn} answered{audits}, {skipped} skipped: {measured}"))
+}
+
+pub fn accuracy(&Survey { ref counts, model, .. }: &Survey) -> String {
+    match counts.forecast {
+        _ if counts.unread() == 0 => "every post has a person's label".into(),
+        Some(Forecast { accuracy, tested, .. }) => format!(
+            "about {} of merged labels are right, by testing the model on {}",
+            with_interval(accuracy),
+            count(tested, "reviewed post")
+        ),
+        None if model == ModelName::Cc => {
+            "not known: cc gives no probabilities; `closecall review --audit 200` measures it".into()
+        }
+        None => format!("not known yet: it takes about {FEWEST_REVIEWS} reviews, or an audit, to test the model"),
     }
 }
 
 pub fn target(counts: &Counts) -> Option<String> {
-    let outlook = match counts.reviews_to_target.filter(|_| counts.queued() > 0)? {
-        0 if counts.is_audited() => "reached".into(),
-        0 => "probably reached; `closecall review --audit 200` checks it".into(),
-        reviews => format!("about {}", count(reviews, "more review")),
+    let outlook = match counts.outlook()? {
+        Outlook::Reached => "reached".into(),
+        Outlook::ProbablyReached => "probably reached; `closecall review --audit 200` checks it".into(),
+        Outlook::Ahead(reviews) => format!("{reviews} more reviews"),
+        Outlook::OutOfReach => "out of reach, since too many bulk labels or accepted guesses seem wrong".into(),
     };
     Some(format!("{:.0}%: {outlook}", 100.0 * counts.target))
 }
@@ -71,6 +92,8 @@ pub fn agreement(agreement: &Agreement) -> Option<String> {
     let [kappa, alpha] = [agreement.kappa, agreement.alpha]
         .map(|figure| figure.map_or("undefined".into(), |figure| format!("{figure:.2}")));
     let (posts, open) = (count(agreement.posts, "post"), count(agreement.disagreements, "disagreement"));
-    (agreement.posts > 0)
-        .then(|| format!("Cohen's kappa {kappa} and Krippendorff's alpha {alpha} on {posts}; {open} to settle"))
+    let interval = agreement.alpha_interval.map_or(String::new(), |(low, high)| format!(" ({low:.2} to {high:.2})"));
+    (agreement.posts > 0).then(|| {
+        format!("Cohen's kappa {kappa} and Krippendorff's alpha {alpha}{interval} on {posts}; {open} to settle")
+    })
 }

@@ -19,7 +19,7 @@ mod time;
 mod value;
 pub mod write;
 
-pub use columns::{Role, is_decision_log};
+pub use columns::{DECIDED, Role, is_decision_log};
 pub use extra::Extra;
 pub use inert::unguard;
 pub use label_map::LabelMap;

@@ -30,7 +30,7 @@ pub fn import(
         let (name, layout) = (input.name.clone(), input.layout());
         let mut labels = LabelReader::new(project.labels(), &flags.label_map)?;
         let has_new_flags = project.last_import(&path, background)?.unwrap_or_default().flags != flags;
-        let import = project.begin_import(&path, &flags, &layout.taken, background)?;
+        let import = project.begin_import(&path, &flags, &layout, background)?;
         let mut sink = Sink::new(project, import, &path, background, has_new_flags.then(|| named_roles(&flags)))?;
         let mut columns = ColumnsMet::default();
         let borrowed = &mut *project;

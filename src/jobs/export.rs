@@ -3,12 +3,13 @@
 use std::borrow::Cow;
 
 use anyhow::Result;
+use foldhash::HashMap;
 use strum::VariantArray;
 
 use super::classify::classifier_of;
 use super::output::{Destination, protected};
 use crate::formats::write::{Column, Format, Row, Sheet};
-use crate::formats::{Extra, Ref, Sent, Value};
+use crate::formats::{DECIDED, Extra, Ref, Sent, Value};
 use crate::label::Source;
 use crate::parallel::cores;
 use crate::post::Prediction;
@@ -17,7 +18,7 @@ use crate::review::exchange;
 use crate::review::filter::Filter;
 use crate::review::merge::{Merged, scan};
 use crate::review::questions::Answers;
-use crate::store::{Guesses, Project, StoredPost};
+use crate::store::{Guesses, Project, Seq, StoredPost, Verdict};
 
 /// Writes the posts that pass a filter, in import order.
 #[derive(Default)]
@@ -30,9 +31,10 @@ impl Export {
     pub fn run(&self, project: &mut Project, destination: &Destination, progress: &Reporter) -> Result<[usize; 4]> {
         let classifier = classifier_of(project, progress)?;
         let notes = project.notes()?;
+        let decided = Decided::load(project)?;
         let question = project.question().clone();
         let further = if question.is_first() { Answers::of_further_questions(project)? } else { Vec::new() };
-        let sheet = sheet(project, classifier.knows_relevance(), !notes.is_empty(), &further)?;
+        let sheet = sheet(project, classifier.knows_relevance(), !notes.is_empty(), &decided, &further)?;
         let stage = progress.stage("Exporting", Some(project.count_posts()? as u64));
         let mut by_source = [0; Source::VARIANTS.len()];
         let (mut guesses, mut further_guesses) = (Guesses::default(), vec![Guesses::default(); further.len()]);
@@ -40,12 +42,13 @@ impl Export {
             let spell = |posts: Vec<Merged>| {
                 let (mut page, mut written) = (Vec::new(), Vec::new());
                 for merged in posts.iter().filter(|merged| self.filter.admits(merged)) {
-                    let Merged { ref stored, ref prediction, label, source, step, close_call, .. } = *merged;
+                    let Merged { ref stored, ref prediction, label, source, close_call, .. } = *merged;
+                    let step = merged.persons_label().map_or(0, |given| given.step);
                     let sent = if source.is_a_persons() { Sent::Labelled } else { Sent::Guess };
                     let reference = &Ref::new(stored.key, sent, classifier.labels.name(label), step)
                         .of_question(question.further())
                         .spell();
-                    let extra = with_answers(stored, &further);
+                    let extra = with_further_cells(stored, &decided, &further);
                     let row = Row::predicted(&stored.post, prediction, close_call, &extra);
                     let note = notes.get(&stored.seq).map_or("", String::as_str);
                     writer.spell(&Row { label, source, note, reference, ..row }, &mut page);
@@ -82,6 +85,26 @@ impl Export {
     }
 }
 
+/// Who gave each post its label in closecall, when and how.
+struct Decided {
+    verdicts: HashMap<Seq, Verdict>,
+    times: HashMap<i64, String>,
+}
+
+impl Decided {
+    fn load(project: &Project) -> Result<Self> {
+        let standings = project.standings()?.into_iter();
+        let verdicts = standings.filter_map(|(post, standing)| Some((post, standing.decisive()?.clone())));
+        Ok(Decided { verdicts: verdicts.collect(), times: project.times_of_steps()? })
+    }
+
+    /// In the order of [`DECIDED`].
+    fn cells(&self, post: Seq) -> Option<[&str; 3]> {
+        let verdict = self.verdicts.get(&post)?;
+        Some([verdict.author.person().0, self.times.get(&verdict.step)?, verdict.how.name()])
+    }
+}
+
 /// Those of a further question's label, and of where that is from.
 fn columns_of(Answers { question, .. }: &Answers) -> [String; 2] {
     [question.name.clone(), format!("{}_source", question.name)]
@@ -92,8 +115,11 @@ fn in_extra(column: &str) -> String {
     format!("\0{column}")
 }
 
-fn with_answers<'a>(stored: &'a StoredPost, further: &[Answers]) -> Cow<'a, Extra> {
+fn with_further_cells<'a>(stored: &'a StoredPost, decided: &Decided, further: &[Answers]) -> Cow<'a, Extra> {
     let mut extra = Cow::Borrowed(&stored.extra);
+    for (column, cell) in DECIDED.iter().zip(decided.cells(stored.seq).into_iter().flatten()) {
+        extra.to_mut().push(&in_extra(column), &Value::Text(cell.into()));
+    }
     for answers in further {
         let cells =
             answers.of(stored.seq).into_iter().flat_map(|(label, source)| [answers.labels.name(label), source.name()]);
@@ -105,7 +131,13 @@ fn with_answers<'a>(stored: &'a StoredPost, further: &[Answers]) -> Cow<'a, Extr
 }
 
 /// The columns of every export, then those that this project has something for.
-fn sheet(project: &Project, has_relevance: bool, has_notes: bool, further: &[Answers]) -> Result<Sheet> {
+fn sheet(
+    project: &Project,
+    has_relevance: bool,
+    has_notes: bool,
+    decided: &Decided,
+    further: &[Answers],
+) -> Result<Sheet> {
     let (imports, has_titles) = (project.imports()?, project.has_fetched_titles()?);
     let is_used = |column: &Column| match column {
         Column::Relevance => has_relevance,
@@ -115,7 +147,8 @@ fn sheet(project: &Project, has_relevance: bool, has_notes: bool, further: &[Ans
     };
     let optional = [Column::Relevance, Column::Note].into_iter().chain(Column::OPTIONAL).filter(is_used);
     let mut sheet = Sheet::new(project.labels(), Column::OF_EXPORT.into_iter().chain(optional));
-    for name in further.iter().flat_map(columns_of) {
+    let of_decisions = DECIDED.map(String::from).into_iter().filter(|_| !decided.verdicts.is_empty());
+    for name in further.iter().flat_map(columns_of).chain(of_decisions) {
         sheet.add_column(in_extra(&name), name);
     }
     let mut met = foldhash::HashSet::default();

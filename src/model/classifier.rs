@@ -1,15 +1,18 @@
 //! A trained model with all that is needed to use it.
 
+use std::collections::BTreeMap;
+
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::blend::Blend;
 use super::cc::Cc;
+use super::contract::HeldOut;
 use super::logreg::Logreg;
 use super::{Model, ModelName, Options, Term, Training, catch_all, self_training};
-use crate::label::Labels;
+use crate::label::{Label, Labels};
 use crate::numbers::add_scaled;
-use crate::post::{Post, Prediction};
+use crate::post::{Post, Prediction, Scores};
 use crate::text::stable_hash;
 
 const MAGIC: &[u8] = b"closecall model\n";
@@ -38,28 +41,56 @@ enum Fitted {
     Logreg(Logreg),
 }
 
+impl Fitted {
+    fn new(training: &Training, options: &Options) -> (Fitted, HeldOut) {
+        fn of<M: Model>(wrap: fn(M) -> Fitted, training: &Training, options: &Options) -> (Fitted, HeldOut) {
+            let (model, held_out) = M::fit_and_test(training, options);
+            (wrap(model), held_out)
+        }
+        match options.model {
+            ModelName::Blend => of(|model| Fitted::Blend(Box::new(model)), training, options),
+            ModelName::Cc => of(|model| Fitted::Cc(Box::new(model)), training, options),
+            ModelName::Logreg => of(Fitted::Logreg, training, options),
+        }
+    }
+}
+
 impl Classifier {
     pub fn fit(training: &Training, options: &Options) -> Self {
-        let fit = |training: &Training| match options.model {
-            ModelName::Blend => Fitted::Blend(Box::new(Model::fit(training, options))),
-            ModelName::Cc => Fitted::Cc(Box::new(Model::fit(training, options))),
-            ModelName::Logreg => Fitted::Logreg(Model::fit(training, options)),
-        };
-        let (labels, examples) = (training.labels.clone(), training.examples.len());
+        Classifier::fit_and_test(training, options).0
+    }
+
+    /// Also predicts the posts that closecall offered for review, as if it had not been trained on them.
+    pub fn fit_and_test(training: &Training, options: &Options) -> (Self, BTreeMap<i64, Prediction>) {
+        let (fitted, mut held_out) = Fitted::new(training, options);
+        let relevance = training.relevance.as_deref().map(|training| Blend::fit_and_test(training, options));
+        let (relevance, held_out_relevance) = relevance.unzip();
         let mut classifier = Classifier {
-            labels,
+            labels: training.labels.clone(),
             name: options.model,
             threshold: options.margin,
-            examples,
+            examples: training.examples.len(),
             encoder: options.encoder_in_use().map(String::from),
-            fitted: fit(training),
-            relevance: training.relevance.as_deref().map(|training| Model::fit(training, options)),
+            fitted,
+            relevance,
         };
         if options.self_train {
             let grown = self_training::grow(training, classifier.predictor(), |guess| classifier.is_close(guess));
-            classifier.fitted = fit(&grown);
+            classifier.fitted = Fitted::new(&grown, options).0;
         }
-        classifier
+        // Only the model of relevance has been trained on the irrelevant posts.
+        if let Some(answers) = &training.relevance {
+            let mut score = classifier.model().scorer();
+            let irrelevant = answers.offered().filter(|&(at, _)| answers.examples[at].class == 0);
+            held_out.extend(irrelevant.map(|(at, post)| (post, score(&answers.examples[at].post))));
+        }
+        let predict = classifier.decision_rule();
+        let tested = held_out.into_iter().filter_map(|(post, scores)| match &held_out_relevance {
+            Some(relevance) => Some((post, predict(scores, Some(relevance.get(&post)?[1])))),
+            None => Some((post, predict(scores, None))),
+        });
+        let tested = tested.collect();
+        (classifier, tested)
     }
 
     pub fn knows_relevance(&self) -> bool {
@@ -87,12 +118,18 @@ impl Classifier {
     pub fn predictor(&self) -> impl FnMut(&Post) -> Prediction + Send + '_ {
         let mut score = self.model().scorer();
         let mut relevance = self.relevance.as_ref().map(Model::scorer);
+        let predict = self.decision_rule();
+        move |post: &Post| predict(score(post), relevance.as_mut().map(|relevance| relevance(post)[1]))
+    }
+
+    /// Makes a prediction of a post's scores, and its chance of being relevant.
+    fn decision_rule(&self) -> impl Fn(Scores, Option<f32>) -> Prediction + use<> {
         let with_relevance =
             if self.gives_probabilities() { Prediction::with_relevance } else { Prediction::with_relevance_unbounded };
         let fallback = self.fallback();
-        move |post: &Post| match &mut relevance {
-            Some(relevance) => with_relevance(Prediction::with_tie_to(fallback, score(post)), relevance(post)[1]),
-            None => Prediction::with_tie_to(fallback, score(post)),
+        move |scores, relevance| match relevance {
+            Some(chance) => with_relevance(Prediction::with_tie_to(fallback, scores), chance),
+            None => Prediction::with_tie_to(fallback, scores),
         }
     }
 
@@ -106,11 +143,19 @@ impl Classifier {
         prediction.margin < self.threshold
     }
 
-    /// The model's own chance that it is right, if its scores are probabilities.
-    pub fn confidence(&self, prediction: &Prediction) -> Option<f32> {
+    /// The chance that the post has `label`. For scores that are no probabilities, a number that ranks as that would.
+    pub fn chance_of(&self, label: Label, prediction: &Prediction) -> f32 {
+        if !self.gives_probabilities() {
+            let rest = (2.0 + prediction.margin).recip();
+            return if label == prediction.label() { 1.0 - rest } else { rest / self.labels.classes() as f32 };
+        }
         let relevance = prediction.relevance.unwrap_or(1.0);
-        self.gives_probabilities()
-            .then(|| prediction.label().class().map_or(1.0 - relevance, |class| relevance * prediction.scores[class]))
+        label.class().map_or(1.0 - relevance, |class| relevance * prediction.scores[class])
+    }
+
+    /// The chance that the prediction is wrong, by the model's own word.
+    pub fn doubt(&self, prediction: &Prediction) -> f32 {
+        1.0 - self.chance_of(prediction.label(), prediction)
     }
 
     /// The distinct terms that move a post's scores, strongest first.

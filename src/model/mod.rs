@@ -20,4 +20,4 @@ pub use options::{ModelName, Options, Steps, Terms, Thresholds};
 use scores::{only, softmax, zeros};
 pub use term::Term;
 use training::FOLDS;
-pub use training::{Example, Training};
+pub use training::{Example, Origin, Training};

@@ -26,7 +26,7 @@ pub fn grow(
         background: Vec::new(),
         labels: training.labels.clone(),
         examples: training.examples.clone(),
-        hunted: training.hunted.clone(),
+        origins: training.origins.clone(),
         queued: training.queued.clone(),
         relevance: None,
         label_vectors: training.label_vectors.clone(),

@@ -1,6 +1,6 @@
 //! The posts that a model learns from.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 use crate::label::Labels;
 use crate::post::Post;
@@ -14,12 +14,25 @@ pub struct Example {
     pub class: usize,
 }
 
+/// How an example got its label, which says what else it can teach.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Origin {
+    #[default]
+    Given,
+    /// A person labelled a queued post that closecall had picked, so it is a fair test of the model. This names the post.
+    Offered(i64),
+    /// A hunt for one label found it. It shows what the label is like, and not how common that is.
+    Hunted,
+    /// One bulk decision labelled this many posts, and nobody read them.
+    Bulk(usize),
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Training {
     pub labels: Labels,
     pub examples: Vec<Example>,
-    /// The places in `examples` of those that were found by a hunt for one label.
-    pub hunted: BTreeSet<usize>,
+    /// By the examples' places. One that is missing is [`Origin::Given`].
+    pub origins: BTreeMap<usize, Origin>,
     /// That of the yes/no question whether a post is relevant, if it is to be learned.
     pub relevance: Option<Box<Training>>,
     /// A sample of the posts that the model will be asked about.
@@ -31,16 +44,42 @@ pub struct Training {
 }
 
 impl Training {
-    /// The part of it that has sentence vectors.
-    pub(super) fn with_vectors(&self) -> Training {
-        let kept = Vec::from_iter((0..self.examples.len()).filter(|&at| !self.examples[at].post.vector.is_empty()));
-        Training {
+    pub fn push(&mut self, example: Example, origin: Origin) {
+        if origin != Origin::Given {
+            self.origins.insert(self.examples.len(), origin);
+        }
+        self.examples.push(example);
+    }
+
+    pub(super) fn origin(&self, example: usize) -> Origin {
+        self.origins.get(&example).copied().unwrap_or_default()
+    }
+
+    /// The places of the [`Origin::Offered`] examples, and the names of their posts.
+    pub(super) fn offered(&self) -> impl DoubleEndedIterator<Item = (usize, i64)> {
+        self.origins
+            .iter()
+            .filter_map(|(&at, &origin)| if let Origin::Offered(post) = origin { Some((at, post)) } else { None })
+    }
+
+    /// With only the examples at the places that `is_kept` accepts.
+    pub(super) fn with_examples(&self, is_kept: impl Fn(usize) -> bool) -> Training {
+        let mut part = Training {
             labels: self.labels.clone(),
-            examples: kept.iter().map(|&at| self.examples[at].clone()).collect(),
-            hunted: (0..kept.len()).filter(|&at| self.hunted.contains(&kept[at])).collect(),
-            queued: self.queued.iter().filter(|post| !post.vector.is_empty()).cloned().collect(),
+            queued: self.queued.clone(),
             label_vectors: self.label_vectors.clone(),
             ..Training::default()
+        };
+        for at in (0..self.examples.len()).filter(|&at| is_kept(at)) {
+            part.push(self.examples[at].clone(), self.origin(at));
         }
+        part
+    }
+
+    /// The part of it that has sentence vectors.
+    pub(super) fn with_vectors(&self) -> Training {
+        let mut part = self.with_examples(|at| !self.examples[at].post.vector.is_empty());
+        part.queued.retain(|post| !post.vector.is_empty());
+        part
     }
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 
+use super::selection::{Selection, time_of_post};
 use crate::label::Labels;
 use crate::parallel::cores;
 use crate::review::merge::{Merged, scan};
@@ -25,21 +26,24 @@ pub struct Crossing {
 }
 
 /// For the first question, one for each of the others. For one of those, its own.
-pub fn crossings(project: &mut Project) -> Result<Vec<Crossing>> {
+pub fn crossings(project: &mut Project, selection: &Selection) -> Result<Vec<Crossing>> {
     let own = project.question().clone();
     let mut further = Answers::of_further_questions(project)?;
     further.retain(|answers| own.is_first() || answers.question == own);
-    project
-        .on_question(&Question::first(), |project| further.into_iter().map(|answers| cross(project, answers)).collect())
+    project.on_question(&Question::first(), |project| {
+        further.into_iter().map(|answers| cross(project, answers, selection)).collect()
+    })
 }
 
-fn cross(project: &mut Project, answers: Answers) -> Result<Crossing> {
+fn cross(project: &mut Project, answers: Answers, selection: &Selection) -> Result<Crossing> {
     let first = train::current(project)?.classifier;
     let (mut by_label, mut by_entity, mut by_people) = (BTreeMap::new(), BTreeMap::new(), 0);
     let none = || vec![0; answers.labels.classes() + 1];
     scan(project, &first, cores(), Ok, |page: Vec<Merged>| {
         for Merged { stored, label, .. } in page {
-            let Some((answer, source)) = answers.of(stored.seq) else { continue };
+            let is_selected =
+                selection.has_entity(&stored.post.entity) && selection.has_time(time_of_post(&stored.post.time));
+            let Some((answer, source)) = answers.of(stored.seq).filter(|_| is_selected) else { continue };
             by_label.entry(label).or_insert_with(none)[answers.labels.place(answer)] += 1;
             by_entity.entry(stored.post.entity.into_owned()).or_insert_with(none)[answers.labels.place(answer)] += 1;
             by_people += usize::from(source.is_a_persons());

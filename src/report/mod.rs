@@ -1,143 +1,163 @@
 //! How the entities are doing, whether that is changing, and why.
 
 mod crossing;
+mod figures;
+mod selection;
 mod timeline;
 mod topics;
 
 use std::collections::BTreeMap;
 
-use anyhow::Result;
+use anyhow::{Result, bail, ensure};
 pub use crossing::Crossing;
+pub use figures::{Change, Figures};
+use jiff::civil::DateTime;
+pub use selection::{Selection, parse_end, parse_start};
 pub use timeline::{Period, Timeline};
 pub use topics::Topic;
 
+use self::figures::Estimator;
 use self::timeline::Clock;
 use self::topics::Sample;
-use crate::label::{Label, Labels};
-use crate::measure::shares::{Answer, Estimate, Population};
-use crate::numbers::add_up;
+use crate::label::{Labels, is_same_name};
+use crate::measure::group::Group;
+use crate::measure::shares::Shares;
 use crate::parallel::cores;
-use crate::review::audit::Findings;
+use crate::review::audit::Audits;
 use crate::review::merge::{Merged, scan};
 use crate::review::survey::{self, Survey};
 use crate::review::train::Trained;
-use crate::store::{Project, Scope};
+use crate::store::Project;
 
 pub struct Report {
     /// The name of the question, unless it is the first.
     pub question: Option<String>,
     pub labels: Labels,
-    pub overall: Shares,
+    pub selection: Selection,
+    pub overall: Figures,
+    /// From before the selection's `compare` to after it.
+    pub change: Option<Change>,
     /// The largest first. Empty if no post names an entity.
-    pub entities: Vec<(String, Shares)>,
-    /// Posts that the audit was not drawn from. The shares leave them out.
+    pub entities: Vec<Entity>,
+    /// Posts that nobody has read, and that no audit was drawn from. 0 while there is no audit.
     pub outside_audit: usize,
+    /// Posts with no usable time. A period or a comparison leaves them out.
+    pub undated: usize,
+    /// The times of the first post and the last.
+    pub span: Option<(DateTime, DateTime)>,
     pub timeline: Option<Timeline>,
     /// For each class, the most urgent first.
     pub topics: Vec<Vec<Topic>>,
     pub crossings: Vec<Crossing>,
+    /// Of the whole project.
     pub survey: Survey,
 }
 
-pub struct Shares {
-    pub posts: usize,
-    pub of_class: Vec<Estimate>,
-    pub net_polarity: Option<Estimate>,
+pub struct Entity {
+    pub name: String,
+    pub figures: Figures,
+    pub change: Option<Change>,
 }
 
-impl Shares {
-    fn new(population: &Population, posts: usize, labels: &Labels, has_intervals: bool) -> Self {
-        let claimed =
-            |figure: Estimate| if has_intervals { figure } else { Estimate { low: None, high: None, ..figure } };
-        Shares {
-            posts,
-            of_class: (0..labels.classes()).map(|class| claimed(population.share(class))).collect(),
-            net_polarity: labels.is_polarity().then(|| claimed(population.net_polarity())),
+/// Some selected posts: all of them, and those before and after the moment of comparison.
+#[derive(Default)]
+struct Part {
+    all: Group,
+    sides: [Group; 2],
+}
+
+impl Part {
+    fn add(&mut self, post: &Group, is_after: Option<bool>) {
+        self.all.add(post);
+        if let Some(is_after) = is_after {
+            self.sides[usize::from(is_after)].add(post);
         }
     }
 }
 
 impl Report {
-    pub fn new(project: &mut Project) -> Result<Report> {
+    pub fn new(project: &mut Project, selection: Selection) -> Result<Report> {
+        selection.check()?;
         let (survey, Trained { classifier, .. }) = survey::with_model(project)?;
         let labels = project.labels().clone();
-        // With every post labelled the shares are exact, and need no audit.
-        let findings = Findings::best(project)?.filter(|_| survey.counts.queued() > 0);
-        let scope = project.scope().clone();
-        let mut entities = findings.as_ref().map(|findings| audited(findings, &labels, &scope)).unwrap_or_default();
-        let mut sizes = BTreeMap::<String, usize>::new();
-        let (mut clock, mut sample, mut outside_audit) = (Clock::default(), Sample::new(survey.counts.posts), 0);
-        scan(project, &classifier, cores(), Ok, |page: Vec<Merged>| {
-            for merged in page {
-                let (chances, seq) = (merged.chances(&classifier), merged.stored.seq);
-                let (entity, is_a_persons) = (&merged.stored.post.entity, merged.source.is_a_persons());
-                let audit = findings.as_ref().map(|findings| &findings.audit);
-                let is_known = is_a_persons && audit.is_none_or(|audit| audit.labelled.binary_search(&seq).is_ok());
-                // An audit has the predictions for its queue already, frozen at the draw.
-                if is_known || audit.is_none() {
-                    let population =
-                        entities.entry(entity.to_string()).or_insert_with(|| Population::new(labels.classes()));
-                    add_up(if is_known { &mut population.known } else { &mut population.predicted }, &chances);
+        let audits = Audits::load(project)?;
+        let observe = |page: Vec<Merged>| {
+            let observed = page.into_iter().map(|merged| {
+                let post = audits.observe(merged.stored.seq, merged.chances(&classifier), merged.is_read());
+                (selection::time_of_post(&merged.stored.post.time), post, merged)
+            });
+            Ok(Vec::from_iter(observed))
+        };
+
+        let (mut whole, mut selected) = (Group::default(), Part::default());
+        let mut entities = BTreeMap::<String, Part>::new();
+        let (mut clock, mut sample) = (Clock::default(), Sample::default());
+        let mut undated = 0;
+        scan(project, &classifier, cores(), observe, |page| {
+            for (time, post, merged) in page {
+                whole.add(&post);
+                let entity = &*merged.stored.post.entity;
+                let of_entity = entities.entry(entity.into()).or_default();
+                undated += usize::from(time.is_none() && selection.has_entity(entity));
+                if selection.has_entity(entity) && selection.has_time(time) {
+                    let is_after = time.zip(selection.compare).map(|(time, compare)| time >= compare);
+                    selected.add(&post, is_after);
+                    of_entity.add(&post, is_after);
+                    clock.add(time, &post);
+                    sample.add(merged, time);
                 }
-                if is_known || audit.is_none_or(|audit| audit.covers(seq) && scope.calls_for(seq)) {
-                    *sizes.entry(entity.to_string()).or_default() += 1;
-                } else {
-                    outside_audit += 1;
-                }
-                let time = clock.add(&merged.stored.post.time, &chances);
-                sample.add(merged, time);
             }
             Ok(())
         })?;
+        check_entities(&selection, &entities)?;
+        ensure!(whole.posts == 0 || selected.all.posts > 0, "no post is in that period{}", for_want_of_times(undated));
 
-        let mut all = Population::new(labels.classes());
-        for entity in entities.values() {
-            add_up(&mut all.known, &entity.known);
-            add_up(&mut all.predicted, &entity.predicted);
-            entity.audit.iter().for_each(|answers| all.audit.get_or_insert_default().extend_from_slice(answers));
+        let estimator = Estimator { whole: Shares::of_whole(&whole, labels.classes()), labels: &labels };
+        let change = estimator.change(&selected.sides);
+        if let (Some(compare), None) = (selection.compare, &change) {
+            let side = if selected.sides[0].posts < selected.sides[1].posts { "before" } else { "from" };
+            bail!("there are no relevant posts {side} {} to compare{}", compare.date(), for_want_of_times(undated));
         }
-        let has_intervals = findings.is_some() || survey.counts.queued() == 0;
-        let shares = |population: &Population, posts| Shares::new(population, posts, &labels, has_intervals);
         let has_entities = entities.keys().any(|name| !name.is_empty());
-        let mut entities = Vec::from_iter(
-            entities
-                .into_iter()
-                .filter(|_| has_entities)
-                .filter_map(|(name, entity)| Some((name.clone(), shares(&entity, *sizes.get(&name)?)))),
-        );
-        entities.sort_by_key(|(_, shares)| std::cmp::Reverse(shares.posts));
-        let (overall, topics) = (shares(&all, sizes.values().sum()), sample.topics(&labels));
+        entities.retain(|_, part| has_entities && part.all.posts > 0);
+        let entity = |(name, part): (String, Part)| Entity {
+            name,
+            figures: estimator.figures(&part.all),
+            change: estimator.change(&part.sides),
+        };
+        let mut entities = Vec::from_iter(entities.into_iter().map(entity));
+        entities.sort_by_key(|entity| std::cmp::Reverse(entity.figures.posts));
         Ok(Report {
-            question: Some(project.question())
-                .filter(|question| !question.is_first())
-                .map(|question| question.name.clone()),
-            labels,
-            overall,
+            question: project.question().further().map(|_| project.question().name.clone()),
+            overall: estimator.figures(&selected.all),
+            change,
             entities,
-            outside_audit,
-            timeline: clock.timeline(),
-            topics,
-            crossings: crossing::crossings(project)?,
+            outside_audit: selected.all.outside_audit,
+            undated,
+            span: clock.span(),
+            timeline: clock.timeline(&estimator),
+            topics: topics::find(sample, &labels),
+            crossings: crossing::crossings(project, &selection)?,
+            labels,
+            selection,
             survey,
         })
     }
 }
 
-/// Each entity's queue as the audit froze it, with its part of the sample. A post that the question no longer applies
-/// to counts as irrelevant, which makes the shares those of the posts that are left.
-fn audited(Findings { audit, truths }: &Findings, labels: &Labels, scope: &Scope) -> BTreeMap<String, Population> {
-    let population = |predicted: &Vec<f64>| Population {
-        predicted: predicted.clone(),
-        audit: Some(Vec::new()),
-        ..Population::new(labels.classes())
-    };
-    let mut entities =
-        BTreeMap::from_iter(audit.predicted.iter().map(|(name, predicted)| (name.clone(), population(predicted))));
-    for (drawn, truth) in audit.drawn.iter().zip(truths) {
-        if let Some(Population { audit: Some(answers), .. }) = entities.get_mut(&drawn.entity) {
-            let truth = if scope.calls_for(drawn.post) { *truth } else { Some(Label::Irrelevant) };
-            answers.push(Answer { predicted: drawn.predicted.clone(), truth: truth.map(|label| labels.place(label)) });
-        }
+fn check_entities(selection: &Selection, known: &BTreeMap<String, Part>) -> Result<()> {
+    const MOST_LISTED: usize = 12;
+    let is_unknown = |wanted: &&String| !known.keys().any(|name| is_same_name(name, wanted));
+    let Some(unknown) = selection.entities.iter().find(is_unknown) else { return Ok(()) };
+    let names = Vec::from_iter(known.keys().filter(|name| !name.is_empty()).map(String::as_str));
+    ensure!(!names.is_empty(), "the posts have no entities; import the file again with --entity-column");
+    let more = if names.len() > MOST_LISTED { " and more" } else { "" };
+    bail!("no entity {unknown:?}: the project has {}{more}", names[..names.len().min(MOST_LISTED)].join(", "))
+}
+
+fn for_want_of_times(undated: usize) -> String {
+    match undated {
+        0 => String::new(),
+        _ => format!("; {undated} have no usable time, which `import --time-column` or `--date-order` may mend"),
     }
-    entities
 }

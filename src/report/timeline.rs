@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use jiff::civil::DateTime;
 use jiff::{Span, ToSpan};
 
-use crate::numbers::add_up;
+use super::figures::{Estimator, Figures};
+use crate::measure::group::Group;
 
 /// The finest unit that gives no more periods than this is used.
 const MOST_PERIODS: usize = 60;
@@ -14,38 +15,33 @@ pub struct Timeline {
     pub unit: &'static str,
     /// From the first post's to the last one's, with any empty ones between.
     pub periods: Vec<Period>,
-    /// Posts with no time, or one that was not understood.
-    pub undated: usize,
 }
 
 pub struct Period {
     pub start: DateTime,
-    pub posts: usize,
-    /// Of each class among the relevant posts; empty if there are none.
-    pub shares: Vec<f64>,
+    pub figures: Figures,
 }
 
-/// Sums the classes' chances for each hour.
+/// Sums the posts of each hour.
 #[derive(Default)]
-pub struct Clock {
-    hours: BTreeMap<DateTime, Vec<f64>>,
-    undated: usize,
+pub(super) struct Clock {
+    hours: BTreeMap<DateTime, Group>,
 }
 
 impl Clock {
-    /// Returns the time, if it is understood.
-    pub fn add(&mut self, time: &str, chances: &[f64]) -> Option<DateTime> {
-        let time =
-            time.trim_end_matches('Z').parse::<DateTime>().ok().filter(|time| (1970..2200).contains(&time.year()));
-        match time {
-            Some(time) => add_up(self.hours.entry(time.date().at(time.hour(), 0, 0, 0)).or_default(), chances),
-            None => self.undated += 1,
+    pub fn add(&mut self, time: Option<DateTime>, post: &Group) {
+        if let Some(time) = time {
+            self.hours.entry(time.date().at(time.hour(), 0, 0, 0)).or_default().add(post);
         }
-        time
     }
 
-    pub fn timeline(self) -> Option<Timeline> {
-        let (first, last) = (*self.hours.keys().next()?, *self.hours.keys().next_back()?);
+    /// The first hour with a post, and the last.
+    pub fn span(&self) -> Option<(DateTime, DateTime)> {
+        Some((*self.hours.keys().next()?, *self.hours.keys().next_back()?))
+    }
+
+    pub fn timeline(&self, estimator: &Estimator) -> Option<Timeline> {
+        let (first, last) = self.span()?;
         let day = first.start_of_day();
         let monday = day - i64::from(day.weekday().to_monday_zero_offset()).days();
         let units: [(_, _, Span); 5] = [
@@ -56,21 +52,17 @@ impl Clock {
             ("year", day.first_of_year(), 1.year()),
         ];
         let starts = |start: DateTime, step| start.series(step).take_while(move |start| *start <= last);
-        let fits = |&(_, start, step): &(_, _, _)| starts(start, step).nth(MOST_PERIODS).is_none();
+        let has_clock_times = self.hours.keys().any(|hour| hour.hour() > 0);
+        let fits = |&(unit, start, step): &(_, _, _)| {
+            (has_clock_times || unit != "hour") && starts(start, step).nth(MOST_PERIODS).is_none()
+        };
         let (unit, start, step) = units.into_iter().find(fits).unwrap_or(units[4]);
         let period = |start: DateTime| {
-            let mut sums = Vec::new();
-            self.hours.range(start..start + step).for_each(|(_, chances)| add_up(&mut sums, chances));
-            let posts = sums.iter().sum::<f64>().round() as usize;
-            sums.pop();
-            let relevant: f64 = sums.iter().sum();
-            Period { start, posts, shares: sums.iter().filter(|_| relevant > 0.0).map(|sum| sum / relevant).collect() }
+            let mut posts = Group::default();
+            self.hours.range(start..start + step).for_each(|(_, hour)| posts.add(hour));
+            Period { start, figures: estimator.figures(&posts) }
         };
-        (first < last).then(|| Timeline {
-            unit,
-            periods: starts(start, step).map(period).collect(),
-            undated: self.undated,
-        })
+        (first < last).then(|| Timeline { unit, periods: starts(start, step).map(period).collect() })
     }
 }
 

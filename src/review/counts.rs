@@ -3,12 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::audit::Measured;
-use super::order::Candidate;
+use super::forecast::{Forecast, Reviews};
 use crate::label::Source;
-
-/// The model's errors shrink about as this power of its labels, with the starter worth some of them.
-const LEARNING: f64 = -0.2;
-const STARTER_WORTH: f64 = 100.0;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Counts {
@@ -20,12 +16,21 @@ pub struct Counts {
     pub close_calls: usize,
     /// Queued posts that have been skipped.
     pub skipped: usize,
-    /// How many merged labels are probably wrong: by the model's own estimate, scaled to fit an audit if there is one.
-    pub expected_errors: Option<f64>,
+    /// The human labels that are bulk labels or accepted guesses.
+    pub unread_decisions: usize,
     pub audit: Option<Measured>,
     pub target: f64,
-    /// About how many more reviews would reach the target.
-    pub reviews_to_target: Option<usize>,
+    /// None until enough reviews have tested the model.
+    pub forecast: Option<Forecast>,
+}
+
+/// How the merged labels stand to the target.
+pub enum Outlook {
+    /// Even the low end of the accuracy's interval is there.
+    Reached,
+    ProbablyReached,
+    Ahead(Reviews),
+    OutOfReach,
 }
 
 impl Counts {
@@ -42,36 +47,25 @@ impl Counts {
         self.of(Source::Model) + self.of(Source::Duplicate)
     }
 
+    /// The posts whose labels may be wrong, and which an audit draws from.
+    pub fn unread(&self) -> usize {
+        self.queued() + self.unread_decisions
+    }
+
+    /// None while there are no grounds for one, or nothing is left to doubt.
+    pub fn outlook(&self) -> Option<Outlook> {
+        Some(match self.forecast.filter(|_| self.unread() > 0)?.reviews {
+            Some(Reviews { most: 0, .. }) => Outlook::Reached,
+            Some(Reviews { likely: 0, .. }) => Outlook::ProbablyReached,
+            Some(reviews) => Outlook::Ahead(reviews),
+            None => Outlook::OutOfReach,
+        })
+    }
+
     pub fn expected_accuracy(&self) -> Option<f64> {
-        self.expected_errors.filter(|_| self.posts > 0).map(|errors| (1.0 - errors / self.posts as f64).clamp(0.0, 1.0))
-    }
-
-    pub fn is_audited(&self) -> bool {
-        self.audit.is_some_and(|audit| audit.error_rate().is_some())
-    }
-
-    /// Fills in the expected errors, and the reviews that would bring them down to the target.
-    pub(super) fn forecast(&mut self, ranking: &[Candidate], has_probabilities: bool) {
-        let audit = self.audit;
-        let mut errors: Vec<f64> = match audit.and_then(|audit| audit.error_rate()) {
-            _ if has_probabilities => {
-                let scale = audit.and_then(|audit| audit.errors_per_expected()).unwrap_or(1.0);
-                ranking
-                    .iter()
-                    .map(|candidate| (scale * f64::from(candidate.gain())).min(candidate.covers.into()))
-                    .collect()
-            }
-            Some(rate) => ranking.iter().map(|candidate| rate * f64::from(candidate.covers)).collect(),
-            None if ranking.is_empty() => Vec::new(),
-            None => return,
-        };
-        errors.sort_unstable_by(|a, b| b.total_cmp(a));
-        let all = *self.expected_errors.insert(errors.iter().sum());
-        let labelled = (self.posts - self.queued()) as f64 + STARTER_WORTH;
-        let learned = |reviews: u32| (1.0 + f64::from(reviews) / labelled).powf(LEARNING);
-        let allowed = (1.0 - self.target) * self.posts as f64;
-        let still_wrong = errors.iter().scan(all, |left, mended| Some(std::mem::replace(left, *left - mended)));
-        self.reviews_to_target =
-            Some((0..).zip(still_wrong).take_while(|&(reviews, left)| left * learned(reviews) > allowed).count());
+        match self.forecast {
+            _ if self.unread() == 0 => (self.posts > 0).then_some(1.0),
+            forecast => forecast.map(|forecast| forecast.accuracy.estimate),
+        }
     }
 }

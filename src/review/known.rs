@@ -12,7 +12,7 @@ pub struct Known {
     labels: HashMap<Seq, PersonsLabel>,
     /// The step of each post's latest skip.
     skips: HashMap<Seq, i64>,
-    groups: HashMap<Group, Label>,
+    groups: HashMap<Group, PersonsLabel>,
 }
 
 /// Shows `each` every labelled post once: those with imported labels, then people's decisions, oldest first.
@@ -34,16 +34,16 @@ impl Known {
     pub fn load(project: &Project) -> Result<Known> {
         let (mut groups, mut grouper) = (HashMap::default(), Grouper::default());
         let mut votes: HashMap<(Group, Label), usize> = HashMap::default();
-        let labels = each_labelled(project, |stored, PersonsLabel { label, source, .. }| {
+        let labels = each_labelled(project, |stored, given| {
             let Some(group) = grouper.group(&stored.post.entity, &stored.post.text) else { return };
-            if source == Source::Human {
-                groups.insert(group, label);
+            if given.source == Source::Human {
+                groups.insert(group, given);
                 return;
             }
-            let cast = *votes.entry((group, label)).and_modify(|votes| *votes += 1).or_insert(1);
-            let leader = groups.entry(group).or_insert(label);
-            if cast > votes[&(group, *leader)] {
-                *leader = label;
+            let cast = *votes.entry((group, given.label)).and_modify(|votes| *votes += 1).or_insert(1);
+            let leader = groups.entry(group).or_insert(given);
+            if cast > votes[&(group, leader.label)] {
+                *leader = given;
             }
         })?;
         let skips = project.skips()?.into_iter().map(|skip| (skip.post, skip.step)).collect();
@@ -55,7 +55,7 @@ impl Known {
     }
 
     /// The latest decision on any member, or else the most common imported label.
-    pub fn label_of_group(&self, group: Group) -> Option<Label> {
+    pub fn label_of_group(&self, group: Group) -> Option<PersonsLabel> {
         self.groups.get(&group).copied()
     }
 

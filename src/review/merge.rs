@@ -17,8 +17,8 @@ pub struct Merged {
     group: Option<Group>,
     pub label: Label,
     pub source: Source,
-    /// That of the decision that gave its label; 0 if none did.
-    pub step: i64,
+    /// What gave it its label, or gave it to a duplicate. None if the model did.
+    pub given: Option<PersonsLabel>,
     pub prediction: Prediction,
     pub close_call: bool,
     /// Grows with the time of the post's latest skip; 0 if it has none.
@@ -31,23 +31,38 @@ impl Merged {
         self.group.or_else(|| grouper.group(&self.stored.post.entity, &self.stored.post.text))
     }
 
-    /// The chance that its label is wrong, if the model can tell.
-    pub fn doubt(&self, classifier: &Classifier) -> Option<f32> {
-        classifier.confidence(&self.prediction).map(|chance| match self.source {
-            Source::Human | Source::Imported => 0.0,
-            // People do not always label one text alike, least of all where the model is unsure of it.
-            Source::Duplicate => self.label.class().map_or(0.0, |class| (1.0 - self.prediction.scores[class]) / 2.0),
-            Source::Model => 1.0 - chance,
-        })
+    /// Its own label from a person, and not a duplicate's.
+    pub fn persons_label(&self) -> Option<PersonsLabel> {
+        self.given.filter(|_| self.source.is_a_persons())
     }
 
-    /// The chance of each class, and then of irrelevant. Without probabilities the merged label has it all.
-    pub fn chances(&self, classifier: &Classifier) -> Vec<f64> {
-        if self.source != Source::Model || !classifier.gives_probabilities() {
-            return classifier.labels.all().map(|label| f64::from(label == self.label)).collect();
+    /// Whether a person read the post and gave it its label.
+    pub fn is_read(&self) -> bool {
+        self.persons_label().is_some_and(|given| given.is_read())
+    }
+
+    /// The chance that its label is wrong, by the model's own word.
+    pub fn doubt(&self, classifier: &Classifier) -> f32 {
+        if self.is_read() {
+            return 0.0;
         }
-        let relevance = f64::from(self.prediction.relevance.unwrap_or(1.0));
-        self.prediction.scores.iter().map(|&score| relevance * f64::from(score)).chain([1.0 - relevance]).collect()
+        let chance = classifier.chance_of(self.label, &self.prediction);
+        match self.given {
+            // People do not always label one text alike, least of all where the model is unsure of it.
+            Some(given) if given.is_read() => (1.0 - chance) / 2.0,
+            _ => 1.0 - chance,
+        }
+    }
+
+    /// The chance of each class, and then of irrelevant. Without probabilities the model's label has it all.
+    pub fn chances(&self, classifier: &Classifier) -> Vec<f64> {
+        let read = self.given.filter(PersonsLabel::is_read).map(|given| given.label);
+        let sure = read.or((!classifier.gives_probabilities()).then(|| self.prediction.label()));
+        let chance = |label| match sure {
+            Some(sure) => f64::from(label == sure),
+            None => classifier.chance_of(label, &self.prediction).into(),
+        };
+        classifier.labels.all().map(chance).collect()
     }
 }
 
@@ -69,13 +84,11 @@ pub fn scan<Digest: Send>(
                 let merge = |stored: StoredPost| {
                     let (post, prediction) = (&stored.post, predict(&stored.post));
                     let group = known.has_groups().then(|| grouper.group(&post.entity, &post.text)).flatten();
-                    let (label, source, step) = match known.persons_label(stored.seq) {
-                        Some(PersonsLabel { label, source, step }) => (label, source, step),
-                        None => match group.and_then(|group| known.label_of_group(group)) {
-                            Some(label) => (label, Source::Duplicate, 0),
-                            None => (prediction.label(), Source::Model, 0),
-                        },
-                    };
+                    let own = known.persons_label(stored.seq);
+                    let given = own.or_else(|| known.label_of_group(group?));
+                    let label = given.map_or(prediction.label(), |given| given.label);
+                    let source =
+                        own.map_or(if given.is_some() { Source::Duplicate } else { Source::Model }, |own| own.source);
                     let close_call = source == Source::Model && classifier.is_close(&prediction);
                     Merged {
                         skipped: known.skipped(stored.seq),
@@ -83,7 +96,7 @@ pub fn scan<Digest: Send>(
                         group,
                         label,
                         source,
-                        step,
+                        given,
                         prediction,
                         close_call,
                     }

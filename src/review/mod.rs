@@ -2,14 +2,17 @@
 //!
 //! The pane, the scripting commands and `simulate` all run this same code.
 
+pub mod agreement;
 pub mod amend;
 pub mod audit;
 pub mod browse;
 pub mod counts;
 pub mod decide;
 pub mod encode;
+pub mod evidence;
 pub mod exchange;
 pub mod filter;
+pub mod forecast;
 pub mod hand_back;
 pub mod hunt;
 mod known;

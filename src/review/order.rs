@@ -37,7 +37,7 @@ pub struct Candidate {
     /// Grows with the time of its latest skip; 0 if it has none.
     pub skipped: i64,
     /// The chance that its label is wrong, or a number that ranks as that does.
-    doubt: f32,
+    pub doubt: f32,
 }
 
 impl Candidate {
@@ -47,7 +47,7 @@ impl Candidate {
             Candidate { seq: merged.stored.seq, covers: 1, tier: Tier::Covered, skipped: merged.skipped, doubt: 0.0 };
         match merged.source {
             Source::Human | Source::Imported => return None,
-            Source::Duplicate => candidate.doubt = merged.doubt(classifier).unwrap_or(0.0),
+            Source::Duplicate => candidate.doubt = merged.doubt(classifier),
             Source::Model => candidate.score(classifier, &merged.prediction),
         }
         Some(candidate)
@@ -59,7 +59,7 @@ impl Candidate {
             true => Tier::CloseCall,
             false => Tier::Confident,
         };
-        self.doubt = classifier.confidence(prediction).map_or((2.0 + prediction.margin).recip(), |chance| 1.0 - chance);
+        self.doubt = classifier.doubt(prediction);
     }
 
     /// Takes in a duplicate. The closer call of the two speaks for both, and a skip holds for both.

@@ -4,12 +4,14 @@ use anyhow::Result;
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
-use super::audit::Findings;
+use super::agreement::Agreement;
+use super::audit::Measured;
 use super::counts::Counts;
+use super::forecast::{Doubts, Forecast};
 use super::hunt::{self, Likeliest};
 use super::merge::{Merged, scan};
 use super::order::{self, Candidate, Tier};
-use super::team::{Agreement, Opinions};
+use super::team::Opinions;
 use super::train::{self, Trained};
 use crate::label::{Label, Source};
 use crate::model::{Classifier, ModelName};
@@ -18,7 +20,7 @@ use crate::store::{Project, Seq, State};
 use crate::text::duplicate::{Group, Grouper};
 
 /// Raise the number when the fields of [`Survey`] change.
-const KEPT_AS: &str = "survey 2";
+const KEPT_AS: &str = "survey 3";
 /// How many candidates are kept for the next command, and rescored at once after a decision.
 pub const HEAD: usize = 2000;
 /// So that one large group cannot fill the head.
@@ -110,7 +112,7 @@ pub fn kept_current(project: &Project) -> Result<Option<Survey>> {
 /// longer wanted.
 pub fn take(
     project: &mut Project,
-    Trained { classifier, state: model_state }: &Trained,
+    Trained { classifier, state: model_state, evidence }: &Trained,
     length: usize,
     threads: usize,
     is_wanted: impl Fn() -> bool + Sync,
@@ -123,10 +125,15 @@ pub fn take(
             let mut grouper = Grouper::default();
             let digest = |merged| (Glance::of(merged), Candidate::of(merged, classifier), merged.group(&mut grouper));
             let scores = |merged| (0..classes).map(move |class| hunt::score_if_open(merged, class));
-            Ok((Vec::from_iter(page.iter().map(digest)), Vec::from_iter(page.iter().flat_map(scores))))
+            let unread = page.iter().filter(|merged| merged.source == Source::Human && !merged.is_read());
+            let doubts =
+                Vec::from_iter(unread.filter_map(|merged| Some((merged.given?.how, merged.doubt(classifier)))));
+            Ok((Vec::from_iter(page.iter().map(digest)), Vec::from_iter(page.iter().flat_map(scores)), doubts))
         };
         let mut likeliest = vec![Likeliest::new(hunt::HEAD); classes];
-        scan(project, classifier, threads, digest, |(page, scores)| {
+        let mut unread_decisions = Vec::new();
+        scan(project, classifier, threads, digest, |(page, scores, doubts)| {
+            unread_decisions.extend(doubts);
             for ((glance, candidate, group), scores) in page.into_iter().zip(scores.chunks(classes)) {
                 let candidates = tally.ranking.len();
                 tally.add(glance, candidate, group);
@@ -140,8 +147,15 @@ pub fn take(
         let Tally { mut counts, mut ranking, glances, .. } = tally;
         let options = project.options()?;
         (counts.posts, counts.target) = (glances.len(), options.target);
-        counts.audit = Findings::best(project)?.map(|findings| findings.measured(project.labels()));
-        counts.forecast(&ranking, classifier.gives_probabilities());
+        (counts.audit, counts.unread_decisions) = (Measured::of(project)?, unread_decisions.len());
+        let doubts = Doubts {
+            queue: &ranking,
+            unread_decisions: &unread_decisions,
+            posts: counts.posts,
+            examples: classifier.examples,
+        };
+        counts.forecast =
+            evidence.filter(|_| counts.unread() > 0).map(|evidence| Forecast::new(&evidence, &doubts, options.target));
 
         let complete = ranking.len() <= length;
         if !complete {
@@ -151,10 +165,10 @@ pub fn take(
         ranking.sort_unstable_by(Candidate::rank);
         order::spread(project, &mut ranking)?;
         let Classifier { name: model, threshold, examples, .. } = *classifier;
-        let (agreement, encoder) = (Opinions::new(&project.standings()?).agreement(), classifier.encoder.clone());
+        let agreement = Agreement::new(&Opinions::new(&project.standings()?), project.labels());
         Ok(Survey {
             model,
-            encoder,
+            encoder: classifier.encoder.clone(),
             settings: options.in_words(),
             threshold,
             examples,

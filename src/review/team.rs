@@ -1,13 +1,11 @@
-//! Where reviewers agree, and where they do not.
+//! Who has said what of each post, and where reviewers disagree.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use foldhash::HashSet;
-use serde::{Deserialize, Serialize};
 
 use crate::label::Label;
-use crate::measure::agreement::{alpha, kappa};
 use crate::store::{Person, Project, Reason, Seq, Standing, Verdict};
 use crate::text::stable_hash;
 
@@ -52,24 +50,6 @@ impl<'a> OnPost<'a> {
     }
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Agreement {
-    /// How many posts two or more reviewers have labelled.
-    pub posts: usize,
-    /// The mean over pairs of reviewers, weighted by the posts that each pair shares.
-    pub kappa: Option<f64>,
-    pub alpha: Option<f64>,
-    pub pairs: Vec<Pair>,
-    pub disagreements: usize,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Pair {
-    pub reviewers: [String; 2],
-    pub posts: usize,
-    pub kappa: Option<f64>,
-}
-
 impl<'a> Opinions<'a> {
     pub fn new(standings: &'a [(Seq, Standing)]) -> Self {
         let posts = BTreeMap::from_iter(standings.iter().map(|(post, standing)| (*post, OnPost::new(standing))));
@@ -84,7 +64,7 @@ impl<'a> Opinions<'a> {
     }
 
     /// Where two people have one name, the one in another copy of the project has that after theirs.
-    fn name(&self, (name, copy): Person) -> String {
+    pub(super) fn name(&self, (name, copy): Person) -> String {
         let is_shared = self.people.iter().any(|other| other.0 == name && other.1 != copy);
         if is_shared && !copy.is_empty() { format!("{name}@{copy}") } else { name.into() }
     }
@@ -106,31 +86,9 @@ impl<'a> Opinions<'a> {
         posts
     }
 
-    pub fn agreement(&self) -> Agreement {
-        let shared = Vec::from_iter(self.posts.values().map(|post| &post.labels).filter(|labels| labels.len() > 1));
-        let mut by_pair = BTreeMap::<[Person; 2], Vec<(Label, Label)>>::new();
-        for labels in &shared {
-            for (at, (first, first_label)) in labels.iter().enumerate() {
-                for (second, second_label) in labels.iter().skip(at + 1) {
-                    by_pair.entry([*first, *second]).or_default().push((*first_label, *second_label));
-                }
-            }
-        }
-        let pair = |(reviewers, labels): ([Person; 2], Vec<_>)| Pair {
-            reviewers: reviewers.map(|person| self.name(person)),
-            posts: labels.len(),
-            kappa: kappa(&labels),
-        };
-        let pairs = Vec::from_iter(by_pair.into_iter().map(pair));
-        let weighted = || pairs.iter().filter_map(|pair| Some((pair.kappa?, pair.posts as f64)));
-        let weight: f64 = weighted().map(|(_, posts)| posts).sum();
-        Agreement {
-            posts: shared.len(),
-            kappa: (weight > 0.0).then(|| weighted().map(|(kappa, posts)| kappa * posts).sum::<f64>() / weight),
-            alpha: alpha(&Vec::from_iter(shared.iter().map(|labels| labels.values().copied().collect()))),
-            disagreements: self.disagreements().len(),
-            pairs,
-        }
+    /// The labels of each post that has more than one reviewer.
+    pub(super) fn shared(&self) -> impl Iterator<Item = &BTreeMap<Person<'a>, Label>> {
+        self.posts.values().map(|post| &post.labels).filter(|labels| labels.len() > 1)
     }
 }
 

@@ -1,24 +1,29 @@
 //! Makes a project's model from what people have said. A prediction is never a training label.
 
-use std::collections::VecDeque;
-
 use anyhow::Result;
+use foldhash::HashMap;
 
-use super::known::each_labelled;
-use super::{encode, relevance};
+use super::evidence::Evidence;
+use super::{audit, encode, relevance};
 use crate::label::{Label, Labels};
-use crate::model::{Classifier, Example, Options, Training};
+use crate::model::{Classifier, Example, Options, Origin, Training};
 use crate::post::Post;
-use crate::store::{PersonsLabel, Project, Seq, State};
+use crate::store::{How, PersonsLabel, Project, Reason, Seq, State};
 
-const KEPT_AS: &str = "model";
+const KEPT_AS: &str = "model 2";
 /// Past this many labels, training takes the latest decisions and then the latest imports.
 pub const MOST_EXAMPLES: usize = 200_000;
+/// Of one bulk decision, it takes an even sample of at most this many.
+const MOST_OF_BULK: usize = 1000;
+/// More guesses than this, accepted at once, count as a bulk decision.
+const MOST_ACCEPTED: usize = 300;
 
 /// A model, and the state of the project that it was made from.
 pub struct Trained {
     pub classifier: Classifier,
     pub state: State,
+    /// None while too few reviews have tested it.
+    pub evidence: Option<Evidence>,
 }
 
 /// A post with a person's label.
@@ -26,34 +31,51 @@ pub struct Trained {
 struct Labelled {
     post: Post<'static>,
     label: Label,
-    is_hunted: bool,
+    origin: Origin,
 }
 
 /// The training set of one question. `class_of` gives the answer to it that a label stands for, if any.
-fn training_of(
-    labels: Labels,
-    labelled: impl IntoIterator<Item = Labelled>,
-    class_of: impl Fn(Label) -> Option<usize>,
-) -> Training {
+fn training_of(labels: Labels, labelled: Vec<Labelled>, class_of: impl Fn(Label) -> Option<usize>) -> Training {
     let mut training = Training { labels, ..Training::default() };
-    for Labelled { post, label, is_hunted } in labelled {
-        let Some(class) = class_of(label) else { continue };
-        training.hunted.extend(is_hunted.then_some(training.examples.len()));
-        training.examples.push(Example { post, class });
+    for Labelled { post, label, origin } in labelled {
+        if let Some(class) = class_of(label) {
+            training.push(Example { post, class }, origin);
+        }
     }
     training
 }
 
-fn gather(project: &mut Project) -> Result<(Training, Options)> {
+/// Those with imported labels, and then people's decisions, oldest first.
+fn labelled_posts(project: &Project, labels: &HashMap<Seq, PersonsLabel>) -> Result<Vec<Labelled>> {
+    let mut ordered = Vec::from_iter(labels.iter().map(|(&post, given)| (given.step, given.is_read(), post, given)));
+    ordered.sort_unstable_by_key(|&(step, is_read, post, _)| (step, is_read, post));
+    let mut chosen = Vec::new();
+    for step in ordered.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
+        let is_unread = !step[0].1;
+        let sample = step.iter().step_by(if is_unread { step.len().div_ceil(MOST_OF_BULK) } else { 1 });
+        let size = sample.len();
+        chosen.extend(sample.map(|&(_, _, post, given)| {
+            let origin = match given.offered_as {
+                _ if is_unread && given.how == How::Accepted && size <= MOST_ACCEPTED => Origin::Given,
+                _ if is_unread => Origin::Bulk(size),
+                Some(Reason::Hunt) => Origin::Hunted,
+                Some(Reason::CloseCall | Reason::Confident | Reason::Audit | Reason::Script) => Origin::Offered(post),
+                _ => Origin::Given,
+            };
+            (post, given.label, origin)
+        }));
+    }
+    let latest = &chosen[chosen.len().saturating_sub(MOST_EXAMPLES)..];
+    latest
+        .iter()
+        .map(|&(post, label, origin)| Ok(Labelled { post: project.sure_post(post)?.post, label, origin }))
+        .collect()
+}
+
+fn gather(project: &mut Project) -> Result<(Training, Options, HashMap<Seq, PersonsLabel>)> {
     project.reload()?;
-    let hunted_posts = project.hunted_posts()?;
-    let mut labelled = VecDeque::new();
-    let persons_labels = each_labelled(project, |stored, PersonsLabel { label, .. }| {
-        labelled.push_back(Labelled { post: stored.post, label, is_hunted: hunted_posts.contains(&stored.seq) });
-        if labelled.len() > MOST_EXAMPLES {
-            labelled.pop_front();
-        }
-    })?;
+    let persons_labels = project.persons_labels()?;
+    let labelled = labelled_posts(project, &persons_labels)?;
     let options = project.options()?;
     let unlabelled = |posts: Vec<Seq>| {
         let posts = posts.into_iter().filter(|post| !persons_labels.contains_key(post));
@@ -74,7 +96,7 @@ fn gather(project: &mut Project) -> Result<(Training, Options)> {
         label_vectors: encode::label_vectors(project)?,
         ..training_of(project.labels().clone(), labelled, Label::class)
     };
-    Ok((training, options))
+    Ok((training, options, persons_labels))
 }
 
 /// Trains afresh, and stores no model.
@@ -82,8 +104,10 @@ pub fn fit(project: &mut Project) -> Result<Trained> {
     project.reload()?;
     // Without their vectors the descriptions are read by their words. Whoever encodes the posts warns of the cause.
     let _ = encode::catch_up_with_descriptions(project);
-    let (state, (training, options)) = project.read(|project| Ok((project.state()?, gather(project)?)))?;
-    Ok(Trained { classifier: Classifier::fit(&training, &options), state })
+    let (state, (training, options, labels)) = project.read(|project| Ok((project.state()?, gather(project)?)))?;
+    let (classifier, tested) = Classifier::fit_and_test(&training, &options);
+    let evidence = Evidence::new(&classifier, &tested, &labels, &audit::worked_posts(project)?);
+    Ok(Trained { classifier, state, evidence })
 }
 
 /// The project's model, retrained first if anything has changed.
@@ -98,7 +122,8 @@ pub fn current(project: &mut Project) -> Result<Trained> {
 }
 
 pub fn keep(project: &Project, trained: &Trained) -> Result<()> {
-    project.keep(KEPT_AS, trained.state, &trained.classifier.to_bytes()?)
+    let bytes = [postcard::to_stdvec(&trained.evidence)?, trained.classifier.to_bytes()?].concat();
+    project.keep(KEPT_AS, trained.state, &bytes)
 }
 
 /// The model whose answers were last given out, which is what a script's decisions respond to.
@@ -109,11 +134,12 @@ pub fn last_used(project: &mut Project) -> Result<Classifier> {
 /// A model that another version saved, that is damaged or that has other labels is as good as none.
 pub fn kept(project: &Project, is_usable: impl FnOnce(State) -> bool) -> Result<Option<Trained>> {
     let Some((state, bytes)) = project.kept(KEPT_AS, is_usable)? else { return Ok(None) };
-    let classifier = Classifier::from_bytes(&bytes).ok().filter(|classifier| classifier.labels == *project.labels());
+    let Ok((evidence, bytes)) = postcard::take_from_bytes(&bytes) else { return Ok(None) };
+    let classifier = Classifier::from_bytes(bytes).ok().filter(|classifier| classifier.labels == *project.labels());
     // A saved model has only the labels' names.
     let with_codebook = |mut classifier: Classifier| {
         classifier.labels = project.labels().clone();
         classifier
     };
-    Ok(classifier.map(with_codebook).map(|classifier| Trained { classifier, state }))
+    Ok(classifier.map(with_codebook).map(|classifier| Trained { classifier, state, evidence }))
 }

@@ -37,6 +37,8 @@ impl Action {
 pub enum Reason {
     #[strum(serialize = "close call")]
     CloseCall,
+    /// The queue offered it after the close calls.
+    Confident,
     Audit,
     Browse,
     /// It was among the likeliest to have one label, so it is no sign of how common that is.
@@ -72,7 +74,7 @@ impl Reason {
             Reason::Audit | Reason::SecondOpinion => How::Blind,
             Reason::Bulk => How::Bulk,
             Reason::Script | Reason::Annotation => How::File,
-            Reason::CloseCall | Reason::Browse | Reason::Hunt | Reason::Settlement => How::Read,
+            Reason::CloseCall | Reason::Confident | Reason::Browse | Reason::Hunt | Reason::Settlement => How::Read,
         }
     }
 }
@@ -87,13 +89,20 @@ pub enum How {
     Blind,
     /// One rule labelled a list of posts.
     Bulk,
-    /// It was an answer or an edit in a file.
+    /// It was an answer in a file.
     File,
+    /// It replaced the label that a row went out with. People edit only the rows that are wrong.
+    Edited,
     /// It went out in a file and came back unchanged, with the word that every row had been checked.
     Accepted,
 }
 
 impl How {
+    /// Whether a person is known to have judged this very post.
+    pub fn is_a_reading(self) -> bool {
+        !matches!(self, How::Bulk | How::Accepted)
+    }
+
     pub fn name(self) -> &'static str {
         self.into()
     }

@@ -7,8 +7,7 @@ use rusqlite::{OptionalExtension, Row};
 use serde::{Deserialize, Serialize};
 
 use super::project::Project;
-use crate::formats::LabelMap;
-use crate::formats::{DateOrder, Role};
+use crate::formats::{DateOrder, LabelMap, Layout, Role};
 
 /// The columns that an import's posts have, which an export then needs.
 #[derive(Clone, Debug, Default)]
@@ -37,6 +36,14 @@ pub struct LastImport {
     pub has_row_keys: bool,
 }
 
+/// How an earlier file was read.
+pub struct Precedent {
+    pub path: String,
+    /// As [`Layout::header`] gives it.
+    pub header: Vec<String>,
+    pub flags: Flags,
+}
+
 /// What taking an import back did with the posts that it held.
 pub struct TakenBack {
     pub removed: usize,
@@ -48,11 +55,10 @@ pub struct TakenBack {
 
 impl Project {
     /// Even an import that changes nothing is recorded, so that no export replaces its file.
-    pub fn begin_import(&self, path: &str, flags: &Flags, taken: &[(Role, String)], background: bool) -> Result<i64> {
-        let (flags, columns) = (serde_json::to_string(flags)?, serde_json::to_string(taken)?);
-        let insert =
-            "INSERT INTO imports (question, path, flags, columns, background) VALUES (this_question(), ?, ?, ?, ?)";
-        self.db.execute(insert, (path, flags, columns, background))?;
+    pub fn begin_import(&self, path: &str, flags: &Flags, layout: &Layout, background: bool) -> Result<i64> {
+        let (flags, columns) = (serde_json::to_string(flags)?, serde_json::to_string(&layout.taken)?);
+        let insert = "INSERT INTO imports (question, path, flags, columns, header, background) VALUES (this_question(), ?, ?, ?, ?, ?)";
+        self.db.execute(insert, (path, flags, columns, serde_json::to_string(&layout.header())?, background))?;
         Ok(self.db.last_insert_rowid())
     }
 
@@ -75,6 +81,22 @@ impl Project {
             (flags.ignore_labels, flags.label_map) = (true, LabelMap::default());
         }
         Ok(Some(LastImport { flags, has_row_keys }))
+    }
+
+    /// For each set of columns, the latest file that had it, the latest first.
+    pub fn precedents(&self, background: bool) -> Result<Vec<Precedent>> {
+        let select = "SELECT path, header, flags, max(seq) FROM imports
+                      WHERE question = this_question() AND background = ? AND flags IS NOT NULL AND header != '[]'
+                      GROUP BY header ORDER BY max(seq) DESC";
+        let precedent = |row: &Row| {
+            let (header, flags) = (row.get_ref(1)?.as_str()?, row.get_ref(2)?.as_str()?);
+            Ok(Precedent {
+                path: row.get(0)?,
+                header: serde_json::from_str(header)?,
+                flags: serde_json::from_str(flags)?,
+            })
+        };
+        self.db.prepare(select)?.query_and_then([background], precedent)?.collect()
     }
 
     pub fn imports(&self) -> Result<Vec<Import>> {

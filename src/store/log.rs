@@ -1,6 +1,7 @@
 //! The decision log, which only grows.
 
 use anyhow::{Context, Result, ensure};
+use foldhash::HashMap;
 use jiff::Timestamp;
 use rusqlite::{OptionalExtension, Params, Row, params};
 
@@ -50,7 +51,8 @@ impl Project {
 
     pub fn last_step_of_all(&self) -> Result<i64> {
         let select =
-            "SELECT max((SELECT coalesce(max(step), 0) FROM decisions), coalesce(max(step), 0)) FROM codebook_changes";
+            "SELECT max((SELECT coalesce(max(step), 0) FROM decisions), (SELECT coalesce(max(step), 0) FROM audits),
+                      coalesce(max(step), 0)) FROM codebook_changes";
         Ok(self.db.prepare_cached(select)?.query_row([], |row| row.get(0))?)
     }
 
@@ -77,6 +79,13 @@ impl Project {
             })
         };
         self.db.prepare(&select)?.query_and_then([], decision)?.try_for_each(|decision| each(decision?))
+    }
+
+    /// When each of the question's steps was taken.
+    pub fn times_of_steps(&self) -> Result<HashMap<i64, String>> {
+        let mut select =
+            self.db.prepare(&format!("SELECT step, min(at) FROM decisions WHERE {IS_OURS} GROUP BY step"))?;
+        Ok(select.query_map([], |row| row.try_into())?.collect::<Result<_, _>>()?)
     }
 
     /// The posts of up to `limit` of the rows that came after [`State::decision`](super::State) was `row`.

@@ -121,6 +121,12 @@ impl Project {
         Ok(self.db.prepare_cached("SELECT coalesce(max(seq), 0) FROM posts")?.query_row([], |row| row.get(0))?)
     }
 
+    /// The same, without the background.
+    pub fn last_post_to_label(&self) -> Result<Seq> {
+        let select = "SELECT coalesce((SELECT seq FROM posts WHERE NOT background ORDER BY seq DESC), 0)";
+        Ok(self.db.query_row(select, [], |row| row.get(0))?)
+    }
+
     /// A place that no post has ever had, so that nothing which names a removed post can come to mean another.
     pub fn next_post(&self) -> Result<Seq> {
         Ok(self.setting::<Seq>("next post")?.max(self.last_post()? + 1))

@@ -61,11 +61,6 @@ pub struct Scope {
 }
 
 impl Scope {
-    /// Whether the post's merged label for the first question calls for this one.
-    pub fn calls_for(&self, post: Seq) -> bool {
-        self.has(post) && self.only_answered.binary_search(&post).is_err()
-    }
-
     pub(super) fn has(&self, post: Seq) -> bool {
         self.posts.as_ref().is_none_or(|posts| posts.get(post as usize) == Some(&true))
     }

@@ -4,12 +4,17 @@ use anyhow::{Result, bail, ensure};
 use rusqlite::functions::{Context, FunctionFlags};
 use rusqlite::{Connection, ErrorCode, TransactionBehavior};
 
+use super::frame::{Frame, pack};
+use super::project::Seq;
 use super::sample::keep_sample_of_queue;
 use crate::post::PostKey;
 
 /// A project's format is the number of these that it has had.
-const MIGRATIONS: [&str; 2] =
-    [include_str!("../../migrations/001_project.sql"), include_str!("../../migrations/002_facts.sql")];
+const MIGRATIONS: [&str; 3] = [
+    include_str!("../../migrations/001_project.sql"),
+    include_str!("../../migrations/002_facts.sql"),
+    include_str!("../../migrations/003_audits.sql"),
+];
 pub const APPLICATION_ID: i32 = 0x436c_4361;
 
 /// Fails unless the file is a project that this version can open, or is empty and may become one.
@@ -38,6 +43,11 @@ pub fn migrate(db: &mut Connection) -> Result<()> {
         Ok(PostKey::of_row(["format 1"].into_iter().chain(cells)).0)
     };
     db.create_scalar_function("key_of_migrated_post", 3, FunctionFlags::SQLITE_DETERMINISTIC, key)?;
+    let frame = |call: &mut Context| {
+        frame_of_migrated_audit(&call.get::<String>(0)?, call.get(1)?, call.get(2)?)
+            .map_err(|error| rusqlite::Error::UserFunctionError(error.into()))
+    };
+    db.create_scalar_function("frame_of_migrated_audit", 3, FunctionFlags::SQLITE_DETERMINISTIC, frame)?;
     let transaction = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
     // Asked under the write lock, because another process may just have done the same work.
     let format = format_of(&transaction, true)?;
@@ -45,4 +55,21 @@ pub fn migrate(db: &mut Connection) -> Result<()> {
     keep_sample_of_queue(&transaction)?;
     transaction.pragma_update(None, "user_version", MIGRATIONS.len())?;
     Ok(transaction.commit()?)
+}
+
+/// From an audit's population as formats 1 and 2 kept it. Every post gets the same prediction.
+fn frame_of_migrated_audit(draw: &str, width: usize, rate: f32) -> Result<Vec<u8>> {
+    #[derive(serde::Deserialize)]
+    struct Population {
+        last_post: Seq,
+        labelled: Vec<Seq>,
+        asked: Option<Vec<Seq>>,
+    }
+    let Population { last_post, labelled, asked } = serde_json::from_str(draw)?;
+    let queued =
+        asked.unwrap_or_else(|| (1..=last_post).filter(|post| labelled.binary_search(post).is_err()).collect());
+    let (mut frame, even) = (Frame::new(width - 1), vec![1.0 / width as f64; width]);
+    queued.iter().for_each(|&post| frame.set_prediction(post, &even));
+    queued.iter().chain(&labelled).for_each(|&post| frame.set_rate(post, rate));
+    pack(&frame)
 }

@@ -1,7 +1,7 @@
 //! What people say of a post now: its decisions that have not been undone, and its imported label.
 
 use anyhow::Result;
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use rusqlite::Row;
 
 use super::decision::{Action, How, Person, Reason, Verdict};
@@ -30,21 +30,57 @@ pub struct PersonsLabel {
     pub source: Source,
     /// That of the decision that gave it; 0 for an imported label.
     pub step: i64,
+    pub how: How,
+    /// The latest label from a person who read the post. A bulk decision or an accepted guess is no reading.
+    pub reading: Option<Label>,
+    /// Why the post was first put before a reviewer. None if it came with a label, or was picked for being wrong.
+    pub offered_as: Option<Reason>,
+    /// The bulk label that it had when it was first read.
+    pub bulk_before_reading: Option<Label>,
 }
 
 impl PersonsLabel {
     fn imported(label: Label) -> Self {
-        PersonsLabel { label, source: Source::Imported, step: 0 }
+        PersonsLabel {
+            label,
+            source: Source::Imported,
+            step: 0,
+            how: How::File,
+            reading: Some(label),
+            offered_as: None,
+            bulk_before_reading: None,
+        }
     }
 
-    /// The latest decision wins. A second opinion replaces no other label, not even an imported one.
     fn among(verdicts: &[Verdict], imported: Option<Label>) -> Option<Self> {
-        let decided = |verdict: &Verdict| {
-            Some(PersonsLabel { label: verdict.action.label()?, source: Source::Human, step: verdict.step })
-        };
-        let second_opinion = || verdicts.iter().rev().find_map(decided);
-        rulings(verdicts).next().and_then(decided).or(imported.map(PersonsLabel::imported)).or_else(second_opinion)
+        let labelled = || verdicts.iter().filter(|verdict| verdict.action != Action::Skip);
+        let Some(latest) = decisive(verdicts, imported) else { return imported.map(PersonsLabel::imported) };
+        let is_reading = |verdict: &&Verdict| verdict.how.is_a_reading();
+        let read = |verdict: Option<&Verdict>| verdict?.action.label();
+        let first = labelled().find(is_reading).filter(|first| imported.is_none() && first.how != How::Edited);
+        Some(PersonsLabel {
+            label: latest.action.label()?,
+            source: Source::Human,
+            step: latest.step,
+            how: latest.how,
+            reading: read(rulings(verdicts).find(is_reading)).or(imported).or(read(labelled().rfind(is_reading))),
+            offered_as: first.map(|first| first.reason),
+            bulk_before_reading: first.and_then(|first| {
+                read(labelled().rfind(|verdict| verdict.how == How::Bulk && verdict.step < first.step))
+            }),
+        })
     }
+
+    /// Whether someone read the post and gave it this label. Only then does it count as right.
+    pub fn is_read(&self) -> bool {
+        self.reading == Some(self.label)
+    }
+}
+
+/// The latest decision wins. A second opinion replaces no other label, not even an imported one.
+fn decisive(verdicts: &[Verdict], imported: Option<Label>) -> Option<&Verdict> {
+    let any_label = || verdicts.iter().rfind(|verdict| verdict.action != Action::Skip && imported.is_none());
+    rulings(verdicts).next().or_else(any_label)
 }
 
 /// The labels that are no second opinions, the latest first.
@@ -55,6 +91,15 @@ fn rulings(verdicts: &[Verdict]) -> impl Iterator<Item = &Verdict> {
 impl Standing {
     pub fn label(&self) -> Option<PersonsLabel> {
         PersonsLabel::among(&self.verdicts, self.imported)
+    }
+
+    /// The decision that gave the post its label.
+    pub fn decisive(&self) -> Option<&Verdict> {
+        decisive(&self.verdicts, self.imported)
+    }
+
+    pub fn reading(&self) -> Option<Label> {
+        self.label()?.reading
     }
 
     /// The latest label that is no second opinion.
@@ -110,12 +155,7 @@ impl Project {
         Ok(labels)
     }
 
-    /// The decided posts that were offered by a hunt for one label.
-    pub fn hunted_posts(&self) -> Result<HashSet<Seq>> {
-        Ok(self.hunted()?.iter().map(|verdict| verdict.post).collect())
-    }
-
-    /// The standing decisions on them.
+    /// The standing decisions on posts that were offered by a hunt for one label.
     pub fn hunted(&self) -> Result<Vec<Verdict>> {
         self.verdicts("standing_decisions WHERE reason = 'hunt'", [])
     }

@@ -2,7 +2,8 @@
 
 use anyhow::Result;
 use foldhash::HashMap;
-use rusqlite::OptionalExtension;
+use jiff::Timestamp;
+use rusqlite::{OptionalExtension, Row};
 
 use super::project::{Project, Seq};
 use crate::text::duplicate::Group;
@@ -11,21 +12,47 @@ use crate::text::stable_hash;
 /// A pane renews its claim well within this, so only a dead one's runs out.
 pub const CLAIM_SECONDS: u64 = 20;
 
+/// What someone wrote on a post. An empty one takes the last one away.
+pub struct Note {
+    pub step: i64,
+    pub post: Seq,
+    pub reviewer: String,
+    pub at: Timestamp,
+    pub text: String,
+}
+
 impl Project {
-    /// An empty note takes the last one away.
     pub fn add_note(&self, post: Seq, reviewer: &str, text: &str) -> Result<()> {
-        self.db.execute("INSERT INTO notes (post, reviewer, text) VALUES (?, ?, ?)", (post, reviewer, text))?;
-        Ok(())
+        let last = "SELECT coalesce(max(step), 0) FROM notes WHERE post = ?";
+        let step =
+            self.next_step()?.max(self.db.query_row(last, [post], |row| row.get::<_, i64>(0))?.saturating_add(1));
+        self.record_note(&Note { step, post, reviewer: reviewer.into(), at: Timestamp::now(), text: text.into() })
+            .map(drop)
+    }
+
+    /// Returns whether it was new.
+    pub fn record_note(&self, Note { step, post, reviewer, at, text }: &Note) -> Result<bool> {
+        let insert = "INSERT OR IGNORE INTO notes (step, post, reviewer, at, text) VALUES (?, ?, ?, ?, ?)";
+        Ok(self.db.prepare_cached(insert)?.execute((step, post, reviewer, format!("{at:.3}"), text))? == 1)
+    }
+
+    /// With those that later ones have replaced, the oldest first.
+    pub fn all_notes(&self) -> Result<Vec<Note>> {
+        let note = |row: &Row| {
+            let at = row.get_ref(3)?.as_str()?.parse()?;
+            Ok(Note { step: row.get(0)?, post: row.get(1)?, reviewer: row.get(2)?, at, text: row.get(4)? })
+        };
+        let select = "SELECT step, post, reviewer, at, text FROM notes ORDER BY step";
+        self.db.prepare(select)?.query_and_then([], note)?.collect()
     }
 
     pub fn note(&self, post: Seq) -> Result<String> {
-        let mut select = self.db.prepare_cached("SELECT text FROM notes WHERE post = ? ORDER BY seq DESC")?;
+        let mut select = self.db.prepare_cached("SELECT text FROM notes WHERE post = ? ORDER BY step DESC")?;
         Ok(select.query_row([post], |row| row.get(0)).optional()?.unwrap_or_default())
     }
 
     pub fn notes(&self) -> Result<HashMap<Seq, String>> {
-        let mut select = self.db.prepare("SELECT post, text FROM notes ORDER BY seq")?;
-        let mut notes = select.query_map([], |row| row.try_into())?.collect::<Result<HashMap<Seq, String>, _>>()?;
+        let mut notes = HashMap::from_iter(self.all_notes()?.into_iter().map(|note| (note.post, note.text)));
         notes.retain(|_, text| !text.is_empty());
         Ok(notes)
     }

@@ -58,7 +58,7 @@ impl App {
                     self.keys.hint(Command::Back).0
                 ));
             }
-            (Command::Audit, ..) if self.session.counts().queued() == 0 => {
+            (Command::Audit, ..) if self.session.counts().unread() == 0 => {
                 self.remark("Every post has a person's label, so there is nothing to audit")
             }
             (Command::Audit, ..) => self.prompt = Some(Prompt::Audit),

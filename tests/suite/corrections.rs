@@ -37,7 +37,7 @@ fn a_listed_guess_counts_only_once_it_is_edited_or_accepted() {
         folder.pipe("label --from -", &edited).ok().says(&["Recorded 1"]);
         folder.pipe("label --from - --accept-guesses", &table).ok().says(&["Recorded 1", "2 conflicts"]);
         assert_eq!(folder.exported("label source"), ["positive|human", "neutral|human", "neutral|human"], "{list}");
-        assert_eq!(folder.query("SELECT how FROM decisions ORDER BY post"), ["accepted", "file", "read"]);
+        assert_eq!(folder.query("SELECT how FROM decisions ORDER BY post"), ["accepted", "edited", "read"]);
     }
 }
 

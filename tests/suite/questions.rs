@@ -125,6 +125,6 @@ fn audited_shares_are_of_the_posts_that_it_still_applies_to() {
         .ok();
 
     let report = folder.json("report --question reason");
-    assert_eq!([&report["posts"], &report["outside_audit"]], [200, 7]);
+    assert_eq!([&report["posts"], &report["outside_audit"]], [207, 7]);
     assert!(number(&report["shares"]["delays"]["estimate"]) > 0.9, "{}", report["shares"]);
 }

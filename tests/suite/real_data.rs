@@ -125,8 +125,21 @@ fn the_original_files_import_as_published() {
     let counts =
         ["14,640 read, 14,485 added, 155 already there, 0 skipped", "18 posts repeated with conflicting labels"];
     folder.ok(&format!("import {}", data("airline/original.csv"))).says(&counts);
-    let names = crate::common::pick(folder.json("report")["topics"]["negative"].as_array().unwrap(), "name").join("; ");
-    assert!(["hold", "cancel", "delay", "bag"].iter().all(|subject| names.contains(subject)), "{names}");
+    // Each of these reasons is the commonest that the file's labellers gave for the posts of some topic.
+    let (report, posts) = (folder.json("report"), folder.rows("export"));
+    let commonest_reason = |topic: &serde_json::Value| {
+        let words = Vec::from_iter(topic["name"].as_str().unwrap().split(", "));
+        let has_word = |text: &str| words.iter().any(|word| text.to_lowercase().contains(word));
+        let mut reasons = std::collections::BTreeMap::<&str, usize>::new();
+        for post in posts.iter().filter(|post| post["label"] == "negative" && has_word(post["text"].as_str().unwrap()))
+        {
+            *reasons.entry(post["negativereason"].as_str().unwrap_or_default()).or_default() += 1;
+        }
+        reasons.into_iter().max_by_key(|reason| reason.1).unwrap().0
+    };
+    let found = Vec::from_iter(report["topics"]["negative"].as_array().unwrap().iter().map(commonest_reason));
+    let wanted = ["Late Flight", "Cancelled Flight", "Lost Luggage", "Customer Service Issue"];
+    assert!(wanted.iter().all(|reason| found.contains(reason)), "{found:?}");
 
     let import = format!("import {}", data("brand_emotion/original.csv"));
     folder.fails(&import, &["--label-map", "I can't tell=?"]);

@@ -1,108 +1,6 @@
-//! Audits and reports.
-
-use serde_json::Value;
+//! Reports: periods, topics, and the page.
 
 use crate::common::{Folder, made_up_posts, number, pick};
-use crate::terminal::Terminal;
-
-/// A queue whose right labels are in `original_label`.
-fn queue(posts: usize) -> (Folder, Vec<Value>) {
-    let folder = Folder::new();
-    folder.write("a.csv", made_up_posts(posts, 1));
-    folder.ok("import a.csv --ignore-labels");
-    let gold = folder.rows("export");
-    (folder, gold)
-}
-
-fn answer(folder: &Folder, gold: &[Value], posts: &[Value]) {
-    let row = |post: &Value| {
-        pick(&gold[post["id"].as_str().unwrap().parse::<usize>().unwrap() - 1..][..1], "id original_label")[0]
-            .replace('|', ",")
-            + "\n"
-    };
-    folder.pipe("label --from -", &("id,label\n".to_owned() + &String::from_iter(posts.iter().map(row)))).ok();
-}
-
-#[test]
-fn only_an_audit_gives_intervals_and_it_works_with_every_model() {
-    for model in ["blend", "cc", "logreg"] {
-        let (folder, gold) = queue(600);
-        folder.ok(&format!("train --model {model}"));
-        answer(&folder, &gold, &gold[..100]);
-        assert!(folder.json("report")["shares"]["negative"]["low"].is_null());
-
-        let drawn = folder.rows("queue --audit 150 --seed 1");
-        assert!(drawn.iter().all(|post| post.as_object().unwrap().keys().eq(["entity", "id", "text"])));
-        answer(&folder, &gold, &drawn[..60]);
-        assert_eq!(folder.rows("queue --audit 150"), drawn[60..], "it is resumed");
-        answer(&folder, &gold, &drawn[60..]);
-
-        let truth = gold.iter().filter(|post| post["original_label"] == "negative").count() as f64 / 600.0;
-        let report = folder.json("report");
-        let [low, high] = ["low", "high"].map(|bound| number(&report["shares"]["negative"][bound]));
-        assert!(low < truth && truth < high && high - low < 0.12, "{model}: {truth} in {low} to {high}");
-        assert!(number(&report["entities"]["Acme"]["net_polarity"]["high"]) <= 1.0);
-        assert!(number(&folder.json("status")["expected_accuracy"]) > 0.8, "{model}");
-    }
-}
-
-#[test]
-fn later_decisions_and_imports_leave_an_audit_as_it_was() {
-    let (folder, gold) = queue(400);
-    let drawn = folder.rows("queue --audit 80 --seed 1");
-    answer(&folder, &gold, &drawn[..40]);
-    let before = folder.json("report")["shares"].clone();
-
-    let is_far_down = |post: &Value| !drawn[..70].iter().any(|early| early["id"] == post["id"]);
-    answer(
-        &folder,
-        &gold,
-        &Vec::from_iter(gold.iter().filter(|post| post["original_label"] == "negative" && is_far_down(post)).cloned()),
-    );
-    folder.pipe("import -", "awful\nterrible\n").ok();
-    let after = folder.json("report");
-    assert_eq!((&after["shares"], &after["outside_audit"]), (&before, &2.into()));
-
-    folder.ok("import --undo a.csv");
-    assert!(folder.json("report")["shares"]["negative"]["low"].is_null(), "the posts that it sampled are gone");
-}
-
-#[test]
-fn the_pane_hides_its_guess_in_an_audit_and_resumes_it() {
-    let (folder, _) = queue(50);
-    let mut pane = Terminal::closecall(&folder, "review --audit 3");
-    assert!(!pane.sees("Audit: 0 done · 3 left").sees("q quit").screen().contains("Margin"));
-    pane.press("1").sees("1 done").press("s").sees("2 done").press("q").exit_code();
-    Terminal::closecall(&folder, "review --audit 3").sees("1 left").press("2").sees("The audit is done");
-    let audit = &folder.json("status")["audit"];
-    assert_eq!((&audit["answered"], &audit["skipped"]), (&2.into(), &1.into()));
-}
-
-#[test]
-fn an_audit_from_the_pane_starts_at_its_first_post_and_can_be_left() {
-    let (folder, _) = queue(50);
-    let mut pane = Terminal::closecall(&folder, "review");
-    pane.sees("0 decided")
-        .press("1")
-        .sees("1 decided")
-        .press("A")
-        .sees("blind?")
-        .press("y")
-        .sees("Audit: 0 done · 49 left")
-        .press("2")
-        .sees("1 done")
-        .press("2")
-        .sees("2 done");
-    pane.press("u")
-        .sees("1 done · 48 left")
-        .press("u")
-        .sees("0 done")
-        .press("u")
-        .sees("Margin")
-        .sees("0 done · 49 left");
-    pane.press("1").sees("no guess is shown").press("3").sees("1 done · 48 left").press("\x1b").sees("2 decided");
-    assert_eq!(folder.json("status")["audit"]["answered"], 1);
-}
 
 #[test]
 fn topics_are_named_and_ranked_and_text_stays_text_in_the_page() {
@@ -127,4 +25,74 @@ fn topics_are_named_and_ranked_and_text_stays_text_in_the_page() {
     assert!(page.contains("&lt;script&gt;") && page.contains("&lt;b&gt;Acme") && page.contains("<svg"));
     assert!(!page.contains("<script") && !page.contains("src=") && !page.contains("href="));
     folder.ok("report").says(&["exact counts", "What drives negative posts", "By day"]);
+}
+
+/// Acme's negative share goes from a quarter to three quarters on 8 March. Zenith's stays at a half.
+fn two_weeks() -> Folder {
+    let row = |n: usize| {
+        let (entity, day) = (["Acme", "Zenith"][n % 2], 1 + n / 8 % 14);
+        let negative_in_four = if n % 2 == 1 {
+            2
+        } else if day < 8 {
+            1
+        } else {
+            3
+        };
+        let label = if n / 2 % 4 < negative_in_four { "negative" } else { "positive" };
+        format!("{entity},post {n},{label},2024-03-{day:02} 23:30\n")
+    };
+    let others = "Acme,no date,neutral,\nAcme,a recipe,irrelevant,2024-03-02\n";
+    Folder::with("a.csv", format!("entity,text,label,date\n{}{others}", String::from_iter((0..112).map(row))))
+}
+
+#[test]
+fn a_period_includes_both_its_days_and_an_entity_is_found_in_any_case() {
+    let folder = two_weeks();
+    let report = folder.json("report --since 2024-03-08 --until 2024-03-09 --entity acme");
+    assert_eq!((&report["posts"], &report["undated"]), (&8.into(), &1.into()));
+    assert_eq!(report["shares"]["negative"]["estimate"], 0.75);
+    assert_eq!(report["title"], "Sentiment in 8 posts about Acme");
+    folder.ok("report --until 2024-03-07").says(&["leave out 1 irrelevant post", "1 post with no usable time"]);
+
+    folder.fails("report --entity Acne", &["no entity \"Acne\"", "Acme, Zenith"]);
+    folder.fails("report --since 2025-01-01", &["no post is in that period"]);
+    folder.fails("report --since 2024-03-05 --until 2024-03-04", &["--until is before --since"]);
+    folder.fails("report --compare 2024-01-01", &["no relevant posts before 2024-01-01"]);
+    folder.run("report --since 03/04/2024").says(&["write it as 2024-03-04"]);
+}
+
+#[test]
+fn a_comparison_gives_the_change_overall_and_by_entity() {
+    let folder = two_weeks();
+    let report = folder.json("report --compare 2024-03-08");
+    let change = |part: &serde_json::Value| number(&part["comparison"]["change"]["shares"]["negative"]["low"]);
+    assert_eq!([&report, &report["entities"]["Acme"], &report["entities"]["Zenith"]].map(change), [0.25, 0.5, 0.0]);
+    folder.ok("report --compare 2024-03-08").says(&["Change by entity at 8 Mar 2024", "+50.0"]);
+}
+
+#[test]
+fn agreement_is_given_by_label_and_the_export_says_who_decided() {
+    let folder = Folder::new();
+    folder.write("a.csv", made_up_posts(5, 1));
+    folder.ok("import a.csv --ignore-labels");
+    folder.pipe("label --reviewer ann --from -", "id,label\n1,negative\n2,neutral\n3,positive\n4,positive\n").ok();
+    let second = "id,label\n1,neutral\n2,neutral\n3,positive\n4,positive\n";
+    folder.pipe("label --reviewer bo --second-opinion --from -", second).ok();
+
+    let report = folder.json("report");
+    let agreement = &report["status"]["agreement"];
+    let by_label = agreement["by_label"].as_array().unwrap();
+    assert_eq!(pick(by_label, "label posts agreed"), ["negative|1|0", "neutral|2|1", "positive|2|2"]);
+    assert!(by_label[2]["alpha"]["estimate"] == 1.0 && number(&by_label[2]["alpha"]["low"]) < 0.5);
+    assert_eq!(agreement["confusion"], serde_json::json!([{"labels": ["negative", "neutral"], "posts": 1}]));
+    let methods = report["methods"].as_str().unwrap();
+    assert!(
+        [env!("CARGO_PKG_VERSION"), "4 labelled one by one", "No audit", "alpha"]
+            .iter()
+            .all(|part| methods.contains(part))
+    );
+
+    let posts = folder.rows("export");
+    assert_eq!(pick(&posts[3..], "decided_by decided_how"), ["ann|file", "null|null"]);
+    assert_eq!(pick(&posts[..1], "decided_at"), folder.query("SELECT min(at) FROM decisions"));
 }

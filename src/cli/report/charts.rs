@@ -3,7 +3,7 @@
 use anyhow::Result;
 use plotters::prelude::*;
 
-use crate::report::Timeline;
+use crate::report::{Period, Timeline};
 use crate::text::display::thousands;
 
 /// Okabe and Ito's colours, which colour-blind readers can tell apart.
@@ -24,7 +24,7 @@ pub fn css_colour(class: usize) -> String {
     format!("rgb{:?}", COLOURS[class % COLOURS.len()])
 }
 
-/// Each class's share above, and the number of posts below.
+/// Each class's share and its band above, and the number of posts below.
 pub fn over_time(timeline: &Timeline, classes: usize, width: u32) -> Result<String> {
     let mut svg = String::new();
     {
@@ -48,16 +48,27 @@ pub fn over_time(timeline: &Timeline, classes: usize, width: u32) -> Result<Stri
             .y_label_formatter(&|share| format!("{share:.0}%"))
             .draw()?;
         for (class, &(red, green, blue)) in COLOURS.iter().cycle().enumerate().take(classes) {
-            let points = periods
-                .iter()
-                .enumerate()
-                .filter_map(|(at, period)| Some((at as f64, 100.0 * period.shares.get(class)?)));
+            let share = |(at, period): (usize, &Period)| {
+                Some((at as f64, period.figures.of_class.get(class)?.map(|share| 100.0 * share)))
+            };
+            let of_periods = Vec::from_iter(periods.iter().enumerate().filter_map(share));
+            let bounds = Vec::from_iter(of_periods.iter().filter_map(|&(at, share)| Some((at, share.bounds()?))));
+            // A band stops where a period has no interval.
+            let bands = bounds.chunk_by(|a, b| b.0 - a.0 < 1.5).map(|run| {
+                let outline = run
+                    .iter()
+                    .map(|&(at, (low, _))| (at, low))
+                    .chain(run.iter().rev().map(|&(at, (_, high))| (at, high)));
+                Polygon::new(Vec::from_iter(outline), RGBColor(red, green, blue).mix(0.15))
+            });
+            shares.draw_series(bands)?;
+            let points = of_periods.iter().map(|&(at, share)| (at, share.estimate));
             shares.draw_series(
                 LineSeries::new(points, RGBColor(red, green, blue).filled().stroke_width(2)).point_size(2),
             )?;
         }
 
-        let most = periods.iter().map(|period| period.posts).max().unwrap_or(1);
+        let most = periods.iter().map(|period| period.figures.posts).max().unwrap_or(1);
         let mut posts = ChartBuilder::on(&below)
             .margin(10)
             .margin_right(30)
@@ -80,7 +91,7 @@ pub fn over_time(timeline: &Timeline, classes: usize, width: u32) -> Result<Stri
         let bar = |(at, posts): (usize, usize)| {
             Rectangle::new([(at as f64 - 0.4, 0), (at as f64 + 0.4, posts)], INK.mix(0.25).filled())
         };
-        posts.draw_series(periods.iter().map(|period| period.posts).enumerate().map(bar))?;
+        posts.draw_series(periods.iter().map(|period| period.figures.posts).enumerate().map(bar))?;
         page.present()?;
     }
     Ok(svg)

@@ -5,13 +5,14 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::charts::{css_colour, over_time};
 use super::phrases::{
-    basis, crossing_basis, crossing_tables, entity_name, figures, interval, provenance, subject, topic_classes,
-    topic_size,
+    Table, basis, crossing_basis, crossing_tables, entity_name, figures, interval, tables, topic_classes, topic_size,
+    topics_by_entity, whole_points,
 };
-use crate::report::{Crossing, Report, Shares};
+use super::{findings, methods};
+use crate::report::{Crossing, Figures, Report};
 use crate::text::display::{count, defuse, thousands};
 
-pub fn write(report: &Report, project: &str) -> Result<String> {
+pub fn write(report: &Report, title: &str) -> Result<String> {
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -19,11 +20,12 @@ pub fn write(report: &Report, project: &str) -> Result<String> {
                 meta charset="utf-8";
                 meta name="viewport" content="width=device-width, initial-scale=1";
                 meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'";
-                title { (project) ": closecall report" }
+                title { (defuse(title)) }
                 style { (PreEscaped(include_str!("report.css"))) }
             }
             body {
-                h1 { (project) small { (subject(report)) } }
+                h1 { (defuse(title)) small { (findings::period(report).unwrap_or_default()) } }
+                ul.findings { @for sentence in findings::sentences(report) { li { (defuse(&sentence)) } } }
                 div.figures {
                     @for (name, figure, spell) in figures(report, &report.overall) {
                         div { (name) strong { (spell(figure.estimate)) } small { (interval(&figure, spell)) } }
@@ -32,19 +34,20 @@ pub fn write(report: &Report, project: &str) -> Result<String> {
                 (bar(&report.overall))
                 (legend(report))
                 p.remark { (basis(report)) }
-                @if !report.entities.is_empty() { (entities(report)) }
+                @for each in tables(report) { (table(report, &each)) }
                 @for crossed in &report.crossings { (crossing(crossed)) }
                 (timeline(report)?)
                 (topics(report))
+                (agreement(report))
                 h2 { "How the labels were made" }
-                dl { @for (name, line) in provenance(report) { dt { (name) } dd { (line) } } }
+                p { (methods::paragraph(report)) }
             }
         }
     };
     Ok(page.into_string())
 }
 
-fn bar(shares: &Shares) -> Markup {
+fn bar(shares: &Figures) -> Markup {
     let style = |class, share: f64| format!("width: {:.2}%; background: {}", 100.0 * share, css_colour(class));
     html! { div.bar { @for (class, share) in shares.of_class.iter().enumerate() { span style=(style(class, share.estimate)) {} } } }
 }
@@ -57,21 +60,37 @@ fn legend(report: &Report) -> Markup {
     }
 }
 
-fn entities(report: &Report) -> Markup {
+fn table(report: &Report, Table { title, rows }: &Table) -> Markup {
     html! {
-        h2 { "By entity" }
+        h2 { (title) }
         div.scrolls { table {
-            thead { tr { th { "Entity" } th.wide {} @for (name, ..) in figures(report, &report.overall) { th { (name) } } } }
-            @for (name, shares) in &report.entities {
+            thead { tr { th {} th.wide {} @for (name, ..) in figures(report, &report.overall) { th { (name) } } } }
+            @for row in rows {
                 tr {
-                    th { bdi { (defuse(entity_name(name))) } small { (count(shares.posts, "post")) } }
-                    td.wide { (bar(shares)) }
-                    @for (_, figure, spell) in figures(report, shares) {
-                        td { (spell(figure.estimate)) small { (interval(&figure, |bound| format!("{:.0}", 100.0 * bound))) } }
+                    th { bdi { (defuse(row.name)) } small { (count(row.of.posts, "post")) } }
+                    td.wide { @if row.are_shares { (bar(row.of)) } }
+                    @for (_, figure, spell) in &row.figures {
+                        td { (spell(figure.estimate)) small { (interval(figure, whole_points)) } }
                     }
                 }
             }
         } }
+    }
+}
+
+fn agreement(report: &Report) -> Markup {
+    let agreement = &report.survey.agreement;
+    html! {
+        @if agreement.posts > 0 {
+            h2 { "Agreement between reviewers, by label" }
+            div.scrolls { table {
+                thead { tr { @for name in methods::AGREEMENT_COLUMNS { th { (name) } } } }
+                @for [label, cells @ ..] in methods::agreement_rows(agreement) {
+                    tr { th { bdi { (label) } } @for cell in cells { td { (cell) } } }
+                }
+            } }
+            p.remark { (methods::confusion(agreement).unwrap_or_default()) }
+        }
     }
 }
 
@@ -102,9 +121,8 @@ fn timeline(report: &Report) -> Result<Markup> {
             div.wide { (chart(860)?) }
             div.narrow { (chart(380)?) }
             (legend(report))
-            p.remark {
-                "From people's labels and the model's probabilities, uncorrected by any audit."
-                @if timeline.undated > 0 { " Posts with no usable time: " (thousands(timeline.undated)) "." }
+            @if timeline.periods.iter().flat_map(|period| &period.figures.of_class).any(|share| share.low < share.high) {
+                p.remark { "The bands are 95% intervals." }
             }
         }
     })
@@ -112,6 +130,10 @@ fn timeline(report: &Report) -> Result<Markup> {
 
 fn topics(report: &Report) -> Markup {
     html! {
+        @if let Some((heading, entities)) = topics_by_entity(report) {
+            h2 { (heading) }
+            dl { @for (name, topics) in entities { dt { bdi { (defuse(name)) } } dd { (defuse(&topics)) } } }
+        }
         @for (label, topics) in topic_classes(report) {
             h2 { "What drives " (label) " posts" }
             p.remark { "Ranked by size, by how much of the talk about it is " (label) ", and by growth." }

@@ -3,22 +3,43 @@
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
+use super::{findings, methods};
 use crate::cli::status;
-use crate::report::{Crossing, Report, Shares};
+use crate::report::{Change, Crossing, Entity, Figures, Period, Report};
 
-pub fn write(report: &Report) -> Value {
-    fn by_label(report: &Report, values: &[impl Serialize]) -> Map<String, Value> {
-        report.labels.names().iter().cloned().zip(values.iter().map(|value| json!(value))).collect()
+pub fn write(report: &Report, title: &str) -> Value {
+    fn by_label(report: &Report, values: impl IntoIterator<Item = impl Serialize>) -> Map<String, Value> {
+        report.labels.names().iter().cloned().zip(values.into_iter().map(|value| json!(value))).collect()
     }
-    let shares = |shares: &Shares| json!({"posts": shares.posts, "shares": by_label(report, &shares.of_class), "net_polarity": shares.net_polarity});
+    let figures = |figures: &Figures| {
+        let Figures { posts, irrelevant, of_class, net_polarity } = figures;
+        json!({"posts": posts, "irrelevant": irrelevant, "shares": by_label(report, of_class), "net_polarity": net_polarity})
+    };
+    let comparison = |change: &Change| {
+        let difference = json!({"shares": by_label(report, &change.difference.of_class), "net_polarity": change.difference.net_polarity});
+        json!({"before": figures(&change.before), "after": figures(&change.after), "change": difference})
+    };
+    let entity = |entity: &Entity| {
+        let mut of_entity = figures(&entity.figures);
+        of_entity["comparison"] = entity.change.as_ref().map(comparison).into();
+        (entity.name.clone(), of_entity)
+    };
+    let period = |Period { start, figures }: &Period| {
+        let shares = by_label(report, figures.of_class.iter().map(|share| share.estimate));
+        let intervals = by_label(report, figures.of_class.iter().map(|share| share.bounds()));
+        json!({"start": start.to_string(), "posts": figures.posts, "shares": shares, "intervals": intervals})
+    };
     let timeline = report.timeline.as_ref().map(|timeline| {
-        let periods = timeline.periods.iter().map(|period| json!({"start": period.start.to_string(), "posts": period.posts, "shares": by_label(report, &period.shares)}));
-        json!({"unit": timeline.unit, "undated": timeline.undated, "periods": Vec::from_iter(periods)})
+        json!({"unit": timeline.unit, "undated": report.undated, "periods": Vec::from_iter(timeline.periods.iter().map(period))})
     });
-    let mut whole = shares(&report.overall);
+    let mut whole = figures(&report.overall);
+    whole["title"] = title.into();
+    whole["findings"] = findings::sentences(report).into();
+    whole["methods"] = methods::paragraph(report).into();
     whole["outside_audit"] = report.outside_audit.into();
-    whole["entities"] =
-        Map::from_iter(report.entities.iter().map(|(name, entity)| (name.clone(), shares(entity)))).into();
+    whole["undated"] = report.undated.into();
+    whole["comparison"] = report.change.as_ref().map(comparison).into();
+    whole["entities"] = Map::from_iter(report.entities.iter().map(entity)).into();
     whole["timeline"] = timeline.into();
     whole["topics"] = by_label(report, &report.topics).into();
     let crossed = |crossing: &Crossing| {

@@ -1,7 +1,8 @@
 //! The figures and sentences that the text and HTML reports share.
 
-use crate::cli::wording;
-use crate::measure::shares::Estimate;
+use jiff::civil::DateTime;
+
+use crate::measure::estimate::Estimate;
 use crate::report;
 use crate::text::display::{count, thousands};
 
@@ -15,17 +16,20 @@ fn points(net: f64) -> String {
     format!("{:+.1}", 100.0 * net)
 }
 
+pub fn whole_points(bound: f64) -> String {
+    ((100.0 * bound).round() as i32).to_string()
+}
+
 /// As in `58.1% to 66.0%`; empty where the figure is exact, or no interval is claimed.
 pub fn interval(estimate: &Estimate, spell: Spell) -> String {
     estimate
-        .low
-        .zip(estimate.high)
+        .bounds()
         .filter(|(low, high)| low < high)
         .map_or(String::new(), |(low, high)| format!("{} to {}", spell(low), spell(high)))
 }
 
 /// Each class's name and share, and then the net polarity, each with how to spell it.
-pub fn figures<'a>(report: &'a report::Report, shares: &report::Shares) -> Vec<(&'a str, Estimate, Spell)> {
+pub fn figures<'a>(report: &'a report::Report, shares: &report::Figures) -> Vec<(&'a str, Estimate, Spell)> {
     let of_class = report
         .labels
         .names()
@@ -35,39 +39,108 @@ pub fn figures<'a>(report: &'a report::Report, shares: &report::Shares) -> Vec<(
     of_class.chain(shares.net_polarity.map(|net| ("net polarity", net, points as Spell))).collect()
 }
 
-/// Which posts the shares are of.
-pub fn subject(report: &report::Report) -> String {
-    let question = report.question.as_ref().map_or(String::new(), |name| format!(", for the question {name}"));
-    count(report.overall.posts, "post") + &question
+/// The same for a change, in points.
+pub fn changes<'a>(report: &'a report::Report, change: &report::Change) -> Vec<(&'a str, Estimate, Spell)> {
+    figures(report, &change.difference).into_iter().map(|(name, change, _)| (name, change, points as Spell)).collect()
+}
+
+/// A table with a column for each figure.
+pub struct Table<'a> {
+    pub title: String,
+    pub rows: Vec<Row<'a>>,
+}
+
+pub struct Row<'a> {
+    pub name: &'a str,
+    pub of: &'a report::Figures,
+    pub figures: Vec<(&'a str, Estimate, Spell)>,
+    /// Whether the figures add up to a whole, which changes do not.
+    pub are_shares: bool,
+}
+
+/// The shares by entity, and those of a comparison.
+pub fn tables<'a>(report: &'a report::Report) -> Vec<Table<'a>> {
+    let shares = |name, of| Row { name, of, figures: figures(report, of), are_shares: true };
+    let change = |name, change: &'a report::Change| Row {
+        name,
+        of: &change.difference,
+        figures: changes(report, change),
+        are_shares: false,
+    };
+    let entities = || report.entities.iter().map(|entity| (entity_name(&entity.name), entity));
+    let by_entity = entities().map(|(name, entity)| shares(name, &entity.figures));
+    let mut tables = vec![Table { title: "By entity".into(), rows: by_entity.collect() }];
+    if let Some((overall, since)) = report.change.as_ref().zip(report.selection.compare.map(moment)) {
+        let rows = vec![
+            shares("Before", &overall.before),
+            shares("From then on", &overall.after),
+            change("Change in points", overall),
+        ];
+        tables.insert(0, Table { title: format!("Before and after {since}"), rows });
+        let by_entity = entities().filter_map(|(name, entity)| Some(change(name, entity.change.as_ref()?)));
+        tables.push(Table { title: format!("Change by entity at {since}, in points"), rows: by_entity.collect() });
+    }
+    tables.retain(|table| !table.rows.is_empty());
+    tables
+}
+
+/// As in `a, b and c`.
+pub fn listed(items: &[String]) -> String {
+    match items {
+        [first @ .., last] if !first.is_empty() => format!("{} and {last}", first.join(", ")),
+        _ => items.concat(),
+    }
+}
+
+pub fn moment(time: DateTime) -> String {
+    time.strftime(if time == time.start_of_day() { "%-d %b %Y" } else { "%-d %b %Y %H:%M" }).to_string()
 }
 
 /// What the shares rest on.
 pub fn basis(report: &report::Report) -> String {
     let counts = &report.survey.counts;
-    let mut text = match counts.audit {
-        _ if counts.queued() == 0 => "Every post has a person's label, so these shares are exact counts.".into(),
-        Some(audit) => format!("Shares are among the relevant posts, with 95% intervals from an audit of {}.", count(audit.answered, "post")),
+    let mut text = match counts.audit.filter(|audit| audit.accuracy.is_some()) {
+        _ if counts.unread() == 0 => "Every post has a person's label, so these shares are exact counts.".into(),
+        Some(audit) => format!("The ranges are 95% intervals, from people's labels for a random audit of {}.", count(audit.answered, "post")),
         None => "These shares add up people's labels and the model's probabilities, so they differ from a count of the merged labels. They may be biased, and no interval is claimed. For intervals, run: closecall review --audit 200".to_owned(),
     };
     if report.outside_audit > 0 {
         text += &format!(
-            " They leave out {} that the audit was not drawn from; a new audit would take them in.",
+            " No audit covers {}. That widens the intervals, and a group with many such posts has none until the next audit.",
             count(report.outside_audit, "post")
         );
+    }
+    let report::Selection { since, until, compare, .. } = report.selection;
+    if report.undated > 0 && report.span.is_some() {
+        let left_out = if since.or(until).is_some() {
+            "this report"
+        } else if compare.is_some() {
+            "the comparison and the periods"
+        } else {
+            "the periods"
+        };
+        text += &format!(" Left out of {left_out}: {} with no usable time.", count(report.undated, "post"));
     }
     text
 }
 
-/// How the labels were made.
-pub fn provenance(report: &report::Report) -> Vec<(&'static str, String)> {
-    let (survey, counts) = (&report.survey, &report.survey.counts);
-    let lines = [
-        ("Sources", Some(wording::sources(counts))),
-        ("Model", Some(wording::model(survey))),
-        ("Audit", wording::audit(counts)),
-        ("Accuracy", Some(wording::accuracy(survey))),
-    ];
-    lines.into_iter().filter_map(|(name, line)| Some((name, line?))).collect()
+/// A heading, and then each entity that has any with its largest topics of the leading class.
+pub fn topics_by_entity(report: &report::Report) -> Option<(String, Vec<(&str, String)>)> {
+    const MOST_TOPICS: usize = 3;
+    let class = leading_class(report)?;
+    let of_entity = |name: &str| {
+        let mut topics = Vec::from_iter(
+            report.topics[class].iter().filter_map(|topic| Some((*topic.by_entity.get(name)?, &topic.name))),
+        );
+        topics.sort_by_key(|&(posts, _)| std::cmp::Reverse(posts));
+        let largest = topics.iter().take(MOST_TOPICS).map(|(posts, name)| format!("{name} ({})", thousands(*posts)));
+        Vec::from_iter(largest).join("; ")
+    };
+    let rows = report.entities.iter().map(|entity| (entity_name(&entity.name), of_entity(&entity.name)));
+    let rows = Vec::from_iter(rows.filter(|(_, topics)| !topics.is_empty()));
+    let what = topics_of(report, class);
+    (report.entities.len() > 1 && !rows.is_empty())
+        .then(|| (format!("Main {what} by entity, with their numbers of posts"), rows))
 }
 
 /// The classes whose topics are shown: for polarity, neutral posts drive nothing.
@@ -103,4 +176,26 @@ pub fn crossing_tables(crossing: &report::Crossing) -> impl Iterator<Item = (&'s
 
 pub fn entity_name(name: &str) -> &str {
     if name.is_empty() { "(none)" } else { name }
+}
+
+/// What the topics of the leading class are called.
+pub fn topics_of(report: &report::Report, class: usize) -> String {
+    if report.labels.is_polarity() {
+        "complaints".into()
+    } else {
+        format!("topics of {}", report.labels.names()[class])
+    }
+}
+
+/// The class that a reader asks about first: negative, or else the commonest.
+pub fn leading_class(report: &report::Report) -> Option<usize> {
+    let commonest = *classes_by_share(report).first()?;
+    Some(report.labels.polarity().map_or(commonest, |[negative, ..]| negative))
+}
+
+pub fn classes_by_share(report: &report::Report) -> Vec<usize> {
+    let shares = &report.overall.of_class;
+    let mut classes = Vec::from_iter(0..shares.len());
+    classes.sort_by(|&a, &b| shares[b].estimate.total_cmp(&shares[a].estimate));
+    classes
 }

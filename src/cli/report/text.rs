@@ -3,9 +3,10 @@
 use std::fmt::Write;
 
 use super::phrases::{
-    basis, crossing_basis, crossing_tables, entity_name, figures, interval, provenance, subject, topic_classes,
-    topic_size,
+    Row, Table, basis, crossing_basis, crossing_tables, entity_name, figures, interval, leading_class, tables,
+    topic_classes, topic_size, topics_by_entity, whole_points,
 };
+use super::{findings, methods};
 use crate::report::{Crossing, Report};
 use crate::text::display::{one_line, padded, thousands};
 
@@ -15,8 +16,10 @@ const MOST_TOPICS: usize = 5;
 const LABELS_IN_TABLE: usize = 4;
 const BAR: usize = 30;
 
-pub fn write(report: &Report) -> String {
-    let mut text = format!("Shares of {}\n", subject(report));
+pub fn write(report: &Report, title: &str) -> String {
+    let heading = Vec::from_iter([title.to_owned()].into_iter().chain(findings::period(report))).join(", ");
+    let opening = [heading, findings::sentences(report).join(" ")].map(|paragraph| textwrap::fill(&paragraph, WIDTH));
+    let mut text = opening.join("\n\n") + "\n\n";
     let name_width = report.labels.longest_name().max(12) + 1;
     for (name, figure, spell) in figures(report, &report.overall) {
         let _ = writeln!(
@@ -28,43 +31,9 @@ pub fn write(report: &Report) -> String {
     }
     let _ = writeln!(text, "{}", textwrap::fill(&basis(report), WIDTH));
 
-    // Many labels take several tables.
-    let entities = &report.entities[..report.entities.len().min(MOST_ENTITIES)];
-    let overall = figures(report, &report.overall);
-    for first in (0..overall.len()).step_by(LABELS_IN_TABLE).filter(|_| !entities.is_empty()) {
-        let columns = first..overall.len().min(first + LABELS_IN_TABLE);
-        let names =
-            String::from_iter(overall[columns.clone()].iter().map(|figure| format!("{:>13}", one_line(figure.0, 12))));
-        let _ = writeln!(text, "\n{:<19}{:>8}{names}", "By entity", "posts");
-        for (name, shares) in entities {
-            let figures = &figures(report, shares)[columns.clone()];
-            let row = |cell: &dyn Fn(&_, _) -> String| {
-                String::from_iter(figures.iter().map(|(_, figure, spell)| format!("{:>13}", cell(figure, *spell))))
-            };
-            let (name, posts) = (padded(entity_name(name), 17), thousands(shares.posts));
-            let _ = writeln!(text, "  {name}{posts:>8}{}", row(&|figure, spell| spell(figure.estimate)));
-            if shares.of_class[0].low < shares.of_class[0].high {
-                let bounds = row(&|figure, _| interval(figure, |bound| format!("{:.0}", 100.0 * bound)));
-                let _ = writeln!(text, "{:27}{bounds}", "");
-            }
-        }
-    }
-    if report.entities.len() > MOST_ENTITIES {
-        let _ = writeln!(text, "  and {} more, in the HTML and JSON reports", report.entities.len() - MOST_ENTITIES);
-    }
-
+    text.extend(tables(report).iter().map(|each| table(report, each)));
     text.extend(report.crossings.iter().map(crossing));
-
-    if let Some(timeline) = &report.timeline {
-        let first = &report.labels.names()[0];
-        let _ = writeln!(text, "\n{:<19}{:>8}  estimated share {first}", format!("By {}", timeline.unit), "posts");
-        for period in &timeline.periods {
-            let bar = period.shares.first().map_or(String::new(), |share| {
-                format!("  {:>3.0}% {}", 100.0 * share, "█".repeat((share * BAR as f64).round() as usize))
-            });
-            let _ = writeln!(text, "  {:<17}{:>8}{bar}", timeline.name(period), thousands(period.posts));
-        }
-    }
+    text += &timeline(report);
 
     for (label, topics) in topic_classes(report) {
         let _ = writeln!(text, "\nWhat drives {label} posts, by size, share and growth");
@@ -74,9 +43,69 @@ pub fn write(report: &Report) -> String {
         }
     }
 
-    text += "\nHow the labels were made\n";
-    let wrapped = |line: String| textwrap::fill(&line, textwrap::Options::new(WIDTH).subsequent_indent("            "));
-    text.extend(provenance(report).iter().map(|(name, line)| wrapped(format!("  {name:<9} {line}")) + "\n"));
+    if let Some((heading, entities)) = topics_by_entity(report) {
+        let _ = writeln!(text, "\n{heading}");
+        let indented = textwrap::Options::new(WIDTH).initial_indent("  ").subsequent_indent("    ");
+        for (name, topics) in entities.iter().take(MOST_ENTITIES) {
+            let _ = writeln!(text, "{}", textwrap::fill(&format!("{}: {topics}", one_line(name, 40)), &indented));
+        }
+    }
+    text += &agreement(report);
+    text + &format!("\nHow the labels were made\n{}\n", textwrap::fill(&methods::paragraph(report), WIDTH))
+}
+
+/// Many labels take several tables.
+fn table(report: &Report, Table { title, rows }: &Table) -> String {
+    let mut text = format!("\n{title}\n");
+    for (first, names) in (0..).step_by(LABELS_IN_TABLE).zip(figures(report, &report.overall).chunks(LABELS_IN_TABLE)) {
+        let names = String::from_iter(names.iter().map(|figure| format!("{:>13}", one_line(figure.0, 12))));
+        let _ = writeln!(text, "{:>27}{names}", "posts");
+        for Row { name, of, figures, .. } in rows.iter().take(MOST_ENTITIES) {
+            let row = |cell: &dyn Fn(&_, _) -> String| {
+                let columns = figures.iter().skip(first).take(LABELS_IN_TABLE);
+                String::from_iter(columns.map(|(_, figure, spell)| format!("{:>13}", cell(figure, *spell))))
+            };
+            let (name, posts) = (padded(name, 17), thousands(of.posts));
+            let _ = writeln!(text, "  {name}{posts:>8}{}", row(&|figure, spell| spell(figure.estimate)));
+            let bounds = row(&|figure, _| interval(figure, whole_points));
+            if !bounds.trim().is_empty() {
+                let _ = writeln!(text, "{:27}{bounds}", "");
+            }
+        }
+    }
+    if rows.len() > MOST_ENTITIES {
+        let _ = writeln!(text, "  and {} more, in the HTML and JSON reports", rows.len() - MOST_ENTITIES);
+    }
+    text
+}
+
+fn timeline(report: &Report) -> String {
+    let Some((timeline, class)) = report.timeline.as_ref().zip(leading_class(report)) else { return String::new() };
+    let (title, name) = (format!("By {}", timeline.unit), &report.labels.names()[class]);
+    let mut text = format!("\n{title:<19}{:>8}  estimated share {name}\n", "posts");
+    for period in &timeline.periods {
+        let bar = period.figures.of_class.get(class).map_or(String::new(), |share| {
+            let bar = "█".repeat((share.estimate * BAR as f64).round() as usize);
+            format!("  {:>3.0}% {:<10} {bar}", 100.0 * share.estimate, interval(share, whole_points))
+        });
+        let _ =
+            writeln!(text, "  {:<17}{:>8}{}", timeline.name(period), thousands(period.figures.posts), bar.trim_end());
+    }
+    text
+}
+
+fn agreement(report: &Report) -> String {
+    let agreement = &report.survey.agreement;
+    if agreement.posts == 0 {
+        return String::new();
+    }
+    let mut text = String::from("\nAgreement between reviewers, by label\n");
+    for [label, cells @ ..] in
+        [methods::AGREEMENT_COLUMNS.map(String::from)].into_iter().chain(methods::agreement_rows(agreement))
+    {
+        let _ = writeln!(text, "  {}{}", padded(&label, 17), cells.map(|cell| format!("{cell:>15}")).concat());
+    }
+    text.extend(methods::confusion(agreement).map(|sentence| textwrap::fill(&sentence, WIDTH) + "\n"));
     text
 }
 

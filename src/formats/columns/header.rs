@@ -13,7 +13,10 @@ use crate::text::display::one_line;
 pub const HEADER_ROWS: usize = 30;
 
 /// What an export says beside its posts, which is not read back.
-pub const EXPORT_ONLY: [&str; 6] = ["relevance", "source", "close_call", "margin", "scores", "verbatim"];
+pub const EXPORT_ONLY: [&str; 9] =
+    ["relevance", "source", "close_call", "margin", "scores", "verbatim", DECIDED[0], DECIDED[1], DECIDED[2]];
+/// Of a label that a reviewer gave.
+pub const DECIDED: [&str; 3] = ["decided_by", "decided_at", "decided_how"];
 
 #[derive(Clone, Debug, Default)]
 pub struct Columns {

@@ -27,6 +27,13 @@ pub struct Layout {
 }
 
 impl Layout {
+    /// The columns' names, whatever their order and their letter case.
+    pub fn header(&self) -> Vec<String> {
+        let mut names = Vec::from_iter(self.names.iter().map(|name| name.to_lowercase()));
+        names.sort();
+        names
+    }
+
     pub fn is_json(&self) -> bool {
         self.format.contains("JSON")
     }

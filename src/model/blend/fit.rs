@@ -1,21 +1,38 @@
 //! Learns a project's weights on top of the experts.
 
+use super::class_shares;
 use super::experts::Experts;
-use super::hunts;
 use super::linear::Linear;
 use super::problem::Problem;
 use super::tuning::Tuning;
-use crate::model::Training;
+use crate::model::contract::HeldOut;
+use crate::model::{Origin, Training, softmax};
 use crate::numbers::add_scaled;
 use crate::table::Table;
 
-/// The weights, and the words' correlation coefficients.
-pub fn fit(training: &Training, experts: &Experts) -> (Linear<Table>, Table) {
+pub struct Fit {
+    pub model: Linear<Table>,
+    /// The words' correlation coefficients.
+    pub correlations: Table,
+    pub held_out: HeldOut,
+}
+
+pub fn fit(training: &Training, experts: &Experts) -> Fit {
     let problem = Problem::new(training, experts);
-    let tuning = Tuning::choose(&problem);
+    let (tuning, validated) = Tuning::choose(&problem);
     let solution = problem.solve(&Vec::from_iter(0..problem.len()), tuning.freedom);
+    let correction = class_shares::correction(&problem, &solution, &tuning);
     let mut model = problem.fold_into_one_table(&solution);
     model.scale(tuning.sharpness);
-    add_scaled(&mut model.bias, &hunts::correction(&problem, &solution, &tuning), 1.0);
-    (model, problem.correlations(&solution.counts))
+    add_scaled(&mut model.bias, &correction, 1.0);
+
+    let mut held_out = HeldOut::new();
+    for (example, scores) in validated {
+        if let Origin::Offered(post) = problem.origin(example) {
+            let mut corrected = correction.clone();
+            add_scaled(&mut corrected, &scores, tuning.sharpness);
+            held_out.insert(post, softmax(corrected));
+        }
+    }
+    Fit { model, correlations: problem.correlations(&solution.counts), held_out }
 }

@@ -1,11 +1,11 @@
 //! The default model: logistic regression on terms weighted by their correlation coefficients,
 //! fitted on top of the starter. What is learned folds into one table of weights.
 
+mod class_shares;
 mod descriptions;
 mod experts;
 mod features;
 mod fit;
-mod hunts;
 mod linear;
 mod lookup;
 mod matrix;
@@ -21,6 +21,7 @@ use serde::{Deserialize, Serialize};
 use self::experts::Experts;
 use self::linear::Linear;
 use self::score::summer;
+use super::contract::HeldOut;
 use super::{Model, Options, Scorer, Term, Training, softmax};
 use crate::post::Post;
 use crate::table::Table;
@@ -42,15 +43,22 @@ impl Blend {
 
 impl Model for Blend {
     fn fit(training: &Training, options: &Options) -> Self {
+        Blend::fit_and_test(training, options).0
+    }
+
+    /// Choosing the regularisation is a cross-validation already.
+    fn fit_and_test(training: &Training, options: &Options) -> (Self, HeldOut) {
         let experts = Experts::for_training(training, options.starter);
-        let (plain, correlations) = fit::fit(training, &experts);
+        let fit::Fit { model: plain, correlations, mut held_out } = fit::fit(training, &experts);
         let encoded = options.encoder.as_deref().and_then(|encoder| {
             let training = training.with_vectors();
             let mut posts = training.examples.iter().map(|example| &example.post).chain(&training.queued);
             let experts = experts.with_encoder(encoder, posts.next()?.vector.len(), &training);
-            Some(fit::fit(&training, &experts).0.ready_to_score())
+            let encoded = fit::fit(&training, &experts);
+            held_out.extend(encoded.held_out);
+            Some(encoded.model.ready_to_score())
         });
-        Blend { plain: plain.ready_to_score(), encoded, correlations }
+        (Blend { plain: plain.ready_to_score(), encoded, correlations }, held_out)
     }
 
     fn scorer(&self) -> Scorer<'_> {

@@ -11,7 +11,7 @@ use super::linear::Linear;
 use super::matrix::Matrix;
 use crate::model::correlation::Counts;
 use crate::model::solver::{Rows, Target, Weights, solve};
-use crate::model::{Example, Training, softmax, zeros};
+use crate::model::{Example, Origin, Training, softmax, zeros};
 use crate::numbers::add_scaled;
 use crate::post::{Post, Scores};
 use crate::table::{Key, Table};
@@ -24,6 +24,9 @@ const SHARE_INERTIA: f32 = 100.0;
 const BIAS_DOUBT: f32 = 0.5;
 /// The descriptions are judged on an even sample of at most this many labels.
 const MOST_EVIDENCE: usize = 2000;
+/// A bulk decision is one rule, so its posts together count only as their number to this power: 1,000 as 8. With a square
+/// root, a wrong rule spoiled the expected accuracy in `benches/estimates`.
+const BULK_GROWTH: f32 = 0.3;
 
 pub struct Problem<'a> {
     classes: usize,
@@ -44,7 +47,7 @@ pub struct Problem<'a> {
 struct Distinct<'a> {
     example: &'a Example,
     importance: f32,
-    is_hunted: bool,
+    origin: Origin,
 }
 
 pub struct Solution {
@@ -54,13 +57,17 @@ pub struct Solution {
     weights: Weights,
 }
 
+fn weight(origin: Origin) -> f32 {
+    if let Origin::Bulk(posts) = origin { (posts as f32).powf(BULK_GROWTH - 1.0) } else { 1.0 }
+}
+
 /// One example for each label of a group of duplicates, so that retweets do not swamp the rest.
 /// Together they count as the logarithm of their number.
 fn without_duplicates(training: &Training) -> Vec<Distinct<'_>> {
     let (mut grouper, mut places, mut sizes) = (Grouper::default(), HashMap::default(), HashMap::default());
     let mut distinct = Vec::new();
     for (at, example) in training.examples.iter().enumerate() {
-        let group = grouper.unit(&example.post, at as i64);
+        let group = (grouper.unit(&example.post, at as i64), matches!(training.origin(at), Origin::Bulk(_)));
         let place = *places.entry((group, example.class)).or_insert_with(|| {
             distinct.push((at, group, 0.0));
             distinct.len() - 1
@@ -72,8 +79,8 @@ fn without_duplicates(training: &Training) -> Vec<Distinct<'_>> {
         .into_iter()
         .map(|(at, group, copies)| Distinct {
             example: &training.examples[at],
-            importance: copies / sizes[&group] * (1.0 + sizes[&group].ln()),
-            is_hunted: training.hunted.contains(&at),
+            importance: copies / sizes[&group] * (1.0 + sizes[&group].ln()) * weight(training.origin(at)),
+            origin: training.origin(at),
         })
         .collect()
 }
@@ -141,8 +148,7 @@ impl<'a> Problem<'a> {
                 described,
             }
         };
-        // A hunt sees only the posts that fit a description best, which says nothing of the rest.
-        let posts = self.not_hunted();
+        let posts = self.representative();
         let posts = posts.iter().copied().step_by(posts.len().div_ceil(MOST_EVIDENCE).max(1));
         let (change, bias) = trust::correction(&Vec::from_iter(posts.map(evidence)), self.classes);
         add_scaled(&mut self.bias, &bias, 1.0);
@@ -167,12 +173,21 @@ impl<'a> Problem<'a> {
         self.examples.len()
     }
 
-    pub fn not_hunted(&self) -> Vec<usize> {
-        (0..self.len()).filter(|&post| !self.examples[post].is_hunted).collect()
+    pub fn origin(&self, post: usize) -> Origin {
+        self.examples[post].origin
     }
 
-    pub fn hunted(&self) -> impl Iterator<Item = usize> {
-        (0..self.len()).filter(|&post| self.examples[post].is_hunted)
+    pub fn importance(&self, post: usize) -> f32 {
+        self.examples[post].importance
+    }
+
+    pub fn examples_where(&self, is_wanted: impl Fn(Origin) -> bool) -> Vec<usize> {
+        (0..self.len()).filter(|&post| is_wanted(self.origin(post))).collect()
+    }
+
+    /// Without the examples of hunts and bulk decisions. Those were sought for one label, and say nothing of the rest.
+    pub fn representative(&self) -> Vec<usize> {
+        self.examples_where(|origin| matches!(origin, Origin::Given | Origin::Offered(_)))
     }
 
     pub fn queued(&self) -> Range<usize> {

@@ -4,7 +4,7 @@
 
 use super::experts::Experts;
 use super::features::{Block, LINK};
-use super::fit::fit;
+use super::fit::{Fit, fit};
 use super::matrix::Matrix;
 use super::parts::fingerprint;
 pub use super::parts::{Part, has_seen};
@@ -29,7 +29,7 @@ fn build_part(mut examples: Vec<Example>) -> Part<Packed> {
 
     examples.iter_mut().for_each(|example| example.post.text = anonymous(&example.post.text, LINK).into());
     let training = Training { examples, ..Training::default() };
-    let (model, correlations) = fit(&training, &Experts::for_training(&training, false));
+    let Fit { model, correlations, .. } = fit(&training, &Experts::for_training(&training, false));
 
     let matrix = Matrix::new(training.examples.iter().map(|example| &example.post));
     let mut posts_with = Table::new(1);

@@ -1,10 +1,10 @@
 //! Chooses regularisation and calibration by cross-validation on the project's own labels.
 
 use super::problem::Problem;
-use crate::model::softmax;
+use crate::model::contract::{FEWEST_TESTED, MOST_TESTED, TEST_FOLDS};
+use crate::model::{Origin, softmax};
 use crate::post::Scores;
 
-const FOLDS: usize = 3;
 /// With fewer labels the choice is noise. With more, the defaults do as well and save two thirds of the time.
 const EXAMPLES: std::ops::RangeInclusive<usize> = 100..=5000;
 const FREEDOMS: [f32; 3] = [1.0, 0.6, 1.6];
@@ -20,33 +20,53 @@ pub struct Tuning {
     pub sharpness: f32,
 }
 
+/// Examples by their places, with their scores from a solution that did not see them.
+type Validated = Vec<(usize, Scores)>;
+
 impl Tuning {
-    pub fn choose(problem: &Problem) -> Tuning {
+    /// Also returns the scores of the cross-validation, for as many offered examples as it could afford.
+    pub fn choose(problem: &Problem) -> (Tuning, Validated) {
         let freedoms = if problem.classes() > 4 { &FREEDOMS_FOR_MANY[..] } else { &FREEDOMS };
-        let (all, default) = (0..problem.len(), Tuning { freedom: freedoms[0], sharpness: 1.0 });
-        if !EXAMPLES.contains(&all.len()) {
-            return default;
+        let default = Tuning { freedom: freedoms[0], sharpness: 1.0 };
+        // A bulk label says nothing of how often the model is right.
+        let read = problem.examples_where(|origin| !matches!(origin, Origin::Bulk(_)));
+        if read.len() < *EXAMPLES.start() {
+            return (default, Vec::new());
+        } else if read.len() > *EXAMPLES.end() {
+            let offered = problem.examples_where(|origin| matches!(origin, Origin::Offered(_)));
+            let latest = &offered[offered.len().saturating_sub(MOST_TESTED.min(read.len() / TEST_FOLDS))..];
+            return (
+                default,
+                if latest.len() < FEWEST_TESTED { Vec::new() } else { validate(problem, latest, freedoms[0]) },
+            );
         }
-        let trials = freedoms.iter().flat_map(|&freedom| {
-            let fold = |fold| {
-                let (held_out, rest): (Vec<usize>, Vec<usize>) = all.clone().partition(|post| post % FOLDS == fold);
-                let solution = problem.solve(&rest, freedom);
-                held_out.into_iter().map(move |post| (problem.score(post, &solution), problem.class(post)))
-            };
-            let scored = Vec::from_iter((0..FOLDS).flat_map(fold));
-            (10..36)
-                .map(move |twentieths| Tuning { freedom, sharpness: twentieths as f32 / 20.0 })
-                .map(move |tuning| (tuning.loss(&scored), tuning))
-        });
-        trials.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(default, |best| best.1)
+        let trial = |&freedom: &f32| {
+            let fold = |fold| Vec::from_iter(read.iter().copied().skip(fold).step_by(TEST_FOLDS));
+            let validated = Vec::from_iter((0..TEST_FOLDS).flat_map(|at| validate(problem, &fold(at), freedom)));
+            let tunings = (10..36).map(|twentieths| Tuning { freedom, sharpness: twentieths as f32 / 20.0 });
+            let losses = tunings.map(|tuning| (tuning.loss(problem, &validated), tuning));
+            losses.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(loss, tuning)| (loss, (tuning, validated)))
+        };
+        freedoms
+            .iter()
+            .filter_map(trial)
+            .min_by(|a, b| a.0.total_cmp(&b.0))
+            .map_or((default, Vec::new()), |best| best.1)
     }
 
-    fn loss(&self, scored: &[(Scores, usize)]) -> f32 {
-        let surprise = |(scores, class): &(Scores, usize)| {
-            -softmax(scores.iter().map(|score| score * self.sharpness).collect())[*class].ln()
+    fn loss(&self, problem: &Problem, scored: &Validated) -> f32 {
+        let surprise = |(example, scores): &(usize, Scores)| {
+            -softmax(scores.iter().map(|score| score * self.sharpness).collect())[problem.class(*example)].ln()
         };
         let penalty =
             RELUCTANCE.freedom * self.freedom.ln().powi(2) + RELUCTANCE.sharpness * self.sharpness.ln().powi(2);
         scored.iter().map(surprise).sum::<f32>() + penalty
     }
+}
+
+/// `held_out` is sorted.
+fn validate(problem: &Problem, held_out: &[usize], freedom: f32) -> Validated {
+    let rest = Vec::from_iter((0..problem.len()).filter(|example| held_out.binary_search(example).is_err()));
+    let solution = problem.solve(&rest, freedom);
+    held_out.iter().map(|&example| (example, problem.score(example, &solution))).collect()
 }

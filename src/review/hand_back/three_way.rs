@@ -82,6 +82,7 @@ fn entry(answer: &Answer, asked_for: Reason) -> Entry {
     let how = match sent {
         _ if answer.is_accepted => How::Accepted,
         Some(Sent::Audit | Sent::SecondOpinion) => How::Blind,
+        Some(sent) if sent.has_label() => How::Edited,
         _ => How::File,
     };
     let annotator = answer.annotator.clone().unwrap_or_default();
@@ -107,8 +108,11 @@ fn fate(answer: &Answer, reason: Reason, standing: &Standing, reviewer: &str) ->
         _ => {}
     }
     let is_decided_since = ruling.is_some_and(is_new);
+    let is_unprompted = !answer.is_accepted && answer.reference.is_none_or(|reference| reference.sent == Sent::Audit);
     match now {
         None => Fate::Record,
+        // A reading counts for more than a bulk label or an accepted guess, whether it agrees or not.
+        Some(_) if is_unprompted && standing.label().is_some_and(|now| now.reading.is_none()) => Fate::Record,
         // An accepted guess replaces no person's label, however old.
         Some(now) if now != answer.label && (is_decided_since || answer.is_accepted) => Fate::Conflict(now),
         Some(now) if now != answer.label => Fate::Record,

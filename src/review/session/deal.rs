@@ -98,7 +98,7 @@ impl Session {
             Mode::Queue { last, since } => {
                 let offer = |candidate: &Candidate| Dealt {
                     post: candidate.seq,
-                    reason: if candidate.tier < Tier::Confident { Reason::CloseCall } else { Reason::Browse },
+                    reason: if candidate.tier < Tier::Confident { Reason::CloseCall } else { Reason::Confident },
                 };
                 let is_due = |candidate: &&Candidate| candidate.tier <= *last && candidate.skipped <= *since;
                 self.snapshot.head.iter().filter(is_due).map(offer).collect()
@@ -116,11 +116,15 @@ impl Session {
     }
 
     fn is_open(&self, Dealt { post, reason }: Dealt) -> Result<bool> {
+        let standing = self.project.standing_on(post)?;
+        if reason == Reason::Audit {
+            return Ok(standing.reading().is_none() && standing.verdicts.iter().all(|verdict| verdict.reason != reason));
+        }
         let is_answer =
             |verdict: &Verdict| verdict.action != Action::Skip || reason.is_blind() && verdict.reason == reason;
         let counts =
             |verdict: &&Verdict| reason != Reason::SecondOpinion || verdict.author.person() == (&self.reviewer, "");
-        Ok(!self.project.standing_on(post)?.verdicts.iter().filter(counts).any(is_answer))
+        Ok(!standing.verdicts.iter().filter(counts).any(is_answer))
     }
 
     /// None if the post has been taken out of the project.

@@ -33,7 +33,6 @@ struct Change {
     /// How many queued posts it stands for, and what the model says of them.
     covers: usize,
     is_close: bool,
-    error_probability: f64,
 }
 
 impl Tail {
@@ -66,7 +65,6 @@ impl Tail {
                     skipped: skip.map_or(0, |skip| skip.step),
                     covers: candidate.map_or(1, |candidate| candidate.covers as usize),
                     is_close: classifier.is_close(&prediction),
-                    error_probability: classifier.confidence(&prediction).map_or(0.0, |chance| 1.0 - f64::from(chance)),
                 })
             };
             let posts = project.posts_decided_since(place, MOST_FOLLOWED)?.into_iter();
@@ -85,7 +83,7 @@ impl Tail {
         of_group.any(|change| change.now.is_a_persons() || change.skipped > skipped_after)
     }
 
-    /// The survey's counts, brought up to date.
+    /// The survey's counts, brought up to date. The expected accuracy waits for the next survey.
     pub fn applied_to(&self, mut counts: Counts) -> Counts {
         for change in self.changes.values().filter(|change| change.before != change.now) {
             counts.move_posts(1, change.before, change.now);
@@ -98,8 +96,6 @@ impl Tail {
             if change.is_close {
                 counts.close_calls = counts.close_calls.saturating_add_signed(gained);
             }
-            counts.expected_errors =
-                counts.expected_errors.map(|errors| errors + change.error_probability * gained as f64);
         }
         counts
     }

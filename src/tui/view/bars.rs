@@ -6,6 +6,7 @@ use ratatui::style::{Style, Stylize};
 use ratatui::text::{Line, Span};
 
 use crate::label::Source;
+use crate::review::counts::Outlook;
 use crate::review::session::Mode;
 use crate::store::Reason;
 use crate::text::display::{count, one_line, thousands};
@@ -47,13 +48,11 @@ pub fn progress(app: &App, frame: &mut Frame, area: Rect) {
         _ => {
             let decided = counts.of(Source::Human);
             let mut text = format!("{} decided · {} left", thousands(decided), count(counts.close_calls, "close call"));
-            let basis = if counts.is_audited() { "with audit" } else { "estimate" };
-            text.extend(
-                counts
-                    .expected_accuracy()
-                    .filter(|_| counts.queued() > 0)
-                    .map(|share| format!(" · about {:.0}% right ({basis})", 100.0 * share)),
-            );
+            match counts.forecast.and_then(|forecast| forecast.accuracy.bounds()) {
+                _ if counts.unread() == 0 => {}
+                Some((low, high)) => text += &format!(" · {:.0}% to {:.0}% right", 100.0 * low, 100.0 * high),
+                None => text += " · accuracy not known yet",
+            }
             (decided, decided + counts.close_calls, text)
         }
     };
@@ -71,17 +70,21 @@ pub fn progress(app: &App, frame: &mut Frame, area: Rect) {
 /// How far the target is, or that it is time to stop.
 pub fn outlook(app: &App) -> Option<(String, bool)> {
     let counts = app.session.counts();
-    let reviews = counts.reviews_to_target.filter(|_| counts.queued() > 0 && app.session.blind_progress().is_none());
+    let outlook = counts.outlook().filter(|_| app.session.blind_progress().is_none());
     let (target, audit) = (100.0 * counts.target, app.keys.hint(Command::Audit).0);
-    Some(match reviews {
-        Some(0) if counts.is_audited() => {
-            (format!("The audit says that {target:.0}% is reached: you can stop here"), true)
+    Some(match outlook {
+        Some(Outlook::Reached) => (format!("{target:.0}% is reached: you can stop here"), true),
+        Some(Outlook::ProbablyReached) => {
+            (format!("{target:.0}% is probably reached: press {audit} to check with an audit"), true)
         }
-        Some(0) => (format!("{target:.0}% is probably reached: press {audit} to check with an audit"), true),
+        Some(Outlook::OutOfReach) => {
+            (format!("Too many bulk labels seem wrong for {target:.0}%: undo or mend them"), true)
+        }
         _ if app.session.has_stopped_paying() => {
             (format!("Your reviews now change few labels: press {audit} to check with an audit"), true)
         }
-        reviews => (format!("about {} to {target:.0}%", count(reviews?, "review")), false),
+        Some(Outlook::Ahead(reviews)) => (format!("{reviews} reviews until {target:.0}%"), false),
+        None => return None,
     })
 }
 

@@ -46,13 +46,12 @@ fn summary(app: &App) -> (&'static str, String) {
     for (source, how) in sources.into_iter().filter(|&(source, _)| counts.of(source) > 0) {
         text += &format!("{:>12} {how}\n", thousands(counts.of(source)));
     }
-    if let Some(share) = counts.expected_accuracy().filter(|_| counts.of(Source::Model) > 0) {
-        let basis = if counts.is_audited() {
-            "Going by the audit"
-        } else {
-            "By the model's own estimate, which an audit would check"
-        };
-        text += &format!("{basis}, about {:.0}% are right.\n", 100.0 * share);
+    match counts.forecast.and_then(|forecast| forecast.accuracy.bounds()) {
+        _ if counts.unread() == 0 => {}
+        Some((low, high)) => {
+            text += &format!("Going by your reviews, {:.0}% to {:.0}% are right.\n", 100.0 * low, 100.0 * high)
+        }
+        None => text += "How many are right is not known yet. An audit would measure it.\n",
     }
     text += "\nTo save them, quit and run: closecall export -o labelled.csv\n";
     if counts.close_calls > 0 {

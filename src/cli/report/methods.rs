@@ -1,0 +1,66 @@
+//! How the labels were made, as a paragraph that a paper can take over.
+
+use crate::cli::wording;
+use crate::label::Source;
+use crate::report::Report;
+use crate::review::agreement::{Agreement, Confused};
+use crate::text::display::{count, thousands};
+
+const MOST_CONFUSIONS: usize = 8;
+
+/// It is of the whole project, whatever part the report is of.
+pub fn paragraph(report: &Report) -> String {
+    let (survey, counts) = (&report.survey, &report.survey.counts);
+    let sources = [
+        (counts.of(Source::Human) - counts.unread_decisions, "labelled one by one by reviewers"),
+        (counts.unread_decisions, "labelled in bulk or by accepting the model's guesses"),
+        (counts.of(Source::Imported), "imported with a label"),
+        (counts.of(Source::Duplicate), "given the label of a duplicate"),
+        (counts.of(Source::Model), "labelled by the model"),
+    ];
+    let sources =
+        sources.iter().filter(|source| source.0 > 0).map(|(posts, how)| format!("{} {how}", thousands(*posts)));
+    let mut text = format!(
+        "{} were coded with closecall {}, with the labels {}: {}. The model was {}.",
+        count(counts.posts, "post"),
+        env!("CARGO_PKG_VERSION"),
+        report.labels.names().join(", "),
+        super::phrases::listed(&Vec::from_iter(sources)),
+        wording::model(survey),
+    );
+    if let Some(audit) = wording::audit(counts) {
+        text += &format!(
+            " Posts that nobody had read were drawn at random for a blind audit, with known chances ({audit}). Shares \
+             combine the model's probabilities with the audit's answers by prediction-powered inference, and those of \
+             small groups are shrunk towards the model's. Intervals are at 95%."
+        );
+    } else if counts.unread() > 0 {
+        text += " No audit was made.";
+    }
+    if counts.forecast.is_some() {
+        text += &format!(" In the end, {}.", wording::accuracy(survey));
+    }
+    match wording::agreement(&survey.agreement) {
+        Some(agreement) => text + &format!(" Agreement between reviewers: {agreement}."),
+        None => text + " No post had two reviewers, so agreement was not measured.",
+    }
+}
+
+pub const AGREEMENT_COLUMNS: [&str; 5] = ["Label", "Given by any", "Given by all", "Alpha", "95% interval"];
+
+/// A row for each label.
+pub fn agreement_rows(agreement: &Agreement) -> impl Iterator<Item = [String; 5]> {
+    agreement.by_label.iter().map(|label| {
+        let alpha = label.alpha.map_or("undefined".into(), |alpha| format!("{:.2}", alpha.estimate));
+        let interval = label.alpha.and_then(|alpha| alpha.bounds()).map(|(low, high)| format!("{low:.2} to {high:.2}"));
+        [label.label.clone(), thousands(label.posts), thousands(label.agreed), alpha, interval.unwrap_or_default()]
+    })
+}
+
+pub fn confusion(agreement: &Agreement) -> Option<String> {
+    let pair = |Confused { labels: [first, second], posts }: &Confused| {
+        format!("{first} and {second} on {}", count(*posts, "post"))
+    };
+    let pairs = Vec::from_iter(agreement.confusion.iter().take(MOST_CONFUSIONS).map(pair));
+    (!pairs.is_empty()).then(|| format!("Reviewers were split most often between {}.", pairs.join("; ")))
+}

@@ -1,0 +1,9 @@
+//! Audits: drawing one, reading what it found, and adding several up.
+
+mod combined;
+mod draw;
+mod findings;
+
+pub use combined::Audits;
+pub use draw::resume_or_draw;
+pub use findings::{Measured, open_posts, worked_posts};

@@ -1,0 +1,67 @@
+//! How far a model's doubts can be believed, going by reviewed posts that it was not trained on.
+//!
+//! The constants were chosen with `benches/estimates`.
+
+use std::collections::BTreeMap;
+
+use foldhash::{HashMap, HashSet};
+use serde::{Deserialize, Serialize};
+
+use crate::label::Label;
+use crate::measure::calibration::{Calibration, Outcome, Prior};
+use crate::model::Classifier;
+use crate::post::Prediction;
+use crate::store::{PersonsLabel, Seq};
+
+/// There are grounds for an expected accuracy from this many reviews on, or this many audit answers among fewer.
+pub const FEWEST_REVIEWS: usize = 180;
+const FEWEST_AUDITED: usize = 50;
+/// Close calls say little of the posts that the model is sure of. However many, they count as this many audit answers.
+const WORTH_OF_CLOSE_CALLS: f64 = 45.0;
+/// A young model is too sure of itself: by this, over the number of its reviews, in log odds.
+const YOUTH: f64 = 35.0;
+const OF_PROBABILITIES: Prior = Prior { offset: 0.0, offset_std: 0.35, slope_std: 0.15 };
+const OF_OTHER_SCORES: Prior = Prior { offset: 0.0, offset_std: 2.0, slope_std: 1.0 };
+/// The model has learned from the bulk labels, so it doubts them less than it should.
+const OF_BULK_LABELS: Prior = Prior { offset: 0.45, offset_std: 1.0, slope_std: 0.3 };
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Evidence {
+    /// How many posts it rests on.
+    pub tested: usize,
+    pub of_guesses: Calibration,
+    pub of_bulk_labels: Calibration,
+}
+
+impl Evidence {
+    /// `tested` has a prediction for each post from a model that did not see it. None if they are too few.
+    pub fn new(
+        classifier: &Classifier,
+        tested: &BTreeMap<Seq, Prediction>,
+        labels: &HashMap<Seq, PersonsLabel>,
+        audited: &HashSet<Seq>,
+    ) -> Option<Self> {
+        let close_calls = tested.keys().filter(|post| !audited.contains(post)).count();
+        let has_enough_reviews = tested.len() >= FEWEST_REVIEWS && classifier.gives_probabilities();
+        if !has_enough_reviews && tested.len() - close_calls < FEWEST_AUDITED {
+            return None;
+        }
+        let weight_of_close_call = WORTH_OF_CLOSE_CALLS / (WORTH_OF_CLOSE_CALLS + close_calls as f64);
+        let outcome = |post: &Seq, guess: Label| Outcome {
+            doubt: 1.0 - classifier.chance_of(guess, &tested[post]),
+            is_wrong: guess != labels[post].label,
+            weight: if audited.contains(post) { 1.0 } else { weight_of_close_call },
+        };
+        let of_guesses = Vec::from_iter(tested.iter().map(|(post, prediction)| outcome(post, prediction.label())));
+        let of_bulk_labels = tested.keys().filter_map(|post| Some(outcome(post, labels[post].bulk_before_reading?)));
+        let prior = match classifier.gives_probabilities() {
+            true => Prior { offset: YOUTH / tested.len().max(FEWEST_REVIEWS) as f64, ..OF_PROBABILITIES },
+            false => OF_OTHER_SCORES,
+        };
+        Some(Evidence {
+            tested: tested.len(),
+            of_guesses: Calibration::fit(&of_guesses, prior),
+            of_bulk_labels: Calibration::fit(&Vec::from_iter(of_bulk_labels), OF_BULK_LABELS),
+        })
+    }
+}
