@@ -9,7 +9,7 @@ use crate::import::{ImportOptions, Tally, import};
 use crate::label::Labels;
 use crate::progress::Reporter;
 use crate::review::questions;
-use crate::store::{Flags, Project, Question, TakenBack};
+use crate::store::{Flags, Precedent, Project, Question, TakenBack};
 
 /// Adds the posts of files to a project.
 #[derive(Default)]
@@ -52,7 +52,10 @@ impl Import {
             project.reload()?;
             self.labels.iter().try_for_each(|labels| project.set_labels(labels))?;
             let last = project.last_import(&lasting_path(file), self.background)?.filter(|_| file.is_file());
-            let flags = self.flags_over(last.as_ref().map(|last| last.flags.clone()).unwrap_or_default());
+            let flags = self.flags_over(match &last {
+                Some(last) => last.flags.clone(),
+                None => self.flags_of_same_columns(project, file, progress)?,
+            });
             if let Some(last) = last.filter(|last| !last.has_row_keys && last.flags != flags) {
                 // Only read as it was then does each row show which post it is.
                 self.learn_row_keys(project, file, last.flags)?;
@@ -65,6 +68,34 @@ impl Import {
             let tally = import(project, input, options, |line, why| why.report(&name, line, &reading, progress))?;
             Ok(Imported { name, tally })
         })
+    }
+
+    /// Those of the latest file with the same columns. A pipe cannot be tried, since it is read only once.
+    fn flags_of_same_columns(&self, project: &Project, file: &Path, progress: &Reporter) -> Result<Flags> {
+        let has_same_columns = |earlier: &Precedent| {
+            let reading = self.reading_with(&earlier.flags, Vec::new());
+            Input::open(file, &reading, &Reporter::default())
+                .is_ok_and(|input| input.layout().header() == earlier.header)
+        };
+        let mut with_flags = project
+            .precedents(self.background)?
+            .into_iter()
+            .filter(|earlier| file.is_file() && earlier.flags != Flags::default());
+        let Some(Precedent { path, flags, .. }) = with_flags.find(has_same_columns) else {
+            return Ok(Flags::default());
+        };
+        if self.flags_over(flags.clone()) != self.flags_over(Flags::default()) {
+            let way_out = if self.flags_over(flags.clone()).ignore_labels && !self.background {
+                " Its labels are ignored, unless you add --label-column NAME."
+            } else {
+                ""
+            };
+            progress.note(format_args!(
+                "{} has the columns of {path}, and is read with the same flags.{way_out}",
+                file.display()
+            ));
+        }
+        Ok(flags)
     }
 
     /// The flags of the file's last import, with those that are given now in place of theirs.

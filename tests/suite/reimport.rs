@@ -204,3 +204,16 @@ fn the_author_and_time_tell_a_post_whose_id_is_gone_even_on_two_rows() {
         folder.ok("import b.csv").says(&["0 added, 3 already there"]);
     }
 }
+
+#[test]
+fn a_file_with_the_same_columns_is_read_with_the_same_flags() {
+    let folder = Folder::new();
+    folder.write("week1.csv", "Said,Firm,Mood,When\nLate again,Acme,0,03/04/2024\n");
+    folder.write("week2.csv", "when;said;firm;mood\n05/04/2024;Lovely crew;Zenith;4\n");
+    folder.write("other.csv", "Said,Firm\nWhich gate?,Acme\n");
+    let columns = "--text-column Said --entity-column Firm --label-column Mood --time-column When";
+    folder.ok(&format!("import week1.csv {columns} --date-order dmy --label-map 0=negative,4=positive"));
+    folder.ok("import week2.csv").says(&["has the columns of", "week1.csv"]);
+    assert_eq!(folder.exported("entity label source time")[1], "Zenith|positive|imported|2024-04-05T00:00:00");
+    folder.fails("import other.csv", &["no text column"]);
+}
