@@ -96,7 +96,17 @@ impl Label {
                     "a decision log is merged as it is: leave out --label-map and the flags for answers",
                 ));
             }
-            let Taken { decisions: recorded, changes, already_there } = exchange::merge(project, input)?;
+            let Taken { decisions: recorded, changes, already_there, notes, audits, foreign_audits } =
+                exchange::merge(project, input)?;
+            if notes + audits > 0 {
+                say(format_args!("Recorded {} and {}.", count(audits, "audit"), count(notes, "note")))?;
+            }
+            if foreign_audits > 0 {
+                note(format_args!(
+                    "Left out {} of posts that are not here; import the same files, and merge again.",
+                    count(foreign_audits, "audit")
+                ));
+            }
             if !changes.is_empty() {
                 let names = project.labels().names().join(", ");
                 let questions = Vec::from_iter(project.questions()?.into_iter().skip(1).map(|question| question.name));

@@ -4,6 +4,7 @@ mod common;
 mod table;
 mod terminal;
 
+mod audits;
 mod bad_input;
 mod codebooks;
 mod commands;

@@ -7,6 +7,7 @@ use crate::table::Table;
 
 const FORMAT_1: &str = include_str!("../fixtures/format_1.sql");
 const FORMAT_2: &str = include_str!("../fixtures/format_2.sql");
+const FORMAT_3: &str = include_str!("../fixtures/format_3.sql");
 
 fn project(dump: &str) -> Folder {
     let folder = Folder::new();
@@ -22,7 +23,7 @@ pub fn large_project_of_format_1() -> Folder {
     project(&format!("{FORMAT_1}{more}"))
 }
 
-/// Both fixtures hold the same posts, decisions, note, audit and settings.
+/// All fixtures hold the same posts, decisions, note, audit and settings.
 fn opens_whole(folder: &Folder) {
     let posts = folder.rows("export");
     let expected = [
@@ -43,7 +44,8 @@ fn opens_whole(folder: &Folder) {
     assert_eq!((&status["model"], number(&status["margin"])), (&"logreg".into(), 0.3));
     assert_eq!(folder.rows("queue --audit 4").len(), 2, "its audit is half done");
     assert_eq!(pick(&folder.rows("queue --disagreements"), "opinions"), ["ann: negative, bo: neutral"]);
-    assert_eq!(folder.rows("export --decisions").len(), 7);
+    let actions = pick(&folder.rows("export --decisions"), "action");
+    assert_eq!((actions.len(), &actions[7..]), (9, &["audit", "note"].map(String::from)[..]));
     folder.ok("redo --reviewer ann").says(&["Restored neutral on 5"]);
     assert_eq!(Project::open(&folder.path("closecall.db")).unwrap().guidelines().unwrap(), "Sarcasm is negative.");
 }
@@ -69,6 +71,14 @@ fn a_project_of_format_2_opens_whole_and_takes_its_export_back() {
         folder.pipe("label --from -", &edited).ok().says(&["Recorded 1 decision"]);
         assert_eq!(folder.exported("label source")[2], "positive|human");
     }
+}
+
+#[test]
+fn a_project_of_format_3_opens_whole_and_its_log_brings_its_audit_and_note() {
+    opens_whole(&project(FORMAT_3));
+    let folder = Folder::with("posts.csv", include_str!("../fixtures/posts_2.csv"));
+    folder.pipe("label --from -", include_str!("../fixtures/log_3.csv")).ok().says(&["1 audit and 1 note"]);
+    assert_eq!(folder.rows("queue --audit 4").len(), 2, "the audit is half done");
 }
 
 #[test]

@@ -1,32 +1,32 @@
 //! Takes in the rows of another copy's log.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, ensure};
-use foldhash::HashMap;
 
-use super::cells::{parse_step, text_hash};
-use crate::formats::{Input, Record, unguard};
-use crate::label::{Label, check_name};
-use crate::post::PostKey;
+use super::audit;
+use super::cells::{AUDIT, NOTE};
+use super::row::LogRow;
+use crate::formats::Input;
 use crate::review::amend;
-use crate::review::lookup::find;
-use crate::store::{
-    Action, Author, Change, Decision, Edit, Guess, How, Project, Question, Reason, StoredPost, Verdict,
-};
+use crate::store::{Change, Edit, Project, Question};
 
-/// What the rows of a format 1 log are taken to be from, since it does not say.
-const UNNAMED_COPY: &str = "format1";
-
-/// How many of a log's rows were new decisions, new changes to a codebook, or already here.
+/// What was new in a log.
 #[derive(Default)]
 pub struct Taken {
     pub decisions: usize,
-    /// Each in words.
+    /// To a codebook, each in words.
     pub changes: Vec<String>,
+    pub notes: usize,
+    pub audits: usize,
+    /// Audits of posts that this project does not have. They are left out.
+    pub foreign_audits: usize,
+    /// The decisions and changes that were not new.
     pub already_there: usize,
 }
+
+/// A row, and its line.
+type Line<'a> = (usize, LogRow<'a>);
 
 /// Adds a file's rows to the log, all or none.
 pub fn merge(project: &mut Project, input: Input) -> Result<Taken> {
@@ -54,22 +54,27 @@ pub fn merge(project: &mut Project, input: Input) -> Result<Taken> {
             let way_out = "merge a log of all questions, from `export --decisions` with no --question";
             let question = known
                 .with_context(|| format!("{}: its question is not in this project; {way_out}", place(rows[0].0)))?;
-            let (decisions, changes) = project.on_question(&question, |project| merge_rows(project, rows, place))?;
-            taken.decisions += decisions;
-            taken.already_there += rows.len() - decisions - changes.len();
-            taken.changes.extend(changes);
+            project.on_question(&question, |project| {
+                let with_action = |action| rows.iter().filter(move |(_, row)| row.get("action") == Some(action));
+                let rest =
+                    Vec::from_iter(rows.iter().filter(|(_, row)| !matches!(row.get("action"), Some(AUDIT | NOTE))));
+                let (decisions, changes) = merge_rows(project, &rest, place)?;
+                taken.decisions += decisions;
+                taken.already_there += rest.len() - decisions - changes.len();
+                taken.changes.extend(changes);
+                for (line, row) in with_action(NOTE) {
+                    taken.notes += usize::from(project.record_note(&row.note(project).with_context(|| place(*line))?)?);
+                }
+                merge_audits(project, with_action(AUDIT), place, &mut taken)
+            })?;
         }
         Ok(taken)
     })
 }
 
 /// Returns how many decisions were new, and the new changes in words.
-fn merge_rows(
-    project: &mut Project,
-    rows: &[(usize, LogRow)],
-    place: impl Fn(usize) -> String,
-) -> Result<(usize, Vec<String>)> {
-    let (changed, decisions): (Vec<_>, Vec<_>) = rows.iter().partition(|(_, row)| row.get("change").is_some());
+fn merge_rows(project: &mut Project, rows: &[&Line], place: impl Fn(usize) -> String) -> Result<(usize, Vec<String>)> {
+    let (changed, decisions): (Vec<&Line>, Vec<&Line>) = rows.iter().partition(|(_, row)| row.get("change").is_some());
     let (mut changes, mut new_changes) = (Vec::new(), Vec::new());
     for (line, row) in &changed {
         let change = row.change().with_context(|| place(*line))?;
@@ -93,6 +98,34 @@ fn merge_rows(
     Ok((new, new_changes))
 }
 
+fn merge_audits<'a>(
+    project: &Project,
+    rows: impl Iterator<Item = &'a Line<'a>>,
+    place: impl Fn(usize) -> String,
+    taken: &mut Taken,
+) -> Result<()> {
+    // By its step, its time and its number of parts: the first line of each audit, and the parts by their numbers.
+    let mut audits = BTreeMap::<_, (usize, BTreeMap<usize, String>)>::new();
+    for (line, row) in rows {
+        let (step, at) = row.step_and_time().with_context(|| place(*line))?;
+        let (number, length, part) = row.part_of_audit().with_context(|| place(*line))?;
+        audits.entry((step, at, length)).or_insert((*line, BTreeMap::new())).1.insert(number, part);
+    }
+    for ((step, at, length), (line, parts)) in audits {
+        ensure!(
+            parts.len() == length,
+            "{}: this audit has {length} rows, and the file has {} of them",
+            place(line),
+            parts.len()
+        );
+        match audit::from_parts(project, step, at, &Vec::from_iter(parts.into_values())).with_context(|| place(line))? {
+            Some((audit, frame)) => taken.audits += usize::from(project.add_audit(&audit, &frame)?),
+            None => taken.foreign_audits += 1,
+        }
+    }
+    Ok(())
+}
+
 /// A copy of this project cannot have renamed one label to the untouched name of another. A project that was started
 /// from another codebook can, and then its keys mean other labels here.
 fn check_same_start(project: &Project, change: &Change, all: &[Change]) -> Result<()> {
@@ -104,107 +137,4 @@ fn check_same_start(project: &Project, change: &Change, all: &[Change]) -> Resul
         change.subject
     );
     Ok(())
-}
-
-/// The cells of a row that are not empty, by their columns.
-struct LogRow<'a>(HashMap<Cow<'a, str>, String>);
-
-impl<'a> LogRow<'a> {
-    fn new(record: &'a Record, is_guarded: bool) -> Self {
-        let plain = |cell: &str| unguard(cell).filter(|_| is_guarded).unwrap_or(cell).to_owned();
-        let roles = [("id", &record.post.id), ("entity", &record.post.entity), ("label", &record.label)];
-        let cells = record.extra.members().map(|(name, value)| (name, plain(value.as_str())));
-        let cells = cells.chain(roles.map(|(name, cell)| (name.into(), plain(cell))));
-        LogRow(cells.filter(|(_, cell)| !cell.is_empty()).collect())
-    }
-
-    fn get(&self, name: &str) -> Option<&str> {
-        self.0.get(name).map(String::as_str)
-    }
-
-    fn need(&self, name: &str) -> Result<&str> {
-        self.get(name).with_context(|| format!("the {name} is missing"))
-    }
-
-    fn decision(&self, project: &Project, changes: &[Change]) -> Result<Decision> {
-        let label = self.get("label").map(|written| label_of(project, written, changes)).transpose()?;
-        let (label, label_key) = label.unzip();
-        let reason = Reason::from_name(self.need("reason")?)?;
-        let verdict = Verdict {
-            step: parse_step(self.need("step")?)?,
-            post: self.post(project)?.seq,
-            action: Action::from_parts(self.need("action")?, label)?,
-            author: self.author()?,
-            reason,
-            how: self.get("how").map_or(Ok(reason.usual_how()), How::from_name)?,
-        };
-        let reverses = self.get("reverses").map(parse_step).transpose()?;
-        Ok(Decision { verdict, label_key, reverses, at: self.need("at")?.parse()?, guess: self.guess()? })
-    }
-
-    fn change(&self) -> Result<Change> {
-        let [value]: [serde_json::Value; 1] =
-            serde_json::from_str(self.need("change")?).context("the change is damaged")?;
-        let edit = Edit::from_parts(self.need("action")?, &value.to_string()).context("the change is damaged")?;
-        if let Edit::Add { name, .. } | Edit::Rename(name) = &edit {
-            check_name(name, &[]).map_err(anyhow::Error::msg)?;
-        }
-        Ok(Change {
-            step: parse_step(self.need("step")?)?,
-            subject: self.need("label")?.into(),
-            edit,
-            reverses: self.get("reverses").map(parse_step).transpose()?,
-            author: self.author()?,
-            at: self.need("at")?.parse()?,
-        })
-    }
-
-    fn author(&self) -> Result<Author> {
-        Ok(Author {
-            reviewer: self.need("reviewer")?.into(),
-            copy: self.get("copy").unwrap_or(UNNAMED_COPY).into(),
-            annotator: self.get("annotator").unwrap_or_default().into(),
-        })
-    }
-
-    fn guess(&self) -> Result<Guess> {
-        let scores = self.need("scores")?;
-        serde_json::from_str::<Vec<f64>>(scores).context("the scores are not a list of numbers")?;
-        let margin = self.need("margin")?.parse().ok().filter(|margin: &f64| margin.is_finite());
-        Ok(Guess {
-            model: self.need("model")?.into(),
-            label: self.need("model_label")?.into(),
-            margin: margin.context("the margin is not a number")?,
-            scores: scores.into(),
-        })
-    }
-
-    /// By its key or, where the two projects have it from different files, by its id and text.
-    fn post(&self, project: &Project) -> Result<StoredPost> {
-        let key = self.get("post_key").and_then(|key| u64::from_str_radix(key.strip_prefix('p')?, 16).ok());
-        let by_key = key.map(|key| project.post_with_key(PostKey(key as i64))).transpose()?.flatten();
-        let id = self.get("id").unwrap_or_default();
-        let has_its_text =
-            |stored: &StoredPost| self.get("text_hash").is_none_or(|hash| hash == text_hash(&stored.post));
-        let by_id = || find(project, id, self.get("entity").unwrap_or_default()).ok().filter(has_its_text);
-        let found = by_key.filter(|stored| !stored.background).or_else(by_id);
-        found.with_context(|| format!("the post {id:?} is not in this project: import the same files as its reviewer"))
-    }
-}
-
-/// A label and its key here. A key that this project lacks is from one that was started from another version of the
-/// codebook, so it goes by the names that `changes` give it, the latest first.
-fn label_of(project: &Project, key: &str, changes: &[Change]) -> Result<(Label, String)> {
-    if let Some(label) = project.meaning_of_key(key) {
-        return Ok((label.unwrap_or(Label::Irrelevant), key.into()));
-    }
-    let mut later_names = changes.iter().rev().filter_map(|change| match &change.edit {
-        Edit::Rename(name) | Edit::Merge(name) if change.subject == key && !change.is_reversed_in(changes) => {
-            Some(name)
-        }
-        _ => None,
-    });
-    let renamed = later_names.find_map(|name| project.labels().parse(name).ok());
-    let label = renamed.map_or_else(|| project.labels().parse(key), Ok)?;
-    Ok((label, project.label_key(label).into()))
 }

@@ -1,11 +1,13 @@
 //! Gives out the log's rows.
 
 use anyhow::Result;
+use serde_json::json;
 
-use super::cells::{COLUMNS, step_name, text_hash};
+use super::audit;
+use super::cells::{AUDIT, COLUMNS, NOTE, key_name, step_name, text_hash};
 use crate::formats::{Extra, Value};
 use crate::post::Post;
-use crate::store::{Change, Decision, Project, Verdict};
+use crate::store::{Change, Decision, Note, Project, Verdict};
 
 /// Gives `each` every row of the log: its post, and its values in [`COLUMNS`]. The log of the first question has those
 /// of the others too.
@@ -15,9 +17,46 @@ pub fn each_row(project: &mut Project, mut each: impl FnMut(&Post, &Extra) -> Re
     questions.iter().try_for_each(|question| {
         project.on_question(question, |project| {
             each_change(project, &mut each)?;
-            each_decision(project, &mut each)
+            each_decision(project, &mut each)?;
+            each_audit(project, &mut each)
         })
-    })
+    })?;
+    each_note(project, &mut each)
+}
+
+/// An audit takes a row for each of its parts.
+fn each_audit(project: &Project, each: &mut impl FnMut(&Post, &Extra) -> Result<()>) -> Result<()> {
+    for drawn in project.audits_of_any_labels()?.iter().rev() {
+        let parts = audit::to_parts(project, drawn)?;
+        for (number, part) in (1..).zip(&parts) {
+            let cells = [
+                ("action", AUDIT),
+                ("at", &format!("{:.3}", drawn.at)),
+                ("step", &step_name(drawn.step)),
+                ("question", &project.question().key),
+                ("change", &json!([number, parts.len(), part]).to_string()),
+            ];
+            each(&Post::default(), &row_of(cells))?;
+        }
+    }
+    Ok(())
+}
+
+fn each_note(project: &Project, each: &mut impl FnMut(&Post, &Extra) -> Result<()>) -> Result<()> {
+    for Note { step, post, reviewer, at, text } in project.all_notes()? {
+        let stored = project.sure_post(post)?;
+        let cells = [
+            ("action", NOTE),
+            ("reviewer", &reviewer),
+            ("at", &format!("{at:.3}")),
+            ("step", &step_name(step)),
+            ("post_key", &key_name(stored.key)),
+            ("text_hash", &text_hash(&stored.post)),
+            ("change", &json!([text]).to_string()),
+        ];
+        each(&stored.post, &row_of(cells))?;
+    }
+    Ok(())
 }
 
 /// A change has no post. Its `label` is the key of what it changes.
@@ -72,7 +111,7 @@ fn each_decision(project: &Project, each: &mut impl FnMut(&Post, &Extra) -> Resu
             how.name(),
             &author.annotator,
             if author.copy.is_empty() { &this_copy } else { &author.copy },
-            &format!("p{:016x}", stored.key.0),
+            &key_name(stored.key),
             &text_hash(&stored.post),
             &project.question().key,
             "",
