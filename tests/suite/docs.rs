@@ -16,8 +16,10 @@ fn the_documented_commands_run() {
     for page in [include_str!("../../README.md"), include_str!("../../docs/guide.md"), codebooks] {
         let folder = Folder::new();
         let ids = [570306133677760513_u64].into_iter().chain(2..);
-        let rows = String::from_iter(ids.zip(DEMO.lines().skip(1)).map(|(id, row)| format!("{id}\t{row}\n")));
-        folder.write("tweets.csv", format!("id\tCarrier\ttext\n{rows}"));
+        let rows = String::from_iter(
+            ids.zip(DEMO.lines().skip(1)).map(|(id, row)| format!("{id}\t2024-03-{:02}\t{row}\n", 4 + id % 14)),
+        );
+        folder.write("tweets.csv", format!("id\tdate\tCarrier\ttext\n{rows}"));
         folder.write("answers.csv", "id,label\n2,neutral\n");
         ["codebook.csv", "reasons.csv"].iter().for_each(|name| folder.write(name, codebook));
         folder.write("posts.jsonl", "{\"text\":\"hello\"}\n");
