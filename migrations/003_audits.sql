@@ -64,4 +64,9 @@ CREATE UNIQUE INDEX notes_by_post ON notes (post, step);
 
 ALTER TABLE imports ADD COLUMN header TEXT; -- JSON: the names of the file's columns; NULL before format 3
 
+-- HINTS. Each source of a question's hints is a row of `sources`, whose version is 'hints: ' and the question's key.
+-- A hint's label is '' where a server was asked, and its answer was no label.
+
+ALTER TABLE hints ADD COLUMN import INTEGER; -- the one that gave it; NULL for a server's
+
 DELETE FROM derived;

@@ -26,7 +26,7 @@ pub use label::{Label, Labels};
 #[doc(inline)]
 pub use model::{Classifier, Example, ModelName, Options, Term, Terms, Thresholds, Training};
 #[doc(inline)]
-pub use post::{Post, Prediction, Scores};
+pub use post::{Hint, Post, Prediction, Scores};
 
 #[doc(hidden)]
 pub mod cli;

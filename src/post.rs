@@ -1,6 +1,7 @@
 //! A post, and what a model says of it.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use arrayvec::ArrayVec;
 
@@ -41,6 +42,18 @@ pub struct Post<'a> {
     pub title: Cow<'a, str>,
     /// What the project's encoder makes of it, if that is known.
     pub vector: Vec<f32>,
+    /// At most one from each source.
+    pub hints: Vec<Hint>,
+}
+
+/// A label from another model or from a rule. It informs the model, and is never a person's.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Hint {
+    pub source: Arc<str>,
+    /// A place among the labels.
+    pub class: usize,
+    /// From 0 to 1, where the source gives one.
+    pub confidence: Option<f32>,
 }
 
 impl<'a> Post<'a> {
@@ -62,6 +75,7 @@ impl<'a> Post<'a> {
             lang: own(self.lang),
             title: own(self.title),
             vector: self.vector,
+            hints: self.hints,
         }
     }
 }

@@ -128,5 +128,9 @@ fn summary(Imported { name, tally }: &Imported) -> String {
     for (posts, remark) in remarks.into_iter().filter(|&(posts, _)| posts > 0) {
         let _ = write!(text, "\n  {} {remark}", count(posts, "post"));
     }
+    for (source, hints) in &tally.hints {
+        let way_out = if hints.unknown > hints.understood { "; --label-map says what values mean" } else { "" };
+        let _ = write!(text, "\n  {}{way_out}", hints.in_words(source));
+    }
     text
 }

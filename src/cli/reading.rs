@@ -9,7 +9,7 @@ use super::choice::choice;
 use super::terminal;
 use crate::formats::LabelMap;
 use crate::formats::labels::LabelReader;
-use crate::formats::{DateOrder, Input, ReadOptions, Record, Role, codebook};
+use crate::formats::{DateOrder, HintColumn, Input, ReadOptions, Record, Role, codebook};
 use crate::label::Labels;
 use crate::model::Example;
 use crate::post::Post;
@@ -42,6 +42,12 @@ pub struct Reading {
     /// The column with the title of the linked page
     #[arg(long, value_name = "NAME")]
     title_column: Option<String>,
+    /// A column with another model's labels, which inform the model and are never taken for people's; may be repeated
+    #[arg(long, value_name = "NAME")]
+    hint_column: Vec<String>,
+    /// The column with the confidence of each --hint-column, in their order [default: found by its name]
+    #[arg(long, value_name = "NAME", requires = "hint_column")]
+    confidence_column: Vec<String>,
     /// 2 to 50 labels of your own, between commas, for a new project [default: negative,neutral,positive]
     #[arg(long, value_name = "LIST")]
     labels: Option<Labels>,
@@ -73,7 +79,12 @@ impl Reading {
         ];
         let columns = named.into_iter().filter_map(|(role, name)| Some((role, name.clone()?))).collect();
         let (date_order, label_map, strict) = (self.date_order, self.label_map(), self.strict);
-        ReadOptions { columns, date_order, label_map, strict, ..ReadOptions::default() }
+        let hint = |(at, label): (usize, &String)| HintColumn {
+            label: label.clone(),
+            confidence: self.confidence_column.get(at).cloned(),
+        };
+        let hints = self.hint_column.iter().enumerate().map(hint).collect();
+        ReadOptions { columns, hints, date_order, label_map, strict, ..ReadOptions::default() }
     }
 
     pub fn label_map(&self) -> LabelMap {

@@ -57,7 +57,8 @@ impl Status {
             ("Target", wording::target(counts)),
             ("Agreement", wording::agreement(&survey.agreement)),
         ];
-        lines.iter().filter_map(|(name, line)| Some(format!("{name:<9} {}", line.as_ref()?))).try_for_each(say)
+        let hints = survey.hints.iter().map(|source| ("Hints", Some(wording::hints(source))));
+        lines.into_iter().chain(hints).filter_map(|(name, line)| Some(format!("{name:<9} {}", line?))).try_for_each(say)
     }
 }
 
@@ -87,6 +88,7 @@ pub fn as_json(survey: &Survey, labels: &Labels) -> Value {
         "reviews_to_target": reviews.map(|reviews| reviews.likely),
         "reviews_range": reviews.map(|reviews| [reviews.fewest, reviews.most]),
         "audit": counts.audit,
+        "hints": survey.hints,
         "agreement": survey.agreement,
     })
 }

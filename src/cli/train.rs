@@ -31,6 +31,9 @@ impl Train {
         if survey.examples == 0 && !project.options()?.uses_starter() {
             note("This model knows nothing until some posts have labels; blend, with its starter, needs none.");
         }
+        if !survey.hints.is_empty() && !trained.classifier.gives_probabilities() {
+            note("This model makes no use of hints; blend and logreg do.");
+        }
         if let Some(output) = output {
             output.fill(&trained.classifier.to_bytes()?)?;
         }

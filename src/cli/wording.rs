@@ -6,9 +6,11 @@ use crate::label::{Labels, Source};
 use crate::measure::estimate::Estimate;
 use crate::model::ModelName;
 use crate::review::agreement::Agreement;
+use crate::review::audit::{Measured, Unused};
 use crate::review::counts::{Counts, Outlook};
 use crate::review::evidence::FEWEST_REVIEWS;
 use crate::review::forecast::Forecast;
+use crate::review::hints::{Confusion, HintSource};
 use crate::review::survey::Survey;
 use crate::text::display::{count, thousands};
 
@@ -51,16 +53,26 @@ pub fn with_interval(share: Estimate) -> String {
 }
 
 pub fn audit(counts: &Counts) -> Option<String> {
-    let audit = counts.audit?;
+    let Unused { outdated, waiting } = counts.unused_audits;
+    let parts = [
+        counts.audit.map(measured),
+        waiting.map(|posts| format!("a draw of {} has no answers yet", count(posts, "post"))),
+        (outdated > 0)
+            .then(|| format!("{} from before a label was added, which cannot count", count(outdated, "audit"))),
+    ];
+    Some(Vec::from_iter(parts.into_iter().flatten()).join("; ")).filter(|text| !text.is_empty())
+}
+
+fn measured(audit: Measured) -> String {
     let [answered, drawn, skipped] = [audit.answered, audit.drawn, audit.skipped].map(thousands);
     let (audits, draw) = match audit.audits {
         1 => (String::new(), "the draw"),
-        audits => (format!(" in {audits} audits"), "the latest draw"),
+        audits => (format!(" in {audits} audits"), "the latest draw, by that audit alone"),
     };
     let measured = audit.accuracy.map_or("too few to measure anything yet".into(), |accuracy| {
         format!("{} of merged labels were right at {draw}", with_interval(accuracy))
     });
-    Some(format!("{answered} of {drawn} answered{audits}, {skipped} skipped: {measured}"))
+    format!("{answered} of {drawn} answered{audits}, {skipped} skipped: {measured}")
 }
 
 pub fn accuracy(&Survey { ref counts, model, .. }: &Survey) -> String {
@@ -89,11 +101,37 @@ pub fn target(counts: &Counts) -> Option<String> {
 }
 
 pub fn agreement(agreement: &Agreement) -> Option<String> {
+    Some(format!("{}; {} to settle", coefficients(agreement)?, count(agreement.disagreements, "disagreement")))
+}
+
+pub fn coefficients(agreement: &Agreement) -> Option<String> {
     let [kappa, alpha] = [agreement.kappa, agreement.alpha]
         .map(|figure| figure.map_or("undefined".into(), |figure| format!("{figure:.2}")));
-    let (posts, open) = (count(agreement.posts, "post"), count(agreement.disagreements, "disagreement"));
     let interval = agreement.alpha_interval.map_or(String::new(), |(low, high)| format!(" ({low:.2} to {high:.2})"));
-    (agreement.posts > 0).then(|| {
-        format!("Cohen's kappa {kappa} and Krippendorff's alpha {alpha}{interval} on {posts}; {open} to settle")
-    })
+    let posts = count(agreement.posts, "post");
+    (agreement.posts > 0)
+        .then(|| format!("Cohen's kappa {kappa} and Krippendorff's alpha {alpha}{interval} on {posts}"))
+}
+
+pub fn hints(source: &HintSource) -> String {
+    const MOST_CONFUSIONS: usize = 3;
+    let HintSource { name, posts, read, agreed, accuracy, confusions } = source;
+    let measured = match accuracy {
+        Some(accuracy) => format!("{} are right", with_interval(*accuracy)),
+        None if *read == 0 => "an audit would measure how many are right".into(),
+        None => format!(
+            "people agreed with {} of the {} that they read; close calls understate it, and an audit would measure it",
+            thousands(*agreed),
+            thousands(*read)
+        ),
+    };
+    let confusion =
+        |Confusion { hint, label, posts }: &Confusion| format!("{hint} for {label} ({})", thousands(*posts));
+    let confusions = Vec::from_iter(confusions.iter().take(MOST_CONFUSIONS).map(confusion));
+    let mistakes = if confusions.is_empty() {
+        String::new()
+    } else {
+        format!(". Its commonest mistakes in review: {}", confusions.join(", "))
+    };
+    format!("{} from {name}: {measured}{mistakes}", count(*posts, "hint"))
 }

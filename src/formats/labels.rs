@@ -25,6 +25,7 @@ pub fn only<'a>(mut labels: impl Iterator<Item = Cow<'a, str>>) -> Cow<'a, str> 
 }
 
 /// Reads one file's labels. Whether they made sense is known only at its end, from [`Self::finish`].
+#[derive(Clone)]
 pub struct LabelReader {
     labels: Labels,
     map: Vec<(String, Option<Label>)>,
@@ -99,6 +100,11 @@ impl LabelReader {
         };
         let label = self.read(&record.label, line);
         if guess.is_some() && label == guess { Err(Guessed) } else { Ok(label) }
+    }
+
+    /// For a value that needs no other to be understood.
+    pub fn sure_label(&self, written: &str) -> Option<Label> {
+        if let Meaning::Sure(label) = self.meaning(&written.trim().to_lowercase()) { label } else { None }
     }
 
     fn meaning(&self, value: &str) -> Meaning {

@@ -3,6 +3,7 @@
 pub mod codebook;
 mod columns;
 mod extra;
+pub mod hints;
 pub mod html;
 pub mod id;
 mod inert;
@@ -19,13 +20,14 @@ mod time;
 mod value;
 pub mod write;
 
+pub use columns::hints::{CONFIDENCE_SUFFIX, HintColumn, PREFIX as HINT_PREFIX, is_of_a_model};
 pub use columns::{DECIDED, Role, is_decision_log};
 pub use extra::Extra;
 pub use inert::unguard;
 pub use label_map::LabelMap;
 pub use options::ReadOptions;
 pub use read::{Batch, Empty, Input, Layout, READER_THREAD};
-pub use record::{Mark, Record, Skip};
+pub use record::{Mark, Record, Skip, WrittenHint};
 pub use reference::{Ref, Sent};
 pub use stream::decode;
 pub use time::{DateOrder, standard as standard_time};

@@ -1,6 +1,7 @@
 //! How to read a file.
 
 use super::columns::Role;
+use super::columns::hints::HintColumn;
 use super::label_map::LabelMap;
 use super::time::DateOrder;
 
@@ -10,6 +11,9 @@ pub struct ReadOptions {
     pub columns: Vec<(Role, String)>,
     /// Columns that they named for this file before. It need not have them still.
     pub remembered: Vec<(Role, String)>,
+    /// The same two for columns of hints.
+    pub hints: Vec<HintColumn>,
+    pub remembered_hints: Vec<HintColumn>,
     pub date_order: Option<DateOrder>,
     pub label_map: LabelMap,
     /// Fail on a broken row, instead of skipping and listing it.

@@ -25,7 +25,31 @@ pub struct Record<'a> {
     pub is_chosen: bool,
     /// For a task from a labelling program: who answered it, or empty if that is not said.
     pub annotator: Option<String>,
+    /// One for each of the file's sources, even if it says nothing of this post.
+    pub hints: Vec<WrittenHint>,
     pub extra: Extra,
+}
+
+#[derive(Clone, Debug)]
+pub struct WrittenHint {
+    pub source: String,
+    pub label: String,
+    pub confidence: Option<f32>,
+}
+
+impl WrittenHint {
+    /// A confidence is a fraction or a percentage. Anything else is none.
+    pub(super) fn new(source: &str, label: &str, confidence: &str) -> Self {
+        let confidence = confidence.trim();
+        let number = confidence.trim_end_matches('%').trim_end().replace(',', ".").parse::<f32>().ok();
+        let fraction =
+            number.map(|number| if number > 1.0 || confidence.ends_with('%') { number / 100.0 } else { number });
+        WrittenHint {
+            source: source.into(),
+            label: label.into(),
+            confidence: fraction.filter(|fraction| (0.0..=1.0).contains(fraction)),
+        }
+    }
 }
 
 /// What shows that closecall wrote a row.
@@ -42,9 +66,9 @@ pub enum Mark {
 
 impl Record<'_> {
     pub fn into_owned(self) -> Record<'static> {
-        let Record { key, post, rounded_id, label, mark, is_chosen, annotator, extra } = self;
+        let Record { key, post, rounded_id, label, mark, is_chosen, annotator, hints, extra } = self;
         let [rounded_id, label] = [rounded_id, label].map(|cell| owned(&cell).into());
-        Record { key, post: post.into_owned(), rounded_id, label, mark, is_chosen, annotator, extra }
+        Record { key, post: post.into_owned(), rounded_id, label, mark, is_chosen, annotator, hints, extra }
     }
 }
 

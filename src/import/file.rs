@@ -5,6 +5,7 @@ use anyhow::{Result, ensure};
 use super::columns::ColumnsMet;
 use super::sink::Sink;
 use super::tally::Tally;
+use crate::formats::hints::HintReader;
 use crate::formats::labels::{LabelReader, Purpose};
 use crate::formats::{Batch, Input, Record, Role, Skip};
 use crate::parallel::{cores, map_in_order};
@@ -29,6 +30,7 @@ pub fn import(
     project.write(|project| {
         let (name, layout) = (input.name.clone(), input.layout());
         let mut labels = LabelReader::new(project.labels(), &flags.label_map)?;
+        let mut hints = HintReader::new(project.labels(), &flags.label_map)?;
         let has_new_flags = project.last_import(&path, background)?.unwrap_or_default().flags != flags;
         let import = project.begin_import(&path, &flags, &layout, background)?;
         let mut sink = Sink::new(project, import, &path, background, has_new_flags.then(|| named_roles(&flags)))?;
@@ -41,7 +43,9 @@ pub fn import(
                 Ok(record) => {
                     let label = labels.read_persons(&record, line);
                     sink.tally.guesses += usize::from(label.is_err());
-                    sink.take(project, record, label.unwrap_or(None))
+                    let hinted = hints.read(&record.hints);
+                    let post = sink.take(project, record, label.unwrap_or(None))?;
+                    sink.take_hints(project, post, &hinted)
                 }
                 Err(why) => {
                     sink.tally.skip(&why);
@@ -55,7 +59,11 @@ pub fn import(
         ensure!(has_posts, "{name}: no posts in it, read as {}{}", layout.format, sink.tally.why_skipped());
 
         columns.extras.extend(sink.kept_given_ids.then(|| "id".into()));
-        let tally = sink.finish(project)?;
+        let has_new_hints = sink.has_new_hints;
+        let tally = Tally { hints: hints.tally, ..sink.finish(project)? };
+        if has_new_hints {
+            project.note_change()?;
+        }
         if tally.added + tally.mended + tally.labelled > 0 {
             let mut extras = Vec::from_iter(columns.extras);
             let place = |name: &String| layout.names.iter().position(|known| known == name).unwrap_or(usize::MAX);

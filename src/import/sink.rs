@@ -10,7 +10,7 @@ use super::twins::{Twins, is_other_reading};
 use crate::formats::{DateOrder, Record, Role, Value, standard_time};
 use crate::label::Label;
 use crate::memory::owned;
-use crate::post::PostKey;
+use crate::post::{Hint, PostKey};
 use crate::store::{Holding, Project, Seq, StoredPost};
 
 pub struct Sink {
@@ -40,6 +40,7 @@ pub struct Sink {
     pub tally: Tally,
     /// Whether some post's own id was taken, and is kept as another column.
     pub kept_given_ids: bool,
+    pub has_new_hints: bool,
 }
 
 impl Sink {
@@ -70,10 +71,12 @@ impl Sink {
             unclear_dates: Vec::new(),
             tally: Tally::default(),
             kept_given_ids: false,
+            has_new_hints: false,
         })
     }
 
-    pub fn take(&mut self, project: &Project, row: Record<'static>, label: Option<Label>) -> Result<()> {
+    /// Returns the row's post.
+    pub fn take(&mut self, project: &Project, row: Record<'static>, label: Option<Label>) -> Result<Seq> {
         self.tally.read += 1;
         let (key, known) = self.look_up(project, row.key)?;
         let is_known = known.is_some();
@@ -92,6 +95,13 @@ impl Sink {
             self.holdings.push(Holding { key, import, post });
         }
         self.labels.extend(label.map(|label| (post, label)));
+        Ok(post)
+    }
+
+    pub fn take_hints(&mut self, project: &mut Project, post: Seq, hints: &[Hint]) -> Result<()> {
+        for hint in hints {
+            self.has_new_hints |= project.add_hint(post, hint, Some(self.holder(post)))?;
+        }
         Ok(())
     }
 

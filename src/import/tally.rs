@@ -1,8 +1,10 @@
 //! What became of a file's rows.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use crate::formats::Skip;
+use crate::formats::hints::HintsRead;
 use crate::text::display::thousands;
 
 /// `read` is always `added + already_there + skipped`.
@@ -28,6 +30,8 @@ pub struct Tally {
     /// Posts that were there before with another label, or none.
     pub differing: usize,
     pub unclear_dates: usize,
+    /// By their source.
+    pub hints: BTreeMap<Arc<str>, HintsRead>,
 }
 
 impl Tally {

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::output::Destination;
+use crate::formats::hints::HintReader;
 use crate::formats::write::{Column, Format, Row, Sheet};
-use crate::formats::{Batch, Empty, Extra, Input, ReadOptions, Record, Ref, Sent, Skip};
+use crate::formats::{Batch, Empty, Extra, HintColumn, Input, ReadOptions, Record, Ref, Sent, Skip};
 use crate::model::Classifier;
 use crate::parallel::{cores, map_in_order};
 use crate::progress::Reporter;
@@ -37,7 +38,12 @@ impl Classify<'_> {
         let vectors = classifier.encoder.as_deref().map(Vectors::new);
         let vectors =
             vectors.filter(|vectors| vectors.encoder().map_err(|error| encode::warn(progress, error)).is_ok());
-        let input = match Input::open(file, &ReadOptions { ignore_labels: true, ..self.reading.clone() }, progress) {
+        let known_hints =
+            classifier.sources_of_hints().map(|source| HintColumn { label: source.into(), confidence: None });
+        let reading =
+            ReadOptions { ignore_labels: true, remembered_hints: known_hints.collect(), ..self.reading.clone() };
+        let hints = HintReader::new(&classifier.labels, &reading.label_map)?;
+        let input = match Input::open(file, &reading, progress) {
             // One of many parallel filters may be given nothing.
             Err(error) if file == Path::new("-") && error.is::<Empty>() => return Ok(()),
             input => input?,
@@ -47,9 +53,10 @@ impl Classify<'_> {
         destination.write(self.sheet(destination.format()?), &protected, progress, |writer, put| {
             let worker = || {
                 let (mut predict, vectors) = (classifier.predictor(), vectors.as_ref());
+                let mut hints = hints.clone();
                 move |batch| {
                     let (mut page, no_extra) = (Vec::with_capacity(1 << 19), Extra::default());
-                    let skips = each_record(batch, vectors, |Record { key, post, .. }| {
+                    let skips = each_record(batch, &mut hints, vectors, |Record { key, post, .. }| {
                         let prediction = predict(post);
                         let row = Row::predicted(post, &prediction, classifier.is_close(&prediction), &no_extra);
                         let reference = Ref::new(*key, Sent::Classified, classifier.labels.name(row.label), 0)
@@ -78,13 +85,19 @@ impl Classify<'_> {
 }
 
 /// Gives `answer` a batch's records, with their vectors if there is an encoder, and returns its skipped rows.
-fn each_record(batch: Batch, vectors: Option<&Vectors>, mut answer: impl FnMut(&Record)) -> Result<Vec<(usize, Skip)>> {
+fn each_record(
+    batch: Batch,
+    hints: &mut HintReader,
+    vectors: Option<&Vectors>,
+    mut answer: impl FnMut(&Record),
+) -> Result<Vec<(usize, Skip)>> {
     let (mut skips, mut waiting) = (Vec::new(), Vec::new());
     batch.read(|line, row| match row {
         Ok(mut record) => {
             if record.post.id.is_empty() {
                 record.post.id = line.to_string().into();
             }
+            record.post.hints = hints.read(&record.hints);
             if vectors.is_some() { waiting.push(record.into_owned()) } else { answer(&record) }
         }
         Err(why) => skips.push((line, why)),

@@ -9,16 +9,17 @@ use strum::VariantArray;
 use super::classify::classifier_of;
 use super::output::{Destination, protected};
 use crate::formats::write::{Column, Format, Row, Sheet};
-use crate::formats::{DECIDED, Extra, Ref, Sent, Value};
-use crate::label::Source;
+use crate::formats::{CONFIDENCE_SUFFIX, DECIDED, Extra, HINT_PREFIX, Ref, Sent, Value};
+use crate::label::{Labels, Source};
 use crate::parallel::cores;
-use crate::post::Prediction;
+use crate::post::{Hint, Prediction};
 use crate::progress::Reporter;
 use crate::review::exchange;
 use crate::review::filter::Filter;
 use crate::review::merge::{Merged, scan};
 use crate::review::questions::Answers;
-use crate::store::{Guesses, Project, Seq, StoredPost, Verdict};
+use crate::review::team::Opinions;
+use crate::store::{Guesses, How, Project, Seq, Standing, StoredPost};
 
 /// Writes the posts that pass a filter, in import order.
 #[derive(Default)]
@@ -48,7 +49,7 @@ impl Export {
                     let reference = &Ref::new(stored.key, sent, classifier.labels.name(label), step)
                         .of_question(question.further())
                         .spell();
-                    let extra = with_further_cells(stored, &decided, &further);
+                    let extra = with_further_cells(stored, &classifier.labels, &decided, &further);
                     let row = Row::predicted(&stored.post, prediction, close_call, &extra);
                     let note = notes.get(&stored.seq).map_or("", String::as_str);
                     writer.spell(&Row { label, source, note, reference, ..row }, &mut page);
@@ -87,21 +88,26 @@ impl Export {
 
 /// Who gave each post its label in closecall, when and how.
 struct Decided {
-    verdicts: HashMap<Seq, Verdict>,
+    posts: HashMap<Seq, (String, i64, How)>,
     times: HashMap<i64, String>,
 }
 
 impl Decided {
     fn load(project: &Project) -> Result<Self> {
-        let standings = project.standings()?.into_iter();
-        let verdicts = standings.filter_map(|(post, standing)| Some((post, standing.decisive()?.clone())));
-        Ok(Decided { verdicts: verdicts.collect(), times: project.times_of_steps()? })
+        let standings = project.standings()?;
+        let opinions = Opinions::new(&standings);
+        let decided = |(post, standing): &(Seq, Standing)| {
+            standing
+                .decisive()
+                .map(|verdict| (*post, (opinions.name(verdict.author.person()), verdict.step, verdict.how)))
+        };
+        Ok(Decided { posts: standings.iter().filter_map(decided).collect(), times: project.times_of_steps()? })
     }
 
     /// In the order of [`DECIDED`].
     fn cells(&self, post: Seq) -> Option<[&str; 3]> {
-        let verdict = self.verdicts.get(&post)?;
-        Some([verdict.author.person().0, self.times.get(&verdict.step)?, verdict.how.name()])
+        let (reviewer, step, how) = self.posts.get(&post)?;
+        Some([reviewer, self.times.get(step)?, how.name()])
     }
 }
 
@@ -110,13 +116,29 @@ fn columns_of(Answers { question, .. }: &Answers) -> [String; 2] {
     [question.name.clone(), format!("{}_source", question.name)]
 }
 
+fn columns_of_hints(source: &str) -> [String; 2] {
+    [format!("{HINT_PREFIX}{source}"), format!("{HINT_PREFIX}{source}{CONFIDENCE_SUFFIX}")]
+}
+
 /// A name that no imported column has.
 fn in_extra(column: &str) -> String {
     format!("\0{column}")
 }
 
-fn with_further_cells<'a>(stored: &'a StoredPost, decided: &Decided, further: &[Answers]) -> Cow<'a, Extra> {
+fn with_further_cells<'a>(
+    stored: &'a StoredPost,
+    labels: &Labels,
+    decided: &Decided,
+    further: &[Answers],
+) -> Cow<'a, Extra> {
     let mut extra = Cow::Borrowed(&stored.extra);
+    for Hint { source, class, confidence } in &stored.post.hints {
+        let [of_label, of_confidence] = columns_of_hints(source);
+        extra.to_mut().push(&in_extra(&of_label), &Value::Text(labels.names()[*class].as_str().into()));
+        if let Some(confidence) = confidence {
+            extra.to_mut().push(&in_extra(&of_confidence), &Value::Json(&confidence.to_string()));
+        }
+    }
     for (column, cell) in DECIDED.iter().zip(decided.cells(stored.seq).into_iter().flatten()) {
         extra.to_mut().push(&in_extra(column), &Value::Text(cell.into()));
     }
@@ -147,8 +169,13 @@ fn sheet(
     };
     let optional = [Column::Relevance, Column::Note].into_iter().chain(Column::OPTIONAL).filter(is_used);
     let mut sheet = Sheet::new(project.labels(), Column::OF_EXPORT.into_iter().chain(optional));
-    let of_decisions = DECIDED.map(String::from).into_iter().filter(|_| !decided.verdicts.is_empty());
-    for name in further.iter().flat_map(columns_of).chain(of_decisions) {
+    let of_decisions = DECIDED.map(String::from).into_iter().filter(|_| !decided.posts.is_empty());
+    let mut of_hints = Vec::new();
+    for source in project.sources_of_hints() {
+        let columns = if project.has_confidences(source)? { 2 } else { 1 };
+        of_hints.extend(columns_of_hints(source).into_iter().take(columns));
+    }
+    for name in further.iter().flat_map(columns_of).chain(of_hints).chain(of_decisions) {
         sheet.add_column(in_extra(&name), name);
     }
     let mut met = foldhash::HashSet::default();

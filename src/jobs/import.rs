@@ -60,10 +60,14 @@ impl Import {
                 // Only read as it was then does each row show which post it is.
                 self.learn_row_keys(project, file, last.flags)?;
             }
-            let reading = self.reading_with(&flags, self.reading.columns.clone());
+            let reading = ReadOptions { hints: self.reading.hints.clone(), ..self.reading_with(&flags, self.reading.columns.clone()) };
             let input = Input::open(file, &reading, progress)?;
             let name = input.name.clone();
             progress.note(format_args!("{name}: {}", input.layout()));
+            for column in input.layout().likely_hints() {
+                let flag = shlex::try_quote(column).unwrap_or_default();
+                progress.note(format_args!("  The column {column} seems to have a model's labels. To check them, import again with --hint-column {flag}"));
+            }
             let options = ImportOptions { path: lasting_path(file), flags, background: self.background };
             let tally = import(project, input, options, |line, why| why.report(&name, line, &reading, progress))?;
             Ok(Imported { name, tally })
@@ -100,9 +104,15 @@ impl Import {
 
     /// The flags of the file's last import, with those that are given now in place of theirs.
     fn flags_over(&self, mut flags: Flags) -> Flags {
-        let ReadOptions { columns, date_order, ignore_labels, label_map, .. } = &self.reading;
+        let ReadOptions { columns, hints, date_order, ignore_labels, label_map, .. } = &self.reading;
         let asks_for_labels = !label_map.is_empty() || columns.iter().any(|(role, _)| *role == Role::Label);
+        // A column holds labels or hints, whichever was said last.
+        flags.columns.retain(|role, name| *role != Role::Label || hints.iter().all(|hint| hint.label != *name));
+        flags.hints.retain(|old| {
+            hints.iter().all(|new| new.label != old.label) && columns.iter().all(|new| new.1 != old.label)
+        });
         flags.columns.extend(columns.iter().cloned());
+        flags.hints.extend(hints.iter().cloned());
         flags.date_order = date_order.or(flags.date_order);
         flags.ignore_labels = *ignore_labels || self.background || flags.ignore_labels && !asks_for_labels;
         if !label_map.is_empty() {
@@ -116,6 +126,8 @@ impl Import {
         ReadOptions {
             columns: required,
             remembered: Vec::from_iter(flags.columns.clone()),
+            hints: Vec::new(),
+            remembered_hints: flags.hints.clone(),
             date_order: flags.date_order,
             ignore_labels: flags.ignore_labels,
             keep_extra: true,

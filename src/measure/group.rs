@@ -48,6 +48,27 @@ impl Group {
         self.residuals.extend_from_slice(&other.residuals);
     }
 
+    /// For a group of one post: the same with two classes, `class` and all else. Nothing is irrelevant to that.
+    pub fn one_against_rest(&self, class: usize) -> Group {
+        let fold = |values: &[f64]| match values.get(class) {
+            Some(&own) => vec![own, values.iter().sum::<f64>() - own, 0.0],
+            None => Vec::new(),
+        };
+        Group {
+            read: fold(&self.read),
+            unread: fold(&self.unread),
+            uncertainty: self.uncertainty.get(class).map_or(Vec::new(), |&own| vec![own, own, 0.0]),
+            audited: fold(&self.audited),
+            unvouched: fold(&self.unvouched),
+            residuals: self
+                .residuals
+                .iter()
+                .map(|residual| Residual { values: fold(&residual.values), ..*residual })
+                .collect(),
+            ..*self
+        }
+    }
+
     pub fn unread_posts(&self) -> f64 {
         self.unread.iter().sum::<f64>().round()
     }

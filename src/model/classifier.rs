@@ -8,8 +8,9 @@ use serde::{Deserialize, Serialize};
 use super::blend::Blend;
 use super::cc::Cc;
 use super::contract::HeldOut;
+use super::hints::Trust;
 use super::logreg::Logreg;
-use super::{Model, ModelName, Options, Term, Training, catch_all, self_training};
+use super::{Example, Model, ModelName, Options, Term, Training, catch_all, self_training};
 use crate::label::{Label, Labels};
 use crate::numbers::add_scaled;
 use crate::post::{Post, Prediction, Scores};
@@ -17,7 +18,9 @@ use crate::text::stable_hash;
 
 const MAGIC: &[u8] = b"closecall model\n";
 /// Raise this when the saved fields or the features change, and go on reading the released ones.
-const VERSION: u8 = 1;
+const VERSION: u8 = 2;
+/// It ends before the trust in hints.
+const VERSION_WITHOUT_HINTS: u8 = 1;
 
 #[derive(Serialize, Deserialize)]
 pub struct Classifier {
@@ -32,6 +35,9 @@ pub struct Classifier {
     fitted: Fitted,
     /// Tells relevant posts from irrelevant ones, once there are enough of both.
     relevance: Option<Blend>,
+    /// Saved after the other fields.
+    #[serde(skip)]
+    trust: Trust,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -62,7 +68,7 @@ impl Classifier {
 
     /// Also predicts the posts that closecall offered for review, as if it had not been trained on them.
     pub fn fit_and_test(training: &Training, options: &Options) -> (Self, BTreeMap<i64, Prediction>) {
-        let (fitted, mut held_out) = Fitted::new(training, options);
+        let (fitted, held_out) = Fitted::new(training, options);
         let relevance = training.relevance.as_deref().map(|training| Blend::fit_and_test(training, options));
         let (relevance, held_out_relevance) = relevance.unzip();
         let mut classifier = Classifier {
@@ -73,24 +79,45 @@ impl Classifier {
             encoder: options.encoder_in_use().map(String::from),
             fitted,
             relevance,
+            trust: Trust::default(),
         };
+        if classifier.gives_probabilities() {
+            classifier.trust = Trust::fit(training, &held_out);
+        }
         if options.self_train {
             let grown = self_training::grow(training, classifier.predictor(), |guess| classifier.is_close(guess));
             classifier.fitted = Fitted::new(&grown, options).0;
         }
-        // Only the model of relevance has been trained on the irrelevant posts.
-        if let Some(answers) = &training.relevance {
-            let mut score = classifier.model().scorer();
-            let irrelevant = answers.offered().filter(|&(at, _)| answers.examples[at].class == 0);
-            held_out.extend(irrelevant.map(|(at, post)| (post, score(&answers.examples[at].post))));
-        }
-        let predict = classifier.decision_rule();
-        let tested = held_out.into_iter().filter_map(|(post, scores)| match &held_out_relevance {
-            Some(relevance) => Some((post, predict(scores, Some(relevance.get(&post)?[1])))),
-            None => Some((post, predict(scores, None))),
-        });
-        let tested = tested.collect();
+        let tested = classifier.predict_offered(training, held_out, held_out_relevance);
         (classifier, tested)
+    }
+
+    fn predict_offered(
+        &self,
+        training: &Training,
+        held_out: HeldOut,
+        of_relevance: Option<HeldOut>,
+    ) -> BTreeMap<i64, Prediction> {
+        let offered = held_out
+            .into_iter()
+            .filter_map(|(at, scores)| Some((training.offered(at)?, (scores, &training.examples[at].post))));
+        let (offered, predict) = (BTreeMap::from_iter(offered), self.decision_rule());
+        let Some((answers, of_relevance)) = training.relevance.as_deref().zip(of_relevance) else {
+            return offered.into_iter().map(|(name, (scores, post))| (name, predict(post, scores, None))).collect();
+        };
+        let mut score = self.model().scorer();
+        let with_relevance = |(at, relevance): (usize, Scores)| {
+            let (name, Example { post, class }) = (answers.offered(at)?, &answers.examples[at]);
+            // Only the model of relevance has been trained on the irrelevant posts.
+            let scores = if *class == 0 { score(post) } else { offered.get(&name)?.0.clone() };
+            Some((name, predict(post, scores, Some(relevance[1]))))
+        };
+        of_relevance.into_iter().filter_map(with_relevance).collect()
+    }
+
+    /// The sources whose hints it has met.
+    pub fn sources_of_hints(&self) -> impl Iterator<Item = &str> {
+        self.trust.sources()
     }
 
     pub fn knows_relevance(&self) -> bool {
@@ -119,17 +146,23 @@ impl Classifier {
         let mut score = self.model().scorer();
         let mut relevance = self.relevance.as_ref().map(Model::scorer);
         let predict = self.decision_rule();
-        move |post: &Post| predict(score(post), relevance.as_mut().map(|relevance| relevance(post)[1]))
+        move |post: &Post| predict(post, score(post), relevance.as_mut().map(|relevance| relevance(post)[1]))
     }
 
-    /// Makes a prediction of a post's scores, and its chance of being relevant.
-    fn decision_rule(&self) -> impl Fn(Scores, Option<f32>) -> Prediction + use<> {
+    /// Makes a prediction of a post's hints, the scores of its text, and its chance of being relevant.
+    fn decision_rule(&self) -> impl Fn(&Post, Scores, Option<f32>) -> Prediction + '_ {
         let with_relevance =
             if self.gives_probabilities() { Prediction::with_relevance } else { Prediction::with_relevance_unbounded };
         let fallback = self.fallback();
-        move |scores, relevance| match relevance {
-            Some(chance) => with_relevance(Prediction::with_tie_to(fallback, scores), chance),
-            None => Prediction::with_tie_to(fallback, scores),
+        let trust = self.gives_probabilities().then_some(&self.trust);
+        move |post, mut scores, relevance| {
+            if let Some(trust) = trust.filter(|_| !post.hints.is_empty()) {
+                scores = trust.apply(&scores, &post.hints);
+            }
+            match relevance {
+                Some(chance) => with_relevance(Prediction::with_tie_to(fallback, scores), chance),
+                None => Prediction::with_tie_to(fallback, scores),
+            }
         }
     }
 
@@ -178,15 +211,20 @@ impl Classifier {
 
     /// A magic line, a version byte, the fields, and a checksum of them.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
-        let fields = postcard::to_stdvec(self)?;
-        Ok([MAGIC, &[VERSION], &fields, &stable_hash(&fields).to_le_bytes()].concat())
+        let (version, fields) = match self.sources_of_hints().next() {
+            Some(_) => (VERSION, postcard::to_stdvec(&(self, &self.trust))?),
+            None => (VERSION_WITHOUT_HINTS, postcard::to_stdvec(self)?),
+        };
+        Ok([MAGIC, &[version], &fields, &stable_hash(&fields).to_le_bytes()].concat())
     }
 
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         let Some([version, rest @ ..]) = bytes.strip_prefix(MAGIC) else { bail!("not a closecall model") };
-        ensure!(*version == VERSION, "this model is from a newer closecall: upgrade to use it");
+        ensure!(*version <= VERSION, "this model is from a newer closecall: upgrade to use it");
         let whole = rest.split_last_chunk().filter(|(fields, sum)| stable_hash(fields).to_le_bytes() == **sum);
         let (fields, _) = whole.context("this model is damaged or cut short: copy it or save it again")?;
-        Ok(postcard::from_bytes(fields)?)
+        let (classifier, rest): (Classifier, _) = postcard::take_from_bytes(fields)?;
+        let trust = if *version == VERSION_WITHOUT_HINTS { Trust::default() } else { postcard::from_bytes(rest)? };
+        Ok(Classifier { trust, ..classifier })
     }
 }

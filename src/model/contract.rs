@@ -7,12 +7,9 @@ use crate::post::{Post, Scores};
 
 /// Testing a model takes this many further fits.
 pub(super) const TEST_FOLDS: usize = 3;
-/// A model is tested once there are so many offered posts, and then on the latest. More would add little.
-pub(super) const FEWEST_TESTED: usize = 100;
-pub(super) const MOST_TESTED: usize = 3000;
 
-/// Scores for [offered](super::Origin::Offered) posts, by their names, each from a fit that did not see its post.
-pub type HeldOut = BTreeMap<i64, Scores>;
+/// Scores for some examples, by their places, each from a fit that did not see it.
+pub type HeldOut = BTreeMap<usize, Scores>;
 
 /// The contract that every model keeps, and `tests/suite/models.rs` checks: the same training gives the
 /// same model, and any training and any post give one finite score for each class.
@@ -21,18 +18,17 @@ pub trait Model: Send + Sync {
     where
         Self: Sized;
 
-    /// The same model, and its cross-validation on the posts that closecall offered for review.
+    /// The same model, and its cross-validation on the examples that are worth testing.
     fn fit_and_test(training: &Training, options: &Options) -> (Self, HeldOut)
     where
         Self: Sized,
     {
-        let tested = Vec::from_iter(training.offered().rev().take(MOST_TESTED));
-        let mut held_out = HeldOut::new();
-        for fold in (0..TEST_FOLDS).filter(|_| tested.len() >= FEWEST_TESTED) {
-            let fold = BTreeMap::from_iter(tested.iter().copied().skip(fold).step_by(TEST_FOLDS));
-            let model = Self::fit(&training.with_examples(|at| !fold.contains_key(&at)), options);
+        let (tested, mut held_out) = (training.worth_testing(), HeldOut::new());
+        for fold in 0..TEST_FOLDS.min(tested.len()) {
+            let fold = Vec::from_iter(tested.iter().copied().skip(fold).step_by(TEST_FOLDS));
+            let model = Self::fit(&training.with_examples(|at| fold.binary_search(&at).is_err()), options);
             let mut score = model.scorer();
-            held_out.extend(fold.iter().map(|(&at, &post)| (post, score(&training.examples[at].post))));
+            held_out.extend(fold.iter().map(|&at| (at, score(&training.examples[at].post))));
         }
         (Self::fit(training, options), held_out)
     }

@@ -1,11 +1,12 @@
 //! One trait and the models behind it. Nothing outside this folder asks which model it holds.
 
 pub mod blend;
-mod catch_all;
+pub(crate) mod catch_all;
 mod cc;
 mod classifier;
 mod contract;
 pub mod correlation;
+mod hints;
 mod logreg;
 mod options;
 mod scores;

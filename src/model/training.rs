@@ -1,12 +1,16 @@
 //! The posts that a model learns from.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::label::Labels;
 use crate::post::Post;
 
 /// In cross-validation, post `n` is held out in fold `n % FOLDS`.
 pub const FOLDS: usize = 5;
+
+/// Without hints, a model is tested once there are so many offered posts. It is tested on the latest; more would add little.
+const FEWEST_TESTED: usize = 100;
+const MOST_TESTED: usize = 3000;
 
 #[derive(Clone, Debug)]
 pub struct Example {
@@ -55,11 +59,25 @@ impl Training {
         self.origins.get(&example).copied().unwrap_or_default()
     }
 
-    /// The places of the [`Origin::Offered`] examples, and the names of their posts.
-    pub(super) fn offered(&self) -> impl DoubleEndedIterator<Item = (usize, i64)> {
-        self.origins
-            .iter()
-            .filter_map(|(&at, &origin)| if let Origin::Offered(post) = origin { Some((at, post)) } else { None })
+    /// The name of the example's post, if it was [`Origin::Offered`].
+    pub(super) fn offered(&self, example: usize) -> Option<i64> {
+        if let Origin::Offered(post) = self.origin(example) { Some(post) } else { None }
+    }
+
+    /// The places, in order, of the examples that show how often the model is right, or how far to trust hints.
+    pub(super) fn worth_testing(&self) -> Vec<usize> {
+        let has_hints = |at: usize| {
+            !self.examples[at].post.hints.is_empty() && matches!(self.origin(at), Origin::Given | Origin::Offered(_))
+        };
+        let all = Vec::from_iter((0..self.examples.len()).filter(|&at| has_hints(at) || self.offered(at).is_some()));
+        let is_worth_it = all.len() >= FEWEST_TESTED || all.iter().copied().any(has_hints);
+        if is_worth_it { all[all.len().saturating_sub(MOST_TESTED)..].to_vec() } else { Vec::new() }
+    }
+
+    /// Those of the examples and of the queue, in order.
+    pub(super) fn sources_of_hints(&self) -> Vec<&str> {
+        let posts = self.examples.iter().map(|example| &example.post).chain(&self.queued);
+        Vec::from_iter(BTreeSet::from_iter(posts.flat_map(|post| &post.hints).map(|hint| &*hint.source)))
     }
 
     /// With only the examples at the places that `is_kept` accepts.

@@ -27,11 +27,13 @@ use crate::review::audit::Audits;
 use crate::review::merge::{Merged, scan};
 use crate::review::survey::{self, Survey};
 use crate::review::train::Trained;
-use crate::store::Project;
+use crate::store::{Project, Question};
 
 pub struct Report {
     /// The name of the question, unless it is the first.
     pub question: Option<String>,
+    /// The first question's label that it is asked of, if it is of only one.
+    pub asked_of: Option<String>,
     pub labels: Labels,
     pub selection: Selection,
     pub overall: Figures,
@@ -41,6 +43,8 @@ pub struct Report {
     pub entities: Vec<Entity>,
     /// Posts that nobody has read, and that no audit was drawn from. 0 while there is no audit.
     pub outside_audit: usize,
+    /// How many of the posts have been drawn for an audit that counts, and worked through.
+    pub audited: usize,
     /// Posts with no usable time. A period or a comparison leaves them out.
     pub undated: usize,
     /// The times of the first post and the last.
@@ -127,12 +131,18 @@ impl Report {
         };
         let mut entities = Vec::from_iter(entities.into_iter().map(entity));
         entities.sort_by_key(|entity| std::cmp::Reverse(entity.figures.posts));
+        let when = project.question().when.clone();
+        let name_of_when =
+            |first: &mut Project| Ok(when.map(|key| first.labels().name(first.heir_of(&key)).to_owned()));
+        let asked_of = project.on_question(&Question::first(), name_of_when)?;
         Ok(Report {
             question: project.question().further().map(|_| project.question().name.clone()),
+            asked_of,
             overall: estimator.figures(&selected.all),
             change,
             entities,
             outside_audit: selected.all.outside_audit,
+            audited: selected.all.residuals.len(),
             undated,
             span: clock.span(),
             timeline: clock.timeline(&estimator),

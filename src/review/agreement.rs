@@ -12,6 +12,8 @@ use crate::store::Person;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Agreement {
+    /// How many people have labelled any post.
+    pub reviewers: usize,
     /// How many posts two or more reviewers have labelled.
     pub posts: usize,
     /// The mean over pairs of reviewers, weighted by the posts that each pair shares.
@@ -58,6 +60,7 @@ impl Agreement {
         let weight: f64 = weighted().map(|(_, posts)| posts).sum();
         let overall = alpha(&shared);
         Agreement {
+            reviewers: opinions.reviewers(),
             posts: shared.len(),
             kappa: (weight > 0.0).then(|| weighted().map(|(kappa, posts)| kappa * posts).sum::<f64>() / weight),
             alpha: overall.map(|alpha| alpha.estimate),

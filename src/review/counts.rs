@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::audit::Measured;
+use super::audit::{Measured, Unused};
 use super::forecast::{Forecast, Reviews};
 use crate::label::Source;
 
@@ -19,6 +19,7 @@ pub struct Counts {
     /// The human labels that are bulk labels or accepted guesses.
     pub unread_decisions: usize,
     pub audit: Option<Measured>,
+    pub unused_audits: Unused,
     pub target: f64,
     /// None until enough reviews have tested the model.
     pub forecast: Option<Forecast>,

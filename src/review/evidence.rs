@@ -4,14 +4,15 @@
 
 use std::collections::BTreeMap;
 
-use foldhash::{HashMap, HashSet};
+use anyhow::Result;
+use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::label::Label;
+use super::audit;
 use crate::measure::calibration::{Calibration, Outcome, Prior};
 use crate::model::Classifier;
 use crate::post::Prediction;
-use crate::store::{PersonsLabel, Seq};
+use crate::store::{PersonsLabel, Project, Seq};
 
 /// There are grounds for an expected accuracy from this many reviews on, or this many audit answers among fewer.
 pub const FEWEST_REVIEWS: usize = 180;
@@ -39,29 +40,42 @@ impl Evidence {
         classifier: &Classifier,
         tested: &BTreeMap<Seq, Prediction>,
         labels: &HashMap<Seq, PersonsLabel>,
-        audited: &HashSet<Seq>,
-    ) -> Option<Self> {
+        project: &Project,
+    ) -> Result<Option<Self>> {
+        let audited = audit::worked_posts(project)?;
         let close_calls = tested.keys().filter(|post| !audited.contains(post)).count();
         let has_enough_reviews = tested.len() >= FEWEST_REVIEWS && classifier.gives_probabilities();
         if !has_enough_reviews && tested.len() - close_calls < FEWEST_AUDITED {
-            return None;
+            return Ok(None);
         }
         let weight_of_close_call = WORTH_OF_CLOSE_CALLS / (WORTH_OF_CLOSE_CALLS + close_calls as f64);
-        let outcome = |post: &Seq, guess: Label| Outcome {
-            doubt: 1.0 - classifier.chance_of(guess, &tested[post]),
-            is_wrong: guess != labels[post].label,
+        let outcome = |(post, prediction): (&Seq, &Prediction)| Outcome {
+            doubt: classifier.doubt(prediction),
+            is_wrong: prediction.label() != labels[post].label,
             weight: if audited.contains(post) { 1.0 } else { weight_of_close_call },
         };
-        let of_guesses = Vec::from_iter(tested.iter().map(|(post, prediction)| outcome(post, prediction.label())));
-        let of_bulk_labels = tested.keys().filter_map(|post| Some(outcome(post, labels[post].bulk_before_reading?)));
+        let of_guesses = Vec::from_iter(tested.iter().map(outcome));
+
+        // An audit's answer tests a bulk label, whichever of the two came first.
+        let (mut of_bulk_labels, mut predict) = (Vec::new(), classifier.predictor());
+        for post in &audited {
+            if let Some(&PersonsLabel { bulk: Some(bulk), reading: Some(truth), .. }) = labels.get(post) {
+                let prediction = tested.get(post).cloned().unwrap_or(predict(&project.sure_post(*post)?.post));
+                of_bulk_labels.push(Outcome {
+                    doubt: 1.0 - classifier.chance_of(bulk, &prediction),
+                    is_wrong: bulk != truth,
+                    weight: 1.0,
+                });
+            }
+        }
         let prior = match classifier.gives_probabilities() {
             true => Prior { offset: YOUTH / tested.len().max(FEWEST_REVIEWS) as f64, ..OF_PROBABILITIES },
             false => OF_OTHER_SCORES,
         };
-        Some(Evidence {
+        Ok(Some(Evidence {
             tested: tested.len(),
             of_guesses: Calibration::fit(&of_guesses, prior),
-            of_bulk_labels: Calibration::fit(&Vec::from_iter(of_bulk_labels), OF_BULK_LABELS),
-        })
+            of_bulk_labels: Calibration::fit(&of_bulk_labels, OF_BULK_LABELS),
+        }))
     }
 }

@@ -14,6 +14,7 @@ pub mod exchange;
 pub mod filter;
 pub mod forecast;
 pub mod hand_back;
+pub mod hints;
 pub mod hunt;
 mod known;
 pub mod lookup;

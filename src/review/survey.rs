@@ -5,9 +5,10 @@ use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::agreement::Agreement;
-use super::audit::Measured;
+use super::audit::{Audits, Measured, Unused};
 use super::counts::Counts;
 use super::forecast::{Doubts, Forecast};
+use super::hints::{HintSource, HintTally};
 use super::hunt::{self, Likeliest};
 use super::merge::{Merged, scan};
 use super::order::{self, Candidate, Tier};
@@ -20,7 +21,7 @@ use crate::store::{Project, Seq, State};
 use crate::text::duplicate::{Group, Grouper};
 
 /// Raise the number when the fields of [`Survey`] change.
-const KEPT_AS: &str = "survey 3";
+const KEPT_AS: &str = "survey 4";
 /// How many candidates are kept for the next command, and rescored at once after a decision.
 pub const HEAD: usize = 2000;
 /// So that one large group cannot fill the head.
@@ -53,6 +54,7 @@ pub struct Survey {
     pub examples: usize,
     pub counts: Counts,
     pub agreement: Agreement,
+    pub hints: Vec<HintSource>,
     /// The first candidates, in the order of review.
     pub ranking: Vec<Candidate>,
     /// For each class, the queued posts that most likely have it.
@@ -120,6 +122,9 @@ pub fn take(
     project.read(|project| {
         let (mut tally, classes) = (Tally::default(), classifier.labels.classes());
         tally.counts.by_label.resize(classes + 1, 0);
+        // A model that is older than a change of labels would misread the hints.
+        let has_hints = project.sources_of_hints().next().is_some() && classifier.labels == *project.labels();
+        let audits = has_hints.then(|| Audits::load(project)).transpose()?;
         let digest = |page: Vec<Merged>| {
             anyhow::ensure!(is_wanted(), Cancelled);
             let mut grouper = Grouper::default();
@@ -128,11 +133,14 @@ pub fn take(
             let unread = page.iter().filter(|merged| merged.source == Source::Human && !merged.is_read());
             let doubts =
                 Vec::from_iter(unread.filter_map(|merged| Some((merged.given?.how, merged.doubt(classifier)))));
-            Ok((Vec::from_iter(page.iter().map(digest)), Vec::from_iter(page.iter().flat_map(scores)), doubts))
+            let hints = audits.as_ref().map(|audits| HintTally::of_page(&page, classifier, audits)).unwrap_or_default();
+            Ok((Vec::from_iter(page.iter().map(digest)), Vec::from_iter(page.iter().flat_map(scores)), doubts, hints))
         };
         let mut likeliest = vec![Likeliest::new(hunt::HEAD); classes];
         let mut unread_decisions = Vec::new();
-        scan(project, classifier, threads, digest, |(page, scores, doubts)| {
+        let mut hints = HintTally::default();
+        scan(project, classifier, threads, digest, |(page, scores, doubts, hints_of_page)| {
+            hints.add(hints_of_page);
             unread_decisions.extend(doubts);
             for ((glance, candidate, group), scores) in page.into_iter().zip(scores.chunks(classes)) {
                 let candidates = tally.ranking.len();
@@ -147,7 +155,8 @@ pub fn take(
         let Tally { mut counts, mut ranking, glances, .. } = tally;
         let options = project.options()?;
         (counts.posts, counts.target) = (glances.len(), options.target);
-        (counts.audit, counts.unread_decisions) = (Measured::of(project)?, unread_decisions.len());
+        (counts.audit, counts.unused_audits) = (Measured::of(project)?, Unused::of(project)?);
+        counts.unread_decisions = unread_decisions.len();
         let doubts = Doubts {
             queue: &ranking,
             unread_decisions: &unread_decisions,
@@ -174,6 +183,7 @@ pub fn take(
             examples,
             counts,
             agreement,
+            hints: hints.sources(&classifier.labels),
             ranking,
             likeliest: likeliest.into_iter().map(Likeliest::into_posts).collect(),
             complete,

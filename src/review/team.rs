@@ -64,7 +64,7 @@ impl<'a> Opinions<'a> {
     }
 
     /// Where two people have one name, the one in another copy of the project has that after theirs.
-    pub(super) fn name(&self, (name, copy): Person) -> String {
+    pub fn name(&self, (name, copy): Person) -> String {
         let is_shared = self.people.iter().any(|other| other.0 == name && other.1 != copy);
         if is_shared && !copy.is_empty() { format!("{name}@{copy}") } else { name.into() }
     }
@@ -84,6 +84,10 @@ impl<'a> Opinions<'a> {
         let mut posts = Vec::from_iter(self.posts.iter().filter(|(_, post)| is_awaiting(post)).map(|(seq, _)| *seq));
         posts.sort_by_cached_key(|seq| stable_hash(seq.to_le_bytes()));
         posts
+    }
+
+    pub(super) fn reviewers(&self) -> usize {
+        self.people.iter().filter(|&&person| person != IMPORTED).count()
     }
 
     /// The labels of each post that has more than one reviewer.

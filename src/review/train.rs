@@ -4,7 +4,7 @@ use anyhow::Result;
 use foldhash::HashMap;
 
 use super::evidence::Evidence;
-use super::{audit, encode, relevance};
+use super::{encode, relevance};
 use crate::label::{Label, Labels};
 use crate::model::{Classifier, Example, Options, Origin, Training};
 use crate::post::Post;
@@ -87,7 +87,15 @@ fn gather(project: &mut Project) -> Result<(Training, Options, HashMap<Seq, Pers
     let learns_relevance = relevance::answers_wanted(labelled.iter().map(|labelled| labelled.label)) == [0, 0];
     let relevance = learns_relevance.then(|| {
         let answers = training_of(Labels::of_relevance(), labelled.clone(), |label| Some(relevance::answer(label)));
-        Box::new(Training { queued: queued.clone(), ..answers })
+        let mut answers = Training { queued: queued.clone(), ..answers };
+        // Hints answer the other question.
+        answers
+            .examples
+            .iter_mut()
+            .map(|example| &mut example.post)
+            .chain(&mut answers.queued)
+            .for_each(|post| post.hints.clear());
+        Box::new(answers)
     });
     let training = Training {
         relevance,
@@ -106,7 +114,7 @@ pub fn fit(project: &mut Project) -> Result<Trained> {
     let _ = encode::catch_up_with_descriptions(project);
     let (state, (training, options, labels)) = project.read(|project| Ok((project.state()?, gather(project)?)))?;
     let (classifier, tested) = Classifier::fit_and_test(&training, &options);
-    let evidence = Evidence::new(&classifier, &tested, &labels, &audit::worked_posts(project)?);
+    let evidence = Evidence::new(&classifier, &tested, &labels, project)?;
     Ok(Trained { classifier, state, evidence })
 }
 

@@ -7,7 +7,7 @@ use rusqlite::{OptionalExtension, Row};
 use serde::{Deserialize, Serialize};
 
 use super::project::Project;
-use crate::formats::{DateOrder, LabelMap, Layout, Role};
+use crate::formats::{DateOrder, HintColumn, LabelMap, Layout, Role};
 
 /// The columns that an import's posts have, which an export then needs.
 #[derive(Clone, Debug, Default)]
@@ -23,6 +23,7 @@ pub struct Import {
 #[serde(default)]
 pub struct Flags {
     pub columns: BTreeMap<Role, String>,
+    pub hints: Vec<HintColumn>,
     pub date_order: Option<DateOrder>,
     pub ignore_labels: bool,
     pub label_map: LabelMap,
@@ -78,6 +79,7 @@ impl Project {
         if !is_ours {
             // Its labels answered another question.
             flags.columns.remove(&Role::Label);
+            flags.hints.clear();
             (flags.ignore_labels, flags.label_map) = (true, LabelMap::default());
         }
         Ok(Some(LastImport { flags, has_row_keys }))
@@ -134,6 +136,11 @@ impl Project {
             let removed = db.execute(&format!("DELETE FROM posts WHERE import = ?1 AND {IS_UNTOUCHED}"), [seq])?;
             let kept = count("SELECT count(*) FROM posts WHERE import = ?")?;
             db.execute("DELETE FROM holdings WHERE post NOT IN (SELECT seq FROM posts)", [])?;
+            db.execute("DELETE FROM hints WHERE import = ? OR post NOT IN (SELECT seq FROM posts)", [seq])?;
+            db.execute(
+                "DELETE FROM sources WHERE version LIKE 'hints: %' AND seq NOT IN (SELECT source FROM hints)",
+                [],
+            )?;
             if removed == added {
                 project.set_columns_of_import(seq, &[], &[])?;
             }

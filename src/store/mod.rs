@@ -7,6 +7,7 @@ mod decision;
 mod derived;
 mod frame;
 mod given_out;
+mod hints;
 mod holdings;
 mod imports;
 mod links;

@@ -66,9 +66,17 @@ impl Project {
     }
 
     fn load(db: Connection, path: &Path) -> Result<Project> {
-        let (question, (scope, codebook, vector_source)) = (Question::first(), Default::default());
-        let mut project =
-            Project { db, path: path.into(), question, scope, codebook, vector_source, patience: PATIENCE };
+        let (question, (scope, codebook, vector_source, hint_sources)) = (Question::first(), Default::default());
+        let mut project = Project {
+            db,
+            path: path.into(),
+            question,
+            scope,
+            codebook,
+            vector_source,
+            hint_sources,
+            patience: PATIENCE,
+        };
         project.turn_to(&Question::first(), Scope::default())?;
         Ok(project)
     }

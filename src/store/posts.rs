@@ -152,6 +152,7 @@ impl Project {
             lang: text(7)?.into(),
             title: text(8)?.into(),
             vector: Vec::new(),
+            hints: self.hints_of(row.get(0)?)?,
         };
         if let Some(source) = &self.vector_source {
             post.vector = self.vector(source, &post)?;

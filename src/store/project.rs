@@ -75,6 +75,8 @@ pub struct Project {
     pub(super) codebook: Codebook,
     /// Posts are read with the vectors from this.
     pub(super) vector_source: Option<VectorSource>,
+    /// Posts are read with the hints of these: each one's number and name.
+    pub(super) hint_sources: Vec<(i64, Arc<str>)>,
     /// How long to wait for another process that is writing.
     pub(super) patience: Duration,
 }

@@ -10,9 +10,10 @@ use crate::model::Options;
 use crate::text::gist::VectorSource;
 
 impl Project {
-    /// Reads again what another process may have changed: the labels, and the source of vectors.
+    /// Reads again what another process may have changed: the labels, and the sources of vectors and hints.
     pub fn reload(&mut self) -> Result<()> {
         self.vector_source = self.options()?.encoder_in_use().map(VectorSource::new);
+        self.load_hint_sources()?;
         self.load_labels()
     }
 

@@ -35,8 +35,8 @@ pub struct PersonsLabel {
     pub reading: Option<Label>,
     /// Why the post was first put before a reviewer. None if it came with a label, or was picked for being wrong.
     pub offered_as: Option<Reason>,
-    /// The bulk label that it had when it was first read.
-    pub bulk_before_reading: Option<Label>,
+    /// The latest label that a bulk decision gave it.
+    pub bulk: Option<Label>,
 }
 
 impl PersonsLabel {
@@ -48,7 +48,7 @@ impl PersonsLabel {
             how: How::File,
             reading: Some(label),
             offered_as: None,
-            bulk_before_reading: None,
+            bulk: None,
         }
     }
 
@@ -65,9 +65,7 @@ impl PersonsLabel {
             how: latest.how,
             reading: read(rulings(verdicts).find(is_reading)).or(imported).or(read(labelled().rfind(is_reading))),
             offered_as: first.map(|first| first.reason),
-            bulk_before_reading: first.and_then(|first| {
-                read(labelled().rfind(|verdict| verdict.how == How::Bulk && verdict.step < first.step))
-            }),
+            bulk: read(labelled().rfind(|verdict| verdict.how == How::Bulk)),
         })
     }
 

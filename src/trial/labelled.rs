@@ -4,6 +4,7 @@ use anyhow::{Result, ensure};
 
 use crate::formats::LabelMap;
 use crate::formats::Record;
+use crate::formats::hints::HintReader;
 use crate::formats::labels::{LabelReader, Purpose};
 use crate::label::{Label, Labels};
 use crate::model::Example;
@@ -16,7 +17,9 @@ pub fn examples(
     map: &LabelMap,
 ) -> Result<Vec<Example>> {
     let mut reader = LabelReader::new(labels, map)?;
-    let example = |(line, record): (usize, Record<'static>)| {
+    let mut hints = HintReader::new(labels, map)?;
+    let example = |(line, mut record): (usize, Record<'static>)| {
+        record.post.hints = hints.read(&record.hints);
         Some(Example { class: reader.read_persons(&record, line).ok()?.and_then(Label::class)?, post: record.post })
     };
     let examples = Vec::from_iter(records.into_iter().filter_map(example));

@@ -64,6 +64,9 @@ impl<'a> Replay<'a> {
             for (row, example) in gold.iter().enumerate() {
                 let post = Post { id: row.to_string().into(), ..example.post.clone() };
                 project.add_post(&StoredPost { seq: row as Seq + 1, post, ..StoredPost::default() })?;
+                for hint in &example.post.hints {
+                    project.add_hint(row as Seq + 1, hint, None)?;
+                }
             }
             project.note_change_of_posts()?;
             let Some(source) = project.vector_source().cloned() else { return Ok(()) };

@@ -129,6 +129,21 @@ fn a_bulk_label_answers_no_audit_and_an_audit_finds_it_out() {
 }
 
 #[test]
+fn a_bulk_label_over_an_audits_answers_is_tested_by_them() {
+    let (folder, gold) = queue(1200);
+    audit(&folder, &gold, 200);
+    let mut pane = Terminal::closecall(&folder, "review");
+    pane.sees("200 decided").press("/").press("train\r").sees("Browse").press("b").press("1").sees("posts negative?");
+    pane.press("y").sees("Labelled").press("q").exit_code();
+    let status = folder.json("status");
+    assert!((number(&status["expected_accuracy"]) - true_accuracy(&folder)).abs() < 0.06, "{status}");
+
+    folder.ok("labels add mixed");
+    folder.ok("queue --audit 50");
+    folder.ok("status").says(&["a draw of 50 posts has no answers yet; 1 audit from before a label was added"]);
+}
+
+#[test]
 fn accepted_guesses_are_not_taken_to_be_right_and_can_be_audited() {
     let (folder, gold) = queue(800);
     folder.pipe("label --from - --accept-guesses", &folder.ok("export").stdout).ok();

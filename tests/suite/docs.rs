@@ -20,6 +20,7 @@ fn the_documented_commands_run() {
             ids.zip(DEMO.lines().skip(1)).map(|(id, row)| format!("{id}\t2024-03-{:02}\t{row}\n", 4 + id % 14)),
         );
         folder.write("tweets.csv", format!("id\tdate\tCarrier\ttext\n{rows}"));
+        folder.write("guessed.csv", made_up_posts(30, 1).replacen("label", "llm_label", 1));
         folder.write("answers.csv", "id,label\n2,neutral\n");
         ["codebook.csv", "reasons.csv"].iter().for_each(|name| folder.write(name, codebook));
         folder.write("posts.jsonl", "{\"text\":\"hello\"}\n");

@@ -16,6 +16,7 @@ mod evaluate;
 mod export;
 mod faults;
 mod formats;
+mod hints;
 mod history;
 mod import;
 mod kills;

@@ -148,3 +148,17 @@ fn the_original_files_import_as_published() {
         .ok(&format!("{import} --label-map \"{map}\""))
         .says(&["9,093 read, 9,092 added, 0 already there, 1 skipped"]);
 }
+
+#[test]
+#[ignore = "needs the public data"]
+fn published_hints_save_reviews() {
+    let read = |file: &str| std::fs::read_to_string(data(&format!("tweeteval_emotion/{file}"))).unwrap();
+    let (posts, hints, folder) = (read("test.tsv"), read("test.hints.tsv"), Folder::new());
+    let joined =
+        posts.lines().zip(hints.lines()).map(|(post, hint)| format!("{}\t{post}\n", hint.split_once('\t').unwrap().1));
+    folder.write("a.tsv", String::from_iter(joined));
+    let simulate = format!("simulate a.tsv --orders pane --codebook {}", data("tweeteval_emotion/codebook.tsv"));
+    let [without, with] =
+        ["", "--hint-column hint"].map(|flag| number(&folder.json(&format!("{simulate} {flag}"))["runs"][0]["to90"]));
+    assert!(1.7 * with < without, "{with} and {without}");
+}

@@ -87,7 +87,7 @@ fn agreement_is_given_by_label_and_the_export_says_who_decided() {
     assert_eq!(agreement["confusion"], serde_json::json!([{"labels": ["negative", "neutral"], "posts": 1}]));
     let methods = report["methods"].as_str().unwrap();
     assert!(
-        [env!("CARGO_PKG_VERSION"), "4 labelled one by one", "No audit", "alpha"]
+        [env!("CARGO_PKG_VERSION"), "4 labelled one by one by 2 reviewers", "No audit", "alpha"]
             .iter()
             .all(|part| methods.contains(part))
     );

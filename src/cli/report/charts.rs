@@ -21,7 +21,15 @@ const COLOURS: [(u8, u8, u8); 9] = [
 const INK: RGBColor = RGBColor(70, 70, 70);
 
 pub fn css_colour(class: usize) -> String {
-    format!("rgb{:?}", COLOURS[class % COLOURS.len()])
+    format!("rgb{:?}", colour(class).rgb())
+}
+
+/// Each time that the colours run out, they come again paler.
+fn colour(class: usize) -> RGBColor {
+    let (red, green, blue) = COLOURS[class % COLOURS.len()];
+    let strength = 0.55f64.powi((class / COLOURS.len() % 3) as i32);
+    let pale = |value: u8| 255 - (f64::from(255 - value) * strength) as u8;
+    RGBColor(pale(red), pale(green), pale(blue))
 }
 
 /// Each class's share and its band above, and the number of posts below.
@@ -47,7 +55,7 @@ pub fn over_time(timeline: &Timeline, classes: usize, width: u32) -> Result<Stri
             .axis_style(TRANSPARENT)
             .y_label_formatter(&|share| format!("{share:.0}%"))
             .draw()?;
-        for (class, &(red, green, blue)) in COLOURS.iter().cycle().enumerate().take(classes) {
+        for class in 0..classes {
             let share = |(at, period): (usize, &Period)| {
                 Some((at as f64, period.figures.of_class.get(class)?.map(|share| 100.0 * share)))
             };
@@ -59,13 +67,11 @@ pub fn over_time(timeline: &Timeline, classes: usize, width: u32) -> Result<Stri
                     .iter()
                     .map(|&(at, (low, _))| (at, low))
                     .chain(run.iter().rev().map(|&(at, (_, high))| (at, high)));
-                Polygon::new(Vec::from_iter(outline), RGBColor(red, green, blue).mix(0.15))
+                Polygon::new(Vec::from_iter(outline), colour(class).mix(0.15))
             });
             shares.draw_series(bands)?;
             let points = of_periods.iter().map(|&(at, share)| (at, share.estimate));
-            shares.draw_series(
-                LineSeries::new(points, RGBColor(red, green, blue).filled().stroke_width(2)).point_size(2),
-            )?;
+            shares.draw_series(LineSeries::new(points, colour(class).filled().stroke_width(2)).point_size(2))?;
         }
 
         let most = periods.iter().map(|period| period.figures.posts).max().unwrap_or(1);

@@ -1,6 +1,6 @@
 //! What a report opens with: its title, and its findings in a few sentences.
 
-use super::phrases::{classes_by_share, leading_class, listed, moment, topics_of};
+use super::phrases::{FEWEST_TO_COMPARE, classes_by_share, leading_class, listed, moment, topics_of};
 use crate::cli::wording::with_interval;
 use crate::measure::estimate::Estimate;
 use crate::report::{Entity, Report};
@@ -18,7 +18,8 @@ pub fn title(report: &Report) -> String {
         names.push(format!("{others} others"));
     }
     let about = if names.is_empty() { String::new() } else { format!(" about {}", listed(&names)) };
-    let posts = count(report.overall.posts, "post");
+    let posts =
+        count(report.overall.posts, &report.asked_of.as_ref().map_or("post".into(), |label| format!("{label} post")));
     match &report.question {
         Some(question) => format!("The {question} in {posts}{about}"),
         None if report.labels.is_polarity() => format!("Sentiment in {posts}{about}"),
@@ -53,10 +54,18 @@ fn change(report: &Report, class: usize) -> Option<String> {
     let (change, since) = (report.change.as_ref()?, moment(report.selection.compare?));
     let [before, after] = [&change.before, &change.after].map(|side| 100.0 * side.of_class[class].estimate);
     let verdict = match change.difference.of_class[class].bounds() {
+        _ if change.before.posts.min(change.after.posts) < FEWEST_TO_COMPARE => {
+            "One period has too few posts to tell from.".into()
+        }
         None => "No audit covers both periods, so that may be the model's error.".into(),
         Some((low, high)) if low == high => String::new(),
         Some((low, high)) if low > 0.0 || high < 0.0 => {
-            format!("That is a real change, of {:+.1} to {:+.1} points.", 100.0 * low, 100.0 * high)
+            format!(
+                "That is a real change, of {:+.1} points ({:+.1} to {:+.1}).",
+                after - before,
+                100.0 * low,
+                100.0 * high
+            )
         }
         Some((low, high)) => format!(
             "The audit cannot tell that from no change: it may be {:+.1} to {:+.1} points.",
@@ -98,7 +107,7 @@ fn topics(report: &Report, class: usize) -> Option<String> {
 fn irrelevant(report: &Report) -> String {
     let is_exact = report.survey.counts.unread() == 0;
     match report.overall.irrelevant {
-        0 => "No post was found to be irrelevant.".into(),
+        0 => "The shares leave out no post as irrelevant.".into(),
         posts if is_exact => format!("The shares leave out {}.", count(posts, "irrelevant post")),
         posts => format!("The shares leave out about {}.", count(posts, "irrelevant post")),
     }

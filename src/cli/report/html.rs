@@ -5,12 +5,12 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::charts::{css_colour, over_time};
 use super::phrases::{
-    Table, basis, crossing_basis, crossing_tables, entity_name, figures, interval, tables, topic_classes, topic_size,
-    topics_by_entity, whole_points,
+    Table, basis, crossing_basis, crossing_tables, crossings, entity_name, figures, interval, tables, topic_classes,
+    topic_size, topics_by_entity, whole_points,
 };
 use super::{findings, methods};
 use crate::report::{Crossing, Figures, Report};
-use crate::text::display::{count, defuse, thousands};
+use crate::text::display::{defuse, thousands};
 
 pub fn write(report: &Report, title: &str) -> Result<String> {
     let page = html! {
@@ -35,7 +35,7 @@ pub fn write(report: &Report, title: &str) -> Result<String> {
                 (legend(report))
                 p.remark { (basis(report)) }
                 @for each in tables(report) { (table(report, &each)) }
-                @for crossed in &report.crossings { (crossing(crossed)) }
+                @for crossed in crossings(report) { (crossing(crossed)) }
                 (timeline(report)?)
                 (topics(report))
                 (agreement(report))
@@ -67,7 +67,7 @@ fn table(report: &Report, Table { title, rows }: &Table) -> Markup {
             thead { tr { th {} th.wide {} @for (name, ..) in figures(report, &report.overall) { th { (name) } } } }
             @for row in rows {
                 tr {
-                    th { bdi { (defuse(row.name)) } small { (count(row.of.posts, "post")) } }
+                    th { bdi { (defuse(row.name)) } small { (row.posts) @if row.of.posts == 1 { " post" } @else { " posts" } } }
                     td.wide { @if row.are_shares { (bar(row.of)) } }
                     @for (_, figure, spell) in &row.figures {
                         td { (spell(figure.estimate)) small { (interval(figure, whole_points)) } }
@@ -82,7 +82,7 @@ fn agreement(report: &Report) -> Markup {
     let agreement = &report.survey.agreement;
     html! {
         @if agreement.posts > 0 {
-            h2 { "Agreement between reviewers, by label" }
+            h2 { "Agreement by label, in the whole project" }
             div.scrolls { table {
                 thead { tr { @for name in methods::AGREEMENT_COLUMNS { th { (name) } } } }
                 @for [label, cells @ ..] in methods::agreement_rows(agreement) {

@@ -11,8 +11,9 @@ const MOST_CONFUSIONS: usize = 8;
 /// It is of the whole project, whatever part the report is of.
 pub fn paragraph(report: &Report) -> String {
     let (survey, counts) = (&report.survey, &report.survey.counts);
+    let by_reviewers = format!("labelled one by one by {}", count(survey.agreement.reviewers, "reviewer"));
     let sources = [
-        (counts.of(Source::Human) - counts.unread_decisions, "labelled one by one by reviewers"),
+        (counts.of(Source::Human) - counts.unread_decisions, &*by_reviewers),
         (counts.unread_decisions, "labelled in bulk or by accepting the model's guesses"),
         (counts.of(Source::Imported), "imported with a label"),
         (counts.of(Source::Duplicate), "given the label of a duplicate"),
@@ -21,27 +22,39 @@ pub fn paragraph(report: &Report) -> String {
     let sources =
         sources.iter().filter(|source| source.0 > 0).map(|(posts, how)| format!("{} {how}", thousands(*posts)));
     let mut text = format!(
-        "{} were coded with closecall {}, with the labels {}: {}. The model was {}.",
+        "In the whole project, {} were coded with closecall {}, with the labels {}: {}. The model was {}.",
         count(counts.posts, "post"),
         env!("CARGO_PKG_VERSION"),
         report.labels.names().join(", "),
         super::phrases::listed(&Vec::from_iter(sources)),
         wording::model(survey),
     );
-    if let Some(audit) = wording::audit(counts) {
+    for source in &survey.hints {
+        text += &format!(" It was given {}.", wording::hints(source));
+    }
+    if let Some(audit) = counts.audit {
         text += &format!(
-            " Posts that nobody had read were drawn at random for a blind audit, with known chances ({audit}). Shares \
-             combine the model's probabilities with the audit's answers by prediction-powered inference, and those of \
-             small groups are shrunk towards the model's. Intervals are at 95%."
+            " In {}, {} that nobody had read were drawn at random with known chances, and {} were labelled without the \
+             model's guess. Shares combine the model's probabilities with those answers by prediction-powered inference, \
+             and the shares of small groups are shrunk towards the model's. Intervals are at 95%.",
+            count(audit.audits, "audit"),
+            count(audit.drawn, "post"),
+            thousands(audit.answered)
         );
+    } else if counts.unused_audits.outdated > 0 {
+        text += " A label was added after the last audit, so no audit checks the shares.";
     } else if counts.unread() > 0 {
-        text += " No audit was made.";
+        text += " No audit checks the shares.";
     }
     if counts.forecast.is_some() {
         text += &format!(" In the end, {}.", wording::accuracy(survey));
     }
-    match wording::agreement(&survey.agreement) {
-        Some(agreement) => text + &format!(" Agreement between reviewers: {agreement}."),
+    match wording::coefficients(&survey.agreement) {
+        Some(agreement) => {
+            text + &format!(
+                " Before any disagreement was settled, reviewers had {agreement}, all that had more than one reviewer."
+            )
+        }
         None => text + " No post had two reviewers, so agreement was not measured.",
     }
 }

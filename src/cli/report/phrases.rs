@@ -3,8 +3,12 @@
 use jiff::civil::DateTime;
 
 use crate::measure::estimate::Estimate;
+use crate::model::catch_all;
 use crate::report;
 use crate::text::display::{count, thousands};
+
+/// A change from fewer posts may be exact, and still says nothing of opinion.
+pub const FEWEST_TO_COMPARE: usize = 20;
 
 pub type Spell = fn(f64) -> String;
 
@@ -52,6 +56,8 @@ pub struct Table<'a> {
 
 pub struct Row<'a> {
     pub name: &'a str,
+    /// Its number of posts or, for a change, those of the two periods.
+    pub posts: String,
     pub of: &'a report::Figures,
     pub figures: Vec<(&'a str, Estimate, Spell)>,
     /// Whether the figures add up to a whole, which changes do not.
@@ -60,9 +66,16 @@ pub struct Row<'a> {
 
 /// The shares by entity, and those of a comparison.
 pub fn tables<'a>(report: &'a report::Report) -> Vec<Table<'a>> {
-    let shares = |name, of| Row { name, of, figures: figures(report, of), are_shares: true };
+    let shares = |name, of: &'a report::Figures| Row {
+        name,
+        posts: thousands(of.posts),
+        of,
+        figures: figures(report, of),
+        are_shares: true,
+    };
     let change = |name, change: &'a report::Change| Row {
         name,
+        posts: format!("{} + {}", thousands(change.before.posts), thousands(change.after.posts)),
         of: &change.difference,
         figures: changes(report, change),
         are_shares: false,
@@ -71,14 +84,16 @@ pub fn tables<'a>(report: &'a report::Report) -> Vec<Table<'a>> {
     let by_entity = entities().map(|(name, entity)| shares(name, &entity.figures));
     let mut tables = vec![Table { title: "By entity".into(), rows: by_entity.collect() }];
     if let Some((overall, since)) = report.change.as_ref().zip(report.selection.compare.map(moment)) {
-        let rows = vec![
-            shares("Before", &overall.before),
-            shares("From then on", &overall.after),
-            change("Change in points", overall),
-        ];
+        let rows =
+            vec![shares("Before", &overall.before), shares("From then on", &overall.after), change("Change", overall)];
         tables.insert(0, Table { title: format!("Before and after {since}"), rows });
-        let by_entity = entities().filter_map(|(name, entity)| Some(change(name, entity.change.as_ref()?)));
-        tables.push(Table { title: format!("Change by entity at {since}, in points"), rows: by_entity.collect() });
+        let is_telling = |change: &&report::Change| change.before.posts.min(change.after.posts) >= FEWEST_TO_COMPARE;
+        let by_entity =
+            entities().filter_map(|(name, entity)| Some(change(name, entity.change.as_ref().filter(is_telling)?)));
+        tables.push(Table {
+            title: format!("Change by entity at {since}, in points, where both periods have {FEWEST_TO_COMPARE} posts"),
+            rows: by_entity.collect(),
+        });
     }
     tables.retain(|table| !table.rows.is_empty());
     tables
@@ -101,7 +116,13 @@ pub fn basis(report: &report::Report) -> String {
     let counts = &report.survey.counts;
     let mut text = match counts.audit.filter(|audit| audit.accuracy.is_some()) {
         _ if counts.unread() == 0 => "Every post has a person's label, so these shares are exact counts.".into(),
-        Some(audit) => format!("The ranges are 95% intervals, from people's labels for a random audit of {}.", count(audit.answered, "post")),
+        Some(_) if report.overall.of_class.iter().all(|share| share.bounds().is_none()) => {
+            "These shares have no intervals. For those, run: closecall review --audit 200.".into()
+        }
+        Some(_) => format!(
+            "The ranges are 95% intervals, from a random audit that has {} of these posts. An estimate is off the middle of its range where the model and the audit differ.",
+            thousands(report.audited)
+        ),
         None => "These shares add up people's labels and the model's probabilities, so they differ from a count of the merged labels. They may be biased, and no interval is claimed. For intervals, run: closecall review --audit 200".to_owned(),
     };
     if report.outside_audit > 0 {
@@ -157,12 +178,18 @@ pub fn topic_size(topic: &report::Topic, label: &str) -> String {
     format!("{}, {:.0}% {label}{growth}", count(topic.posts, "post"), 100.0 * topic.concentration)
 }
 
+/// In a question's own report, counts of merged labels would contradict its shares. They add something only if it is
+/// asked of posts with several labels.
+pub fn crossings(report: &report::Report) -> &[report::Crossing] {
+    if report.asked_of.is_some() { &[] } else { &report.crossings }
+}
+
 /// What a further question's tables count.
 pub fn crossing_basis(crossing: &report::Crossing) -> String {
     let posts = count(crossing.by_label.iter().flat_map(|(_, posts)| posts).sum(), "post");
     let by_people = thousands(crossing.by_people);
     format!(
-        "The question {} applies to {posts}, and people have answered {by_people}. Its tables count merged labels, the model's guesses among them, and no audit corrects them.",
+        "The question {} applies to {posts}, and people have answered {by_people}. Its tables count merged labels, the model's guesses among them, and no audit corrects them. The report on that question has its estimated shares.",
         crossing.question
     )
 }
@@ -187,9 +214,10 @@ pub fn topics_of(report: &report::Report, class: usize) -> String {
     }
 }
 
-/// The class that a reader asks about first: negative, or else the commonest.
+/// The class that a reader asks about first: negative, or else the commonest that is no catch-all.
 pub fn leading_class(report: &report::Report) -> Option<usize> {
-    let commonest = *classes_by_share(report).first()?;
+    let (classes, catch_alls) = (classes_by_share(report), catch_all::classes(&report.labels));
+    let commonest = *classes.iter().find(|class| !catch_alls.contains(class)).or(classes.first())?;
     Some(report.labels.polarity().map_or(commonest, |[negative, ..]| negative))
 }
 

@@ -3,8 +3,8 @@
 use std::fmt::Write;
 
 use super::phrases::{
-    Row, Table, basis, crossing_basis, crossing_tables, entity_name, figures, interval, leading_class, tables,
-    topic_classes, topic_size, topics_by_entity, whole_points,
+    Row, Table, basis, crossing_basis, crossing_tables, crossings, entity_name, figures, interval, leading_class,
+    tables, topic_classes, topic_size, topics_by_entity, whole_points,
 };
 use super::{findings, methods};
 use crate::report::{Crossing, Report};
@@ -32,7 +32,7 @@ pub fn write(report: &Report, title: &str) -> String {
     let _ = writeln!(text, "{}", textwrap::fill(&basis(report), WIDTH));
 
     text.extend(tables(report).iter().map(|each| table(report, each)));
-    text.extend(report.crossings.iter().map(crossing));
+    text.extend(crossings(report).iter().map(crossing));
     text += &timeline(report);
 
     for (label, topics) in topic_classes(report) {
@@ -60,13 +60,13 @@ fn table(report: &Report, Table { title, rows }: &Table) -> String {
     for (first, names) in (0..).step_by(LABELS_IN_TABLE).zip(figures(report, &report.overall).chunks(LABELS_IN_TABLE)) {
         let names = String::from_iter(names.iter().map(|figure| format!("{:>13}", one_line(figure.0, 12))));
         let _ = writeln!(text, "{:>27}{names}", "posts");
-        for Row { name, of, figures, .. } in rows.iter().take(MOST_ENTITIES) {
+        for Row { name, posts, figures, .. } in rows.iter().take(MOST_ENTITIES) {
             let row = |cell: &dyn Fn(&_, _) -> String| {
                 let columns = figures.iter().skip(first).take(LABELS_IN_TABLE);
                 String::from_iter(columns.map(|(_, figure, spell)| format!("{:>13}", cell(figure, *spell))))
             };
-            let (name, posts) = (padded(name, 17), thousands(of.posts));
-            let _ = writeln!(text, "  {name}{posts:>8}{}", row(&|figure, spell| spell(figure.estimate)));
+            let name = padded(name, 24usize.saturating_sub(posts.len()));
+            let _ = writeln!(text, "  {name} {posts}{}", row(&|figure, spell| spell(figure.estimate)));
             let bounds = row(&|figure, _| interval(figure, whole_points));
             if !bounds.trim().is_empty() {
                 let _ = writeln!(text, "{:27}{bounds}", "");
@@ -99,7 +99,7 @@ fn agreement(report: &Report) -> String {
     if agreement.posts == 0 {
         return String::new();
     }
-    let mut text = String::from("\nAgreement between reviewers, by label\n");
+    let mut text = String::from("\nAgreement by label, in the whole project\n");
     for [label, cells @ ..] in
         [methods::AGREEMENT_COLUMNS.map(String::from)].into_iter().chain(methods::agreement_rows(agreement))
     {

@@ -3,6 +3,7 @@
 use anyhow::{Result, bail};
 use strum::VariantArray;
 
+use super::hints::{self, HintColumn};
 use super::marks::Marks;
 use super::role::{Role, plain};
 use crate::formats::time::DateOrder;
@@ -23,6 +24,7 @@ pub struct Columns {
     pub names: Vec<String>,
     roles: [Option<usize>; Role::VARIANTS.len()],
     pub(super) extras: Vec<usize>,
+    pub(super) hints: Vec<hints::Found>,
     /// Whether closecall wrote the table, and it still has the columns that say so.
     pub is_export: bool,
     pub(super) marks: Marks,
@@ -71,6 +73,10 @@ impl Columns {
             options.columns.iter().chain(options.remembered.iter().filter(|(_, name)| named(name).is_some())),
         );
         let taken_by_user = |at: &usize| chosen.iter().any(|(_, wanted)| named(wanted) == Some(*at));
+        let hints = hints::find(&names, options, named);
+        // Unless the user names it for that, no model's column is taken for people's labels or for anything else.
+        let is_of_model = |at: usize| hints.iter().any(|hint| hint.has(at)) || hints::is_of_a_model(&names[at]);
+        let free_names = Vec::from_iter((0..names.len()).map(|at| if is_of_model(at) { "" } else { &plain_names[at] }));
         let find = |role: Role| match chosen.iter().find(|(given, _)| *given == role) {
             _ if role == Role::Label && options.ignore_labels => None,
             Some((_, wanted)) => named(wanted),
@@ -78,13 +84,17 @@ impl Columns {
             // A labelling program keeps `id` for its own numbers.
             None if is_export && role == Role::Id && named("tweet_id").is_some() => named("tweet_id"),
             None if is_export && row_number.is_none() && named(role.name()).is_some() => named(role.name()),
-            None => role.find_in(&plain_names).filter(|at| !taken_by_user(at)),
+            None => role.find_in(&free_names).filter(|at| !taken_by_user(at)),
         };
         let roles: [_; Role::VARIANTS.len()] = std::array::from_fn(|role| find(Role::VARIANTS[role]));
         let is_label_named = chosen.iter().any(|(role, _)| *role == Role::Label);
         let is_ours = |name: &str| is_export && (EXPORT_ONLY.contains(&name) || name.starts_with("scores."));
         let is_extra = |at: &usize| {
-            options.keep_extra && !roles.contains(&Some(*at)) && !is_ours(&names[*at]) && row_number != Some(*at)
+            options.keep_extra
+                && !hints.iter().any(|hint| hint.replaces(*at))
+                && !roles.contains(&Some(*at))
+                && !is_ours(&names[*at])
+                && row_number != Some(*at)
         };
         Columns {
             extras: (0..names.len()).filter(is_extra).collect(),
@@ -97,6 +107,7 @@ impl Columns {
             guarded: names.iter().all(|name| name != "scores") && named("verbatim").is_none(),
             date_order: options.date_order,
             wordiest: None,
+            hints,
             roles,
             names,
         }
@@ -137,6 +148,10 @@ impl Columns {
         Role::VARIANTS.iter().filter_map(|&role| Some((role, self.names[self.of(role)?].clone()))).collect()
     }
 
+    pub fn hint_columns(&self) -> Vec<HintColumn> {
+        self.hints.iter().map(|hint| hint.by_names(&self.names)).collect()
+    }
+
     /// Fails if a column that the work needs, or that the user named, is missing.
     pub fn check(&self, options: &ReadOptions) -> Result<()> {
         let found = || one_line(&self.names.join(", "), 400);
@@ -145,6 +160,17 @@ impl Columns {
             options.columns.iter().find(|(role, _)| is_wanted(*role) && self.of(*role).is_none())
         {
             bail!("no column {name:?} for --{}-column; the columns are: {}", role.name(), found());
+        }
+        let has = |wanted: &&String| self.names.iter().any(|name| name == *wanted || plain(name) == plain(wanted));
+        if let Some(name) = options
+            .hints
+            .iter()
+            .flat_map(|hint| [&hint.label].into_iter().chain(&hint.confidence))
+            .find(|name| !has(name))
+        {
+            bail!("no column {name:?} for hints; the columns are: {}", found());
+        } else if self.of(Role::Label).is_some_and(|label| self.hints.iter().any(|hint| hint.has(label))) {
+            bail!("one column cannot hold both people's labels and hints");
         }
         match options.needed() {
             needed if self.of(needed).is_some() => Ok(()),

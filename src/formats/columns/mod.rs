@@ -1,6 +1,7 @@
 //! Which column holds what, and how a row becomes a post.
 
 mod header;
+pub mod hints;
 mod marks;
 mod role;
 mod row;

@@ -42,11 +42,11 @@ impl Role {
         }
     }
 
-    pub(super) fn find_in(self, plain_names: &[String]) -> Option<usize> {
+    pub(super) fn find_in(self, plain_names: &[&str]) -> Option<usize> {
         self.usual_names().split(' ').find_map(|usual| {
             plain_names.iter().position(|name| match usual.split_once('*') {
                 Some((start, end)) => name.starts_with(start) && name.ends_with(end),
-                None => name == usual,
+                None => *name == usual,
             })
         })
     }

@@ -36,6 +36,7 @@ impl Columns {
                 }
             }
         }
+        let hints = self.hints.iter().map(|hint| hint.read(row)).collect();
         let mut extra = Extra::default();
         for &at in self.extras.iter().filter(|&&at| !self.marks.is_ref(at, mark)) {
             if let Some(value) = row.get(at).filter(|value| !value.as_str().is_empty()) {
@@ -59,10 +60,10 @@ impl Columns {
             time: time::standard(take(self.of(Role::Time)), self.date_order),
             lang: trimmed(take(self.of(Role::Lang))),
             title: take(self.of(Role::Title)),
-            vector: Vec::new(),
+            ..Post::default()
         };
         let label = if has_label { trimmed(label) } else { "".into() };
-        Ok(Record { key, post, rounded_id, label, mark, is_chosen, annotator, extra })
+        Ok(Record { key, post, rounded_id, label, mark, is_chosen, annotator, hints, extra })
     }
 }
 

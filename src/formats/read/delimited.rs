@@ -90,11 +90,7 @@ impl Reader for Delimited {
             b';' => "CSV with semicolons",
             _ => "CSV with bars",
         };
-        Layout {
-            format: self.stream.with_encoding(name),
-            taken: self.columns.taken(),
-            names: self.columns.names.clone(),
-        }
+        Layout::new(self.stream.with_encoding(name), &self.columns)
     }
 
     fn next_rows(&mut self) -> Result<Option<Rows>> {

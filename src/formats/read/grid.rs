@@ -53,7 +53,7 @@ pub fn open(
         }
     })?;
     let (columns, rows) = messages.recv().ok().with_context(|| format!("no posts in it, read as {format}"))??;
-    let layout = Layout { format: format.into(), taken: columns.taken(), names: columns.names.clone() };
+    let layout = Layout::new(format.into(), &columns);
     Ok(Box::new(Grid { layout, messages: std::iter::once(Ok((columns, rows))).chain(messages) }))
 }
 

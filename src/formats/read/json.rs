@@ -91,8 +91,8 @@ pub fn open(
     }
     let framing = if framing == Framing::Lines { "JSON Lines" } else { "JSON" };
     json.layout = match shape {
-        Some(shape) => Layout { format: format!("{shape} ({framing})"), taken: Vec::new(), names: columns.names },
-        None => Layout { format: framing.into(), taken: columns.taken(), names: columns.names },
+        Some(shape) => Layout { taken: Vec::new(), ..Layout::new(format!("{shape} ({framing})"), &columns) },
+        None => Layout::new(framing.into(), &columns),
     };
     let date_order = options.date_order.or(DateOrder::shown_by(times.iter().map(String::as_str)));
     json.context = Arc::new(Context { options: ReadOptions { date_order, ..options.clone() }, ..context });

@@ -4,7 +4,8 @@ use std::fmt;
 
 use anyhow::Result;
 
-use crate::formats::{Record, Role, Skip};
+use crate::formats::columns::Columns;
+use crate::formats::{HintColumn, Record, Role, Skip, is_of_a_model};
 
 /// What every format implements.
 pub trait Reader: Send {
@@ -22,11 +23,24 @@ pub type Rows = Box<dyn FnOnce(&mut Each) + Send>;
 pub struct Layout {
     pub format: String,
     pub taken: Vec<(Role, String)>,
+    pub hints: Vec<HintColumn>,
     /// The order in which to keep the other columns.
     pub names: Vec<String>,
 }
 
 impl Layout {
+    pub(super) fn new(format: String, columns: &Columns) -> Self {
+        Layout { format, taken: columns.taken(), hints: columns.hint_columns(), names: columns.names.clone() }
+    }
+
+    /// The columns that seem to have a model's labels, and were not taken for anything.
+    pub fn likely_hints(&self) -> impl Iterator<Item = &String> {
+        let is_taken = |name: &String| {
+            self.taken.iter().any(|taken| taken.1 == *name) || self.hints.iter().any(|hint| hint.label == *name)
+        };
+        self.names.iter().filter(move |name| is_of_a_model(name) && !is_taken(name))
+    }
+
     /// The columns' names, whatever their order and their letter case.
     pub fn header(&self) -> Vec<String> {
         let mut names = Vec::from_iter(self.names.iter().map(|name| name.to_lowercase()));
@@ -42,11 +56,17 @@ impl Layout {
 /// The format, the columns taken, and those that a report would miss.
 impl fmt::Display for Layout {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let Layout { format, taken, names } = self;
+        let Layout { format, taken, hints, names } = self;
         if taken.is_empty() {
             return formatter.write_str(format);
         }
-        let found = Vec::from_iter(taken.iter().map(|(role, column)| format!("{} = {column}", role.name())));
+        let hint = |HintColumn { label, confidence }: &HintColumn| match confidence {
+            Some(confidence) => format!("hint = {label} with its confidence = {confidence}"),
+            None => format!("hint = {label}"),
+        };
+        let found = Vec::from_iter(
+            taken.iter().map(|(role, column)| format!("{} = {column}", role.name())).chain(hints.iter().map(hint)),
+        );
         write!(formatter, "{format}; {}", found.join(", "))?;
         let is_missing = |role: &Role| taken.iter().all(|taken| taken.0 != *role);
         let missing = [Role::Id, Role::Entity, Role::Time].into_iter().filter(is_missing);

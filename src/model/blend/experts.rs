@@ -65,6 +65,8 @@ const TOWARDS_NEUTRAL: f32 = 0.15;
 const SHARES_IN_STARTER: [f32; 3] = [0.17, 0.43, 0.40];
 /// What a standard deviation of the descriptions' scores adds to a class before there are labels.
 const SAY_OF_DESCRIPTIONS: f32 = 1.5;
+/// The same for the student of hints.
+const SAY_OF_STUDENT: f32 = 0.55;
 /// A further label beside polarity's three starts this far behind them, so that it takes only posts that fit it well.
 const BESIDE_POLARITY: f32 = 2.0;
 
@@ -113,6 +115,17 @@ impl Experts {
         let vectors = &training.label_vectors;
         if vectors.len() == self.bias.len() && vectors.iter().all(|vector| vector.len() == width) {
             self.label_vectors = vectors.clone();
+        }
+        self
+    }
+
+    /// Where there are sentence vectors, adds what hints on other posts say of posts like each.
+    pub fn with_student(mut self, classes: usize, matrix: &Matrix, posts: &[&Post]) -> Self {
+        let has_vectors = self.each.iter().any(|expert| matches!(expert.view, View::Vector));
+        if has_vectors && let Some(student) = descriptions::student::of_hints(classes, matrix, posts) {
+            let trust = (0..classes).map(|class| only(class, SAY_OF_STUDENT, classes)).collect();
+            // The last place is for the descriptions.
+            self.each.insert(0, Expert { view: View::Model(Box::new(student)), trust, doubt: 0.25 });
         }
         self
     }

@@ -6,7 +6,7 @@ use super::linear::Linear;
 use super::problem::Problem;
 use super::tuning::Tuning;
 use crate::model::contract::HeldOut;
-use crate::model::{Origin, Training, softmax};
+use crate::model::{Training, softmax};
 use crate::numbers::add_scaled;
 use crate::table::Table;
 
@@ -19,7 +19,9 @@ pub struct Fit {
 
 pub fn fit(training: &Training, experts: &Experts) -> Fit {
     let problem = Problem::new(training, experts);
-    let (tuning, validated) = Tuning::choose(&problem);
+    let worth_testing = training.worth_testing();
+    let is_wanted = |&example: &usize| worth_testing.binary_search(&problem.place_in_training(example)).is_ok();
+    let (tuning, validated) = Tuning::choose(&problem, &Vec::from_iter((0..problem.len()).filter(is_wanted)));
     let solution = problem.solve(&Vec::from_iter(0..problem.len()), tuning.freedom);
     let correction = class_shares::correction(&problem, &solution, &tuning);
     let mut model = problem.fold_into_one_table(&solution);
@@ -27,12 +29,10 @@ pub fn fit(training: &Training, experts: &Experts) -> Fit {
     add_scaled(&mut model.bias, &correction, 1.0);
 
     let mut held_out = HeldOut::new();
-    for (example, scores) in validated {
-        if let Origin::Offered(post) = problem.origin(example) {
-            let mut corrected = correction.clone();
-            add_scaled(&mut corrected, &scores, tuning.sharpness);
-            held_out.insert(post, softmax(corrected));
-        }
+    for (example, scores) in validated.into_iter().filter(|(example, _)| is_wanted(example)) {
+        let mut corrected = correction.clone();
+        add_scaled(&mut corrected, &scores, tuning.sharpness);
+        held_out.insert(problem.place_in_training(example), softmax(corrected));
     }
     Fit { model, correlations: problem.correlations(&solution.counts), held_out }
 }

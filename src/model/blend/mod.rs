@@ -51,11 +51,14 @@ impl Model for Blend {
         let experts = Experts::for_training(training, options.starter);
         let fit::Fit { model: plain, correlations, mut held_out } = fit::fit(training, &experts);
         let encoded = options.encoder.as_deref().and_then(|encoder| {
+            let places = Vec::from_iter(
+                (0..training.examples.len()).filter(|&at| !training.examples[at].post.vector.is_empty()),
+            );
             let training = training.with_vectors();
             let mut posts = training.examples.iter().map(|example| &example.post).chain(&training.queued);
             let experts = experts.with_encoder(encoder, posts.next()?.vector.len(), &training);
             let encoded = fit::fit(&training, &experts);
-            held_out.extend(encoded.held_out);
+            held_out.extend(encoded.held_out.into_iter().map(|(at, scores)| (places[at], scores)));
             Some(encoded.model.ready_to_score())
         });
         (Blend { plain: plain.ready_to_score(), encoded, correlations }, held_out)

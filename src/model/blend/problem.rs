@@ -46,6 +46,8 @@ pub struct Problem<'a> {
 
 struct Distinct<'a> {
     example: &'a Example,
+    /// Among the training's examples.
+    place: usize,
     importance: f32,
     origin: Origin,
 }
@@ -79,6 +81,7 @@ fn without_duplicates(training: &Training) -> Vec<Distinct<'_>> {
         .into_iter()
         .map(|(at, group, copies)| Distinct {
             example: &training.examples[at],
+            place: at,
             importance: copies / sizes[&group] * (1.0 + sizes[&group].ln()) * weight(training.origin(at)),
             origin: training.origin(at),
         })
@@ -91,7 +94,11 @@ impl<'a> Problem<'a> {
         let posts: Vec<&Post> =
             examples.iter().map(|distinct| &distinct.example.post).chain(&training.queued).collect();
         let matrix = Matrix::new(posts.iter().copied());
-        let experts = experts.clone().with_descriptions(&training.labels, &matrix, &posts);
+        let experts = experts.clone().with_student(training.labels.classes(), &matrix, &posts).with_descriptions(
+            &training.labels,
+            &matrix,
+            &posts,
+        );
         let share = (posts.len() as f32).recip();
         let (mut opinions, mut mean_opinion, mut doubts) = (vec![Vec::new(); posts.len()], Vec::new(), Vec::new());
         for expert in &experts.each {
@@ -175,6 +182,10 @@ impl<'a> Problem<'a> {
 
     pub fn origin(&self, post: usize) -> Origin {
         self.examples[post].origin
+    }
+
+    pub fn place_in_training(&self, post: usize) -> usize {
+        self.examples[post].place
     }
 
     pub fn importance(&self, post: usize) -> f32 {

@@ -1,7 +1,7 @@
 //! Chooses regularisation and calibration by cross-validation on the project's own labels.
 
 use super::problem::Problem;
-use crate::model::contract::{FEWEST_TESTED, MOST_TESTED, TEST_FOLDS};
+use crate::model::contract::TEST_FOLDS;
 use crate::model::{Origin, softmax};
 use crate::post::Scores;
 
@@ -24,25 +24,23 @@ pub struct Tuning {
 type Validated = Vec<(usize, Scores)>;
 
 impl Tuning {
-    /// Also returns the scores of the cross-validation, for as many offered examples as it could afford.
-    pub fn choose(problem: &Problem) -> (Tuning, Validated) {
+    /// Also returns the scores of a cross-validation: of the `wanted` examples at least, as far as it can afford.
+    pub fn choose(problem: &Problem, wanted: &[usize]) -> (Tuning, Validated) {
         let freedoms = if problem.classes() > 4 { &FREEDOMS_FOR_MANY[..] } else { &FREEDOMS };
         let default = Tuning { freedom: freedoms[0], sharpness: 1.0 };
         // A bulk label says nothing of how often the model is right.
         let read = problem.examples_where(|origin| !matches!(origin, Origin::Bulk(_)));
         if read.len() < *EXAMPLES.start() {
-            return (default, Vec::new());
+            return (default, cross_validate(problem, wanted, freedoms[0]));
         } else if read.len() > *EXAMPLES.end() {
-            let offered = problem.examples_where(|origin| matches!(origin, Origin::Offered(_)));
-            let latest = &offered[offered.len().saturating_sub(MOST_TESTED.min(read.len() / TEST_FOLDS))..];
+            // One fold has to do.
             return (
                 default,
-                if latest.len() < FEWEST_TESTED { Vec::new() } else { validate(problem, latest, freedoms[0]) },
+                validate(problem, &wanted[wanted.len().saturating_sub(read.len() / TEST_FOLDS)..], freedoms[0]),
             );
         }
         let trial = |&freedom: &f32| {
-            let fold = |fold| Vec::from_iter(read.iter().copied().skip(fold).step_by(TEST_FOLDS));
-            let validated = Vec::from_iter((0..TEST_FOLDS).flat_map(|at| validate(problem, &fold(at), freedom)));
+            let validated = cross_validate(problem, &read, freedom);
             let tunings = (10..36).map(|twentieths| Tuning { freedom, sharpness: twentieths as f32 / 20.0 });
             let losses = tunings.map(|tuning| (tuning.loss(problem, &validated), tuning));
             losses.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(loss, tuning)| (loss, (tuning, validated)))
@@ -64,8 +62,16 @@ impl Tuning {
     }
 }
 
+fn cross_validate(problem: &Problem, examples: &[usize], freedom: f32) -> Validated {
+    let fold = |fold| Vec::from_iter(examples.iter().copied().skip(fold).step_by(TEST_FOLDS));
+    (0..TEST_FOLDS).flat_map(|at| validate(problem, &fold(at), freedom)).collect()
+}
+
 /// `held_out` is sorted.
 fn validate(problem: &Problem, held_out: &[usize], freedom: f32) -> Validated {
+    if held_out.is_empty() {
+        return Vec::new();
+    }
     let rest = Vec::from_iter((0..problem.len()).filter(|example| held_out.binary_search(example).is_err()));
     let solution = problem.solve(&rest, freedom);
     held_out.iter().map(|&example| (example, problem.score(example, &solution))).collect()

@@ -13,7 +13,7 @@ const FEELING: f32 = 1.7;
 /// Verbs and nouns that go with any subject.
 const VAGUE: &str = "get got go going went make made take took want need know think say said see let give come try use \
     can could would should may might must thing way lot guy people one time today day im ur rt amp much many thx \
-    few year week month second last next first new other same more lot ever really told tell keep put look done";
+    hour hr hrs minute min wait someone few year week month second last next first new other same more lot ever really told tell keep put look done";
 
 /// For each word of `bags`. Those that can are mostly used as nouns, verbs or adjectives, with some exceptions.
 pub fn subjects<'a>(texts: impl Iterator<Item = &'a str>, bags: &mut Bags, entity_words: &HashSet<u32>) -> Vec<bool> {

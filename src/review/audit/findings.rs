@@ -1,5 +1,7 @@
 //! What people have answered to an audit.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
@@ -20,7 +22,7 @@ pub fn open_posts(project: &Project) -> Result<HashSet<Seq>> {
 }
 
 /// The posts in the parts of audits that have been worked through, which are a random sample.
-pub fn worked_posts(project: &Project) -> Result<HashSet<Seq>> {
+pub fn worked_posts(project: &Project) -> Result<BTreeSet<Seq>> {
     let all = Findings::of_all_audits(project)?;
     Ok(all.iter().flat_map(|findings| &findings.audit.drawn[..findings.truths.len()]).map(|drawn| drawn.post).collect())
 }
@@ -120,5 +122,24 @@ impl Measured {
             skipped: truths().filter(|truth| truth.is_none()).count(),
             accuracy: all.iter().find(|findings| findings.counts()).map(|findings| findings.accuracy(project)),
         }))
+    }
+}
+
+/// Audits that measure nothing.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Unused {
+    /// How many were drawn before a label was added.
+    pub outdated: usize,
+    /// The size of the latest, if nobody has begun it.
+    pub waiting: Option<usize>,
+}
+
+impl Unused {
+    pub fn of(project: &Project) -> Result<Unused> {
+        let usable = Findings::of_all_audits(project)?;
+        Ok(Unused {
+            outdated: project.audits_of_any_labels()?.len() - usable.len(),
+            waiting: usable.first().filter(|latest| latest.truths.is_empty()).map(|latest| latest.audit.drawn.len()),
+        })
     }
 }

@@ -6,4 +6,4 @@ mod findings;
 
 pub use combined::Audits;
 pub use draw::resume_or_draw;
-pub use findings::{Measured, open_posts, worked_posts};
+pub use findings::{Measured, Unused, open_posts, worked_posts};

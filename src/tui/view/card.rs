@@ -8,6 +8,7 @@ use ratatui::widgets::{Padding, Paragraph};
 
 use super::widgets::{heading, panel, scrolled};
 use super::{bars, scores};
+use crate::post::Hint;
 use crate::review::session::Card;
 use crate::text::display::{one_line, padded};
 use crate::tui::app::App;
@@ -76,7 +77,17 @@ fn draw_post(app: &mut App, card: &Card, frame: &mut Frame, area: Rect) {
     let labels = app.session.labels();
     let opinions = card.opinions.iter().map(|(who, label)| format!("{who}: {}", labels.name(*label)));
     let opinions = Vec::from_iter(opinions).join(", ");
-    let asides = [("↳ ", &*post.title, true), ("Note: ", &card.note, false), ("Labelled by ", &opinions, false)];
+    let hint = |hint: &Hint| {
+        let confidence = hint.confidence.map_or(String::new(), |confidence| format!(" ({:.0}%)", 100.0 * confidence));
+        Some(format!("{} says {}{confidence}", hint.source, labels.names().get(hint.class)?))
+    };
+    let hints = Vec::from_iter(post.hints.iter().filter_map(hint)).join(", ");
+    let asides = [
+        ("↳ ", &*post.title, true),
+        ("Hint: ", &hints, false),
+        ("Note: ", &card.note, false),
+        ("Labelled by ", &opinions, false),
+    ];
     for (mark, text, _) in
         asides.into_iter().filter(|(_, text, is_of_post)| !text.is_empty() && (*is_of_post || !card.reason.is_blind()))
     {

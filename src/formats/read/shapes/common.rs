@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::formats::json::Object;
 use crate::formats::read::x_account::Account;
-use crate::formats::{ReadOptions, Record, Role, Skip, Value};
+use crate::formats::{ReadOptions, Record, Role, Skip, Value, WrittenHint};
 use crate::post::PostKey;
 
 #[derive(Clone)]
@@ -25,9 +25,10 @@ pub struct Item<'a> {
 pub struct About {
     /// That of its whole record, where the flags decide which of that become fields.
     pub key: Option<PostKey>,
-    /// These two are as in [`Record`].
+    /// These three are as in [`Record`].
     pub annotator: Option<String>,
     pub is_chosen: bool,
+    pub hints: Vec<WrittenHint>,
 }
 
 impl About {
@@ -36,6 +37,7 @@ impl About {
             key: self.key.unwrap_or(record.key),
             annotator: self.annotator.or(record.annotator),
             is_chosen: self.is_chosen || record.is_chosen,
+            hints: if self.hints.is_empty() { record.hints } else { [self.hints, record.hints].concat() },
             ..record
         }
     }
@@ -57,7 +59,10 @@ pub fn post<'a>(
     }
     let names = [Role::Id, Role::Text, Role::Author, Role::Time, Role::Lang].map(|role| role.name().into());
     let mut flat = Object { names: names.into(), values: [id, text, author, time, lang].map(Value::Text).into() };
-    let named = context.options.columns.iter().map(|(_, name)| name.as_str());
+    let ReadOptions { columns, hints, remembered_hints, .. } = &context.options;
+    let of_hints =
+        hints.iter().chain(remembered_hints).flat_map(|hint| [&hint.label].into_iter().chain(&hint.confidence));
+    let named = columns.iter().map(|(_, name)| name).chain(of_hints).map(String::as_str);
     for name in ["label", "sentiment", "polarity", "entity", "brand"].into_iter().chain(named) {
         if let Some(value) = record.get(name).filter(|_| !flat.has_any(&[name])) {
             flat.set(name.to_owned(), value.clone());
@@ -78,5 +83,5 @@ pub fn task<'a>(mut fields: Object<'a>, label: Cow<'a, str>, annotator: String, 
         fields.set("source", Value::Text("human".into()));
     }
     fields.set("label", Value::Text(label));
-    Ok(Item { fields, about: About { key: None, annotator: Some(annotator), is_chosen } })
+    Ok(Item { fields, about: About { annotator: Some(annotator), is_chosen, ..About::default() } })
 }

@@ -2,7 +2,8 @@
 
 use std::borrow::Cow;
 
-use super::common::{Context, Found, task};
+use super::common::{Context, Found, Item, task};
+use crate::formats::WrittenHint;
 use crate::formats::columns::label_studio_user;
 use crate::formats::json::Object;
 use crate::formats::labels::only;
@@ -13,7 +14,11 @@ pub fn read<'a>(record: &Object<'a>, context: &Context) -> Option<Vec<Found<'a>>
     let annotations = Vec::from_iter(annotations.filter(|annotation| annotation.text("was_cancelled") != "true"));
     if !context.options.each_annotator || annotations.is_empty() {
         let (label, is_chosen) = answer(&annotations);
-        return Some(vec![task(fields, label, String::new(), is_chosen)]);
+        let with_hints = |mut item: Item<'a>| {
+            item.about.hints = predictions(record);
+            item
+        };
+        return Some(vec![task(fields, label, String::new(), is_chosen).map(with_hints)]);
     }
     let of_annotation = |(place, annotation): (usize, &Object<'a>)| {
         let user = match annotation.first_text(&["completed_by/email", "completed_by/id", "completed_by"]) {
@@ -24,6 +29,16 @@ pub fn read<'a>(record: &Object<'a>, context: &Context) -> Option<Vec<Found<'a>>
         task(fields.clone(), label, label_studio_user(&user), is_chosen)
     };
     Some(annotations.iter().enumerate().map(of_annotation).collect())
+}
+
+/// Those of each model but closecall itself.
+fn predictions(record: &Object) -> Vec<WrittenHint> {
+    let hint = |prediction: &Object| {
+        let source =
+            Some(prediction.text("model_version")).filter(|name| !name.is_empty()).unwrap_or("prediction".into());
+        WrittenHint::new(&source, &answer(std::slice::from_ref(prediction)).0, &prediction.text("score"))
+    };
+    record.objects("predictions").iter().map(hint).filter(|hint| hint.source != "closecall").collect()
 }
 
 /// The label that all of `annotations` give, and whether someone picked it. Label Studio fills a prediction in, and

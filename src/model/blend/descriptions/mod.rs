@@ -6,6 +6,7 @@
 mod direction;
 mod sample;
 mod stance;
+pub mod student;
 pub mod trust;
 mod words;
 

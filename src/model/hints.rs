@@ -1,0 +1,170 @@
+//! How far to trust each source of hints, label by label, beside what the text says.
+//!
+//! The text's model never sees a post's own hint, so it serves posts that have none. For the others, a small regression
+//! adds the two up. It is fitted on labelled posts, with text scores from models that did not train on them.
+
+use serde::{Deserialize, Serialize};
+
+use super::contract::HeldOut;
+use super::{Training, only, softmax, zeros};
+use crate::numbers::{add_scaled, dot};
+use crate::post::{Hint, Scores};
+
+// These were chosen on training splits, with simulated hints.
+/// Added to the text's probabilities before their logarithm, which bounds what the text can say against a hint.
+const FLOOR: f32 = 0.03;
+/// Each weight's mean before there are labels, and its standard deviation. At these means the surest text falls just
+/// short of overturning a hint, which makes that post the closest call.
+const OF_TEXT: Prior = Prior { mean: 0.6, deviation: 0.25 };
+const OF_HINT: Prior = Prior { mean: 2.15, deviation: 1.0 };
+const OF_CONFIDENCE: Prior = Prior { mean: 0.5, deviation: 2.0 };
+/// For what each hinted label adds to each class beyond that. It learns a source's confusions.
+const CONFUSION_DEVIATION: f32 = 0.45;
+const SWEEPS: usize = 40;
+
+#[derive(Clone, Copy)]
+struct Prior {
+    mean: f32,
+    deviation: f32,
+}
+
+/// A labelled post with hints.
+struct Tested<'a> {
+    hints: &'a [Hint],
+    class: usize,
+    /// The probabilities from its text.
+    scores: &'a Scores,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Trust {
+    of_text: f32,
+    sources: Vec<Source>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Source {
+    name: String,
+    /// What a hint adds to its own class, and what each unit of its confidence adds besides.
+    of_hint: f32,
+    of_confidence: f32,
+    /// For each hinted class, what it adds to every class besides.
+    confusions: Vec<Scores>,
+}
+
+fn log_scores(probabilities: &Scores) -> Scores {
+    probabilities.iter().map(|probability| (probability + FLOOR).ln()).collect()
+}
+
+impl Source {
+    fn untested(name: &str, classes: usize) -> Self {
+        let confusions = vec![zeros(classes); classes];
+        Source { name: name.into(), of_hint: OF_HINT.mean, of_confidence: OF_CONFIDENCE.mean, confusions }
+    }
+
+    fn add_into(&self, sum: &mut Scores, hint: &Hint) {
+        sum[hint.class] += self.of_hint + self.of_confidence * hint.confidence.unwrap_or(0.0);
+        add_scaled(sum, &self.confusions[hint.class], 1.0);
+    }
+}
+
+impl Default for Trust {
+    fn default() -> Self {
+        Trust { of_text: OF_TEXT.mean, sources: Vec::new() }
+    }
+}
+
+impl Trust {
+    /// Newton's method takes one weight at a time.
+    pub fn fit(training: &Training, held_out: &HeldOut) -> Self {
+        let classes = training.labels.classes();
+        let tested = held_out.iter().map(|(&at, scores)| Tested {
+            hints: &training.examples[at].post.hints,
+            class: training.examples[at].class,
+            scores,
+        });
+        let tested = Vec::from_iter(tested.filter(|post| !post.hints.is_empty()));
+        let sources = training.sources_of_hints().into_iter().map(|name| Source::untested(name, classes)).collect();
+        let mut trust = Trust { of_text: OF_TEXT.mean, sources };
+        let mut posts = Vec::from_iter(tested.iter().map(|post| (post, trust.sum(post.scores, post.hints))));
+        for _ in 0..SWEEPS {
+            improve(&mut trust.of_text, OF_TEXT, &mut posts, |post| Some(log_scores(post.scores)));
+            for Source { name, of_hint, of_confidence, confusions } in &mut trust.sources {
+                let hint = |post: &Tested| post.hints.iter().find(|hint| *hint.source == **name).cloned();
+                improve(of_hint, OF_HINT, &mut posts, |post| Some(only(hint(post)?.class, 1.0, classes)));
+                improve(of_confidence, OF_CONFIDENCE, &mut posts, |post| {
+                    hint(post).and_then(|hint| Some(only(hint.class, hint.confidence?, classes)))
+                });
+                improve_confusions(confusions, &mut posts, |post| Some(hint(post)?.class));
+            }
+        }
+        trust
+    }
+
+    pub fn sources(&self) -> impl Iterator<Item = &str> {
+        self.sources.iter().map(|source| &*source.name)
+    }
+
+    /// From the probabilities for a post's text to those with its hints.
+    pub fn apply(&self, scores: &Scores, hints: &[Hint]) -> Scores {
+        softmax(self.sum(scores, hints))
+    }
+
+    fn sum(&self, scores: &Scores, hints: &[Hint]) -> Scores {
+        let mut sum = Scores::from_iter(log_scores(scores).iter().map(|score| self.of_text * score));
+        for hint in hints.iter().filter(|hint| hint.class < scores.len()) {
+            match self.sources.iter().find(|source| *source.name == *hint.source) {
+                Some(source) => source.add_into(&mut sum, hint),
+                None => sum[hint.class] += OF_HINT.mean,
+            }
+        }
+        sum
+    }
+}
+
+/// One step for a weight that adds a multiple of `input` to each post's sum.
+fn improve(weight: &mut f32, prior: Prior, posts: &mut [(&Tested, Scores)], input: impl Fn(&Tested) -> Option<Scores>) {
+    let stiffness = prior.deviation.powi(-2);
+    let (mut slope, mut curvature) = ((prior.mean - *weight) * stiffness, stiffness);
+    for (post, sum) in posts.iter() {
+        let Some(input) = input(post) else { continue };
+        let chances = softmax(sum.clone());
+        let mean = dot(&chances, &input);
+        slope += input[post.class] - mean;
+        curvature += chances.iter().zip(&input).map(|(chance, input)| chance * (input - mean).powi(2)).sum::<f32>();
+    }
+    let step = (slope / curvature).clamp(-0.5, 0.5);
+    *weight += step;
+    for (post, sum) in posts {
+        add_scaled(sum, &input(post).unwrap_or_default(), step);
+    }
+}
+
+fn improve_confusions(
+    confusions: &mut [Scores],
+    posts: &mut [(&Tested, Scores)],
+    hinted: impl Fn(&Tested) -> Option<usize>,
+) {
+    let stiffness = CONFUSION_DEVIATION.powi(-2);
+    let mut slopes =
+        Vec::from_iter(confusions.iter().map(|row| Scores::from_iter(row.iter().map(|weight| -weight * stiffness))));
+    let mut curvatures = Vec::from_iter(confusions.iter().map(|row| Scores::from_iter(row.iter().map(|_| stiffness))));
+    for (post, sum) in posts.iter() {
+        let Some(hinted) = hinted(post) else { continue };
+        let chances = softmax(sum.clone());
+        slopes[hinted][post.class] += 1.0;
+        add_scaled(&mut slopes[hinted], &chances, -1.0);
+        // This bounds the true curvature, so that all classes can step at once.
+        add_scaled(&mut curvatures[hinted], &chances, 1.0);
+    }
+    let step = |(slopes, curvatures): (&Scores, &Scores)| {
+        Scores::from_iter(slopes.iter().zip(curvatures).map(|(slope, curvature)| (slope / curvature).clamp(-0.5, 0.5)))
+    };
+    let steps = Vec::from_iter(slopes.iter().zip(&curvatures).map(step));
+    confusions.iter_mut().zip(&steps).for_each(|(row, step)| add_scaled(row, step, 1.0));
+    for (post, sum) in posts {
+        if let Some(hinted) = hinted(post) {
+            add_scaled(sum, &steps[hinted], 1.0);
+        }
+    }
+}
