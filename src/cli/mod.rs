@@ -1,5 +1,6 @@
 //! Turns arguments into calls, and results into text. No SQL and no learning.
 
+mod ask;
 mod chart;
 mod choice;
 mod classify;
@@ -72,6 +73,8 @@ enum Command {
     Queue(queue::Queue),
     /// Record decisions from a script
     Label(label::Label),
+    /// Get hints for the close calls from a language model's server
+    Ask(ask::Ask),
     /// List the codebook, or add, describe, rename or merge a label
     Labels(labels::Labels),
     /// List the questions, or add one
@@ -115,6 +118,7 @@ pub fn main() -> ExitCode {
         Command::Train(command) => command.run(&global),
         Command::Queue(command) => command.run(&global),
         Command::Label(command) => command.run(&global),
+        Command::Ask(command) => command.run(&global),
         Command::Labels(command) => command.run(&global),
         Command::Question(command) => command.run(&global),
         Command::Undo => undo::undo(&global),

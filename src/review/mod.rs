@@ -4,6 +4,7 @@
 
 pub mod agreement;
 pub mod amend;
+pub mod ask;
 pub mod audit;
 pub mod browse;
 pub mod counts;

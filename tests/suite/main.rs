@@ -4,6 +4,7 @@ mod common;
 mod table;
 mod terminal;
 
+mod ask;
 mod audits;
 mod bad_input;
 mod codebooks;

@@ -1,0 +1,91 @@
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use clap::builder::NonEmptyStringValueParser;
+use clap::{Args, value_parser};
+
+use super::global::Global;
+use super::terminal::{self, note, say};
+use crate::net::chat::Chat;
+use crate::review::ask::{self, Asked, Prompt, Wanted};
+use crate::store::Project;
+use crate::text::display::{count, defuse, thousands};
+
+#[derive(Args)]
+#[command(after_help = "The posts, the codebook, the guidelines and a few decided posts are sent to that server.\n\
+    If it needs a key, put that in the environment variable CLOSECALL_API_KEY.")]
+pub struct Ask {
+    /// The base of a chat-completions API, such as http://localhost:8080/v1
+    #[arg(long)]
+    url: String,
+    /// The model's name on that server, which also names its hints
+    #[arg(long, value_name = "NAME", value_parser = NonEmptyStringValueParser::new())]
+    llm: String,
+    /// Go on past the close calls, to every post that the model labels
+    #[arg(long)]
+    all: bool,
+    /// Ask about at most this many posts, the closest calls first
+    #[arg(long, value_name = "N")]
+    limit: Option<usize>,
+    /// Show the prompt, the number of posts and the rough tokens, and send nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// How many requests to have open at a time
+    #[arg(long, value_name = "N", default_value_t = 4, value_parser = value_parser!(u8).range(1..=64))]
+    jobs: u8,
+    /// Give up on a request after this long, and try it again
+    #[arg(long, value_name = "SECONDS", default_value_t = 60, value_parser = value_parser!(u16).range(1..))]
+    timeout: u16,
+}
+
+impl Ask {
+    pub fn run(self, global: &Global) -> Result<()> {
+        let chat = Chat::new(&self.url, &self.llm, Duration::from_secs(self.timeout.into()))?;
+        let mut project = global.open_encoded()?;
+        let mut wanted = terminal::while_spinning("Retraining", || ask::choose(&mut project, &self.llm, self.all))?;
+        if wanted.is_empty() {
+            let (what, more) =
+                if self.all { ("post", "") } else { ("close call", " --all goes on to the other posts.") };
+            return say(format_args!("No {what} is left to ask {} about.{more}", defuse(&self.llm)));
+        }
+        wanted.truncate(self.limit.unwrap_or(usize::MAX));
+        if self.dry_run {
+            return preview(&project, &wanted);
+        }
+        let Asked { answers, failures, stopped_by } =
+            ask::run(&mut project, &chat, &self.llm, &wanted, self.jobs.into(), &terminal::progress())?;
+        let answered = answers.understood + answers.empty + answers.unknown;
+        if answered > 0 || stopped_by.is_none() {
+            say(format_args!("Stored {}.", defuse(&answers.in_words(&self.llm))))?;
+        }
+        let left = count(wanted.len() - answered, "post");
+        match (stopped_by, failures.first()) {
+            (Some(cause), _) => bail!("{cause}\nStopped with {left} to go. The same command asks only about those."),
+            (None, Some(cause)) if answered == 0 => bail!("{cause}"),
+            (None, Some(cause)) => {
+                note(format_args!("No answer for {left}: {cause}\nThe same command tries them again."))
+            }
+            (None, None) => {}
+        }
+        Ok(())
+    }
+}
+
+fn preview(project: &Project, wanted: &[Wanted]) -> Result<()> {
+    let (prompt, mut tokens) = (Prompt::new(project)?, 0);
+    for (place, group) in wanted.iter().enumerate() {
+        let post = project.sure_post(group.posts[0])?.post;
+        tokens += prompt.rough_tokens(&post);
+        if place == 0 {
+            prompt
+                .about(&post)
+                .iter()
+                .try_for_each(|message| say(defuse(&format!("[{}]\n{}\n", message.role, message.content))))?;
+        }
+    }
+    say(format_args!(
+        "That is the first of {}, one for each post, with roughly {} tokens in all. Nothing was sent.",
+        count(wanted.len(), "request"),
+        thousands(tokens)
+    ))
+}
