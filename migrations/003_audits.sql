@@ -69,4 +69,19 @@ ALTER TABLE imports ADD COLUMN header TEXT; -- JSON: the names of the file's col
 
 ALTER TABLE hints ADD COLUMN import INTEGER; -- the one that gave it; NULL for a server's
 
+-- The hints that an import has replaced, which come back if it is taken back.
+CREATE TABLE replaced_hints (
+    replaced_by INTEGER NOT NULL,
+    question    TEXT NOT NULL,
+    post        INTEGER NOT NULL,
+    source      INTEGER NOT NULL,
+    label       TEXT NOT NULL,
+    confidence  REAL,
+    import      INTEGER
+) STRICT;
+
+CREATE TRIGGER keep_replaced_hint AFTER UPDATE ON hints WHEN new.import IS NOT old.import AND new.import IS NOT NULL BEGIN
+    INSERT INTO replaced_hints VALUES (new.import, old.question, old.post, old.source, old.label, old.confidence, old.import);
+END;
+
 DELETE FROM derived;

@@ -52,13 +52,13 @@ impl Ask {
         if self.dry_run {
             return preview(&project, &wanted);
         }
-        let Asked { answers, failures, stopped_by } =
+        let Asked { answers, to_ask_again, failures, stopped_by } =
             ask::run(&mut project, &chat, &self.llm, &wanted, self.jobs.into(), &terminal::progress())?;
         let answered = answers.understood + answers.empty + answers.unknown;
         if answered > 0 || stopped_by.is_none() {
             say(format_args!("Stored {}.", defuse(&answers.in_words(&self.llm))))?;
         }
-        let left = count(wanted.len() - answered, "post");
+        let left = count(wanted.len() - answered + to_ask_again, "post");
         match (stopped_by, failures.first()) {
             (Some(cause), _) => bail!("{cause}\nStopped with {left} to go. The same command asks only about those."),
             (None, Some(cause)) if answered == 0 => bail!("{cause}"),

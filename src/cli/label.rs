@@ -1,12 +1,12 @@
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::Args;
 
 use super::global::{Global, usage};
 use super::reading::Reading;
 use super::terminal::{note, say};
-use crate::formats::{Input, ReadOptions, is_decision_log};
+use crate::formats::{Input, ReadOptions, Role, is_decision_log};
 use crate::label::Labels;
 use crate::progress::Reporter;
 use crate::review::decide::{Desk, Entry};
@@ -121,6 +121,9 @@ impl Label {
             }
             Outcome { recorded, already_there, ..Outcome::default() }
         } else {
+            if !self.accept_guesses {
+                check_not_hints(project, &input, file)?;
+            }
             for question in
                 project.questions()?.iter().skip(1).filter(|question| input.layout().names.contains(&question.name))
             {
@@ -164,5 +167,21 @@ fn tell(outcome: &Outcome, labels: &Labels) -> Result<()> {
         let [in_file, now] = [in_file, now].map(|&label| labels.name(label));
         note(format_args!("  line {line}: {} is {now} now, and {in_file} in the file", one_line(id, 200)));
     }
+    Ok(())
+}
+
+/// Scripts call their column of answers `label`, so that name alone does not show that it has hints.
+fn check_not_hints(project: &Project, input: &Input, file: &Path) -> Result<()> {
+    let Some((_, column)) = input.layout().taken.into_iter().find(|taken| taken.0 == Role::Label) else {
+        return Ok(());
+    };
+    let path = file.canonicalize().unwrap_or_default();
+    let was_imported = project.imports()?.iter().any(|import| Path::new(&import.path) == path);
+    let has_hints = project.sources_of_hints().any(|source| source.eq_ignore_ascii_case(&column));
+    ensure!(
+        !has_hints || column.eq_ignore_ascii_case(Role::Label.name()) && !was_imported,
+        "{}: the column {column} has this project's hints, which are no person's labels. If you have checked every row, add --accept-guesses",
+        input.name
+    );
     Ok(())
 }

@@ -93,6 +93,9 @@ pub fn accuracy(&Survey { ref counts, model, .. }: &Survey) -> String {
 pub fn target(counts: &Counts) -> Option<String> {
     let outlook = match counts.outlook()? {
         Outlook::Reached => "reached".into(),
+        Outlook::ProbablyReached if counts.audit.is_some() => {
+            "probably reached; a further audit would narrow the range".into()
+        }
         Outlook::ProbablyReached => "probably reached; `closecall review --audit 200` checks it".into(),
         Outlook::Ahead(reviews) => format!("{reviews} more reviews"),
         Outlook::OutOfReach => "out of reach, since too many bulk labels or accepted guesses seem wrong".into(),

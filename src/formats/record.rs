@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::Extra;
+use super::json::Object;
 use super::options::ReadOptions;
 use super::reference::Ref;
 use crate::memory::owned;
@@ -40,10 +41,23 @@ pub struct WrittenHint {
 impl WrittenHint {
     /// A confidence is a fraction or a percentage. Anything else is none.
     pub(super) fn new(source: &str, label: &str, confidence: &str) -> Self {
+        // Structured output is often kept whole.
+        if let Some(object) = Some(label)
+            .filter(|label| label.starts_with('{'))
+            .and_then(Object::of)
+            .filter(|object| object.has_any(&["label"]))
+        {
+            let own = object.first_text(&["confidence", "score"]);
+            return WrittenHint::new(
+                source,
+                &object.text("label"),
+                if confidence.is_empty() { &own } else { confidence },
+            );
+        }
         let confidence = confidence.trim();
         let number = confidence.trim_end_matches('%').trim_end().replace(',', ".").parse::<f32>().ok();
         let fraction =
-            number.map(|number| if number > 1.0 || confidence.ends_with('%') { number / 100.0 } else { number });
+            number.map(|number| if number >= 2.0 || confidence.ends_with('%') { number / 100.0 } else { number });
         WrittenHint {
             source: source.into(),
             label: label.into(),

@@ -55,6 +55,14 @@ pub fn import(
         };
         map_in_order(cores(), input, || |batch| Ok(parse(batch)), store)?;
         labels.finish(&name, Purpose::Import)?;
+        for (source, read) in hints.tally.iter().filter(|(source, _)| flags.hints.iter().any(|hint| *hint.label == ***source)) {
+            ensure!(
+                read.understood > 0 || read.unknown == 0,
+                "{name}: no value of {source} is one of the labels {}; the first is {:?}.\nStart a project with --labels or --codebook, or say what the values mean with --label-map.",
+                project.labels().names().join(", "),
+                read.first_unknown
+            );
+        }
         let has_posts = sink.tally.read > sink.tally.skipped;
         ensure!(has_posts, "{name}: no posts in it, read as {}{}", layout.format, sink.tally.why_skipped());
 

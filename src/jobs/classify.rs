@@ -49,6 +49,11 @@ impl Classify<'_> {
             input => input?,
         };
         let name = input.name.clone();
+        if let Some(source) = classifier.sources_of_hints().next().filter(|_| input.layout().hints.is_empty()) {
+            progress.note(format_args!(
+                "{name} has no column {source}, so its posts are judged without hints; --hint-column names another."
+            ));
+        }
         let protected = [&self.protected[..], &[file.into()]].concat();
         destination.write(self.sheet(destination.format()?), &protected, progress, |writer, put| {
             let worker = || {

@@ -11,15 +11,18 @@ use crate::numbers::{add_scaled, dot};
 use crate::post::{Hint, Scores};
 
 // These were chosen on training splits, with simulated hints.
-/// Added to the text's probabilities before their logarithm, which bounds what the text can say against a hint.
-const FLOOR: f32 = 0.03;
-/// Each weight's mean before there are labels, and its standard deviation. At these means the surest text falls just
-/// short of overturning a hint, which makes that post the closest call.
-const OF_TEXT: Prior = Prior { mean: 0.6, deviation: 0.25 };
-const OF_HINT: Prior = Prior { mean: 2.15, deviation: 1.0 };
+/// With fewer tested posts, hints are followed.
+const FEWEST_TESTED: usize = 10;
+/// Until then the surest text falls just short of overturning a hint, which makes that post the closest call.
+const UNTESTED: (Text, f32) = (Text { weight: 0.6, floor: 0.03 }, 2.15);
+const FLOOR: f32 = 0.01;
+/// Each weight's prior. Close calls show only the ratio of the first two, so the text's is held near 1: that keeps the
+/// probabilities right for the posts where text and hint agree.
+const OF_TEXT: Prior = Prior { mean: 1.15, deviation: 0.05 };
+const OF_HINT: Prior = Prior { mean: 2.0, deviation: 1.0 };
 const OF_CONFIDENCE: Prior = Prior { mean: 0.5, deviation: 2.0 };
 /// For what each hinted label adds to each class beyond that. It learns a source's confusions.
-const CONFUSION_DEVIATION: f32 = 0.45;
+const CONFUSION_DEVIATION: f32 = 0.4;
 const SWEEPS: usize = 40;
 
 #[derive(Clone, Copy)]
@@ -38,7 +41,7 @@ struct Tested<'a> {
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Trust {
-    of_text: f32,
+    text: Text,
     sources: Vec<Source>,
 }
 
@@ -52,14 +55,23 @@ struct Source {
     confusions: Vec<Scores>,
 }
 
-fn log_scores(probabilities: &Scores) -> Scores {
-    probabilities.iter().map(|probability| (probability + FLOOR).ln()).collect()
+#[derive(Clone, Copy, Serialize, Deserialize)]
+struct Text {
+    weight: f32,
+    /// Added to its probabilities before their logarithm, which bounds what it can say against a hint.
+    floor: f32,
+}
+
+impl Text {
+    fn log_scores(self, probabilities: &Scores) -> Scores {
+        probabilities.iter().map(|probability| (probability + self.floor).ln()).collect()
+    }
 }
 
 impl Source {
-    fn untested(name: &str, classes: usize) -> Self {
+    fn new(name: &str, of_hint: f32, classes: usize) -> Self {
         let confusions = vec![zeros(classes); classes];
-        Source { name: name.into(), of_hint: OF_HINT.mean, of_confidence: OF_CONFIDENCE.mean, confusions }
+        Source { name: name.into(), of_hint, of_confidence: OF_CONFIDENCE.mean, confusions }
     }
 
     fn add_into(&self, sum: &mut Scores, hint: &Hint) {
@@ -70,7 +82,7 @@ impl Source {
 
 impl Default for Trust {
     fn default() -> Self {
-        Trust { of_text: OF_TEXT.mean, sources: Vec::new() }
+        Trust { text: UNTESTED.0, sources: Vec::new() }
     }
 }
 
@@ -84,11 +96,17 @@ impl Trust {
             scores,
         });
         let tested = Vec::from_iter(tested.filter(|post| !post.hints.is_empty()));
-        let sources = training.sources_of_hints().into_iter().map(|name| Source::untested(name, classes)).collect();
-        let mut trust = Trust { of_text: OF_TEXT.mean, sources };
+        let is_tested = tested.len() >= FEWEST_TESTED;
+        let (text, of_hint) =
+            if is_tested { (Text { weight: OF_TEXT.mean, floor: FLOOR }, OF_HINT.mean) } else { UNTESTED };
+        let sources = training.sources_of_hints().into_iter().map(|name| Source::new(name, of_hint, classes));
+        let mut trust = Trust { text, sources: sources.collect() };
+        if !is_tested {
+            return trust;
+        }
         let mut posts = Vec::from_iter(tested.iter().map(|post| (post, trust.sum(post.scores, post.hints))));
         for _ in 0..SWEEPS {
-            improve(&mut trust.of_text, OF_TEXT, &mut posts, |post| Some(log_scores(post.scores)));
+            improve(&mut trust.text.weight, OF_TEXT, &mut posts, |post| Some(text.log_scores(post.scores)));
             for Source { name, of_hint, of_confidence, confusions } in &mut trust.sources {
                 let hint = |post: &Tested| post.hints.iter().find(|hint| *hint.source == **name).cloned();
                 improve(of_hint, OF_HINT, &mut posts, |post| Some(only(hint(post)?.class, 1.0, classes)));
@@ -111,11 +129,11 @@ impl Trust {
     }
 
     fn sum(&self, scores: &Scores, hints: &[Hint]) -> Scores {
-        let mut sum = Scores::from_iter(log_scores(scores).iter().map(|score| self.of_text * score));
+        let mut sum = Scores::from_iter(self.text.log_scores(scores).iter().map(|score| self.text.weight * score));
         for hint in hints.iter().filter(|hint| hint.class < scores.len()) {
             match self.sources.iter().find(|source| *source.name == *hint.source) {
                 Some(source) => source.add_into(&mut sum, hint),
-                None => sum[hint.class] += OF_HINT.mean,
+                None => sum[hint.class] += UNTESTED.1,
             }
         }
         sum

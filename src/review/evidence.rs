@@ -19,7 +19,7 @@ pub const FEWEST_REVIEWS: usize = 180;
 const FEWEST_AUDITED: usize = 50;
 /// Close calls say little of the posts that the model is sure of. However many, they count as this many audit answers.
 const WORTH_OF_CLOSE_CALLS: f64 = 45.0;
-/// A young model is too sure of itself: by this, over the number of its reviews, in log odds.
+/// A young model with no hints is too sure of itself: by this, over the number of its reviews, in log odds.
 const YOUTH: f64 = 35.0;
 const OF_PROBABILITIES: Prior = Prior { offset: 0.0, offset_std: 0.35, slope_std: 0.15 };
 const OF_OTHER_SCORES: Prior = Prior { offset: 0.0, offset_std: 2.0, slope_std: 1.0 };
@@ -69,6 +69,7 @@ impl Evidence {
             }
         }
         let prior = match classifier.gives_probabilities() {
+            true if classifier.sources_of_hints().next().is_some() => OF_PROBABILITIES,
             true => Prior { offset: YOUTH / tested.len().max(FEWEST_REVIEWS) as f64, ..OF_PROBABILITIES },
             false => OF_OTHER_SCORES,
         };

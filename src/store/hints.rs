@@ -49,6 +49,23 @@ impl Project {
         Ok(self.db.prepare_cached(insert)?.execute((post, source)).map(drop)?)
     }
 
+    /// Of all questions. Those that they replaced come back.
+    pub(super) fn take_back_hints(&self, import: i64) -> Result<()> {
+        for statement in [
+            "DELETE FROM hints WHERE import = ?",
+            "INSERT OR IGNORE INTO hints (question, post, source, label, confidence, import)
+             SELECT question, post, source, label, confidence, import FROM replaced_hints WHERE replaced_by = ?",
+            "DELETE FROM replaced_hints WHERE ?1 IN (replaced_by, import)",
+        ] {
+            self.db.execute(statement, [import])?;
+        }
+        Ok(self.db.execute_batch(
+            "DELETE FROM hints WHERE post NOT IN (SELECT seq FROM posts);
+             DELETE FROM replaced_hints WHERE post NOT IN (SELECT seq FROM posts);
+             DELETE FROM sources WHERE version LIKE 'hints: %' AND seq NOT IN (SELECT source FROM hints)",
+        )?)
+    }
+
     /// The posts that a source has answered for, in order.
     pub fn posts_answered_by(&self, source: &str) -> Result<Vec<Seq>> {
         let select = format!(

@@ -136,11 +136,7 @@ impl Project {
             let removed = db.execute(&format!("DELETE FROM posts WHERE import = ?1 AND {IS_UNTOUCHED}"), [seq])?;
             let kept = count("SELECT count(*) FROM posts WHERE import = ?")?;
             db.execute("DELETE FROM holdings WHERE post NOT IN (SELECT seq FROM posts)", [])?;
-            db.execute("DELETE FROM hints WHERE import = ? OR post NOT IN (SELECT seq FROM posts)", [seq])?;
-            db.execute(
-                "DELETE FROM sources WHERE version LIKE 'hints: %' AND seq NOT IN (SELECT source FROM hints)",
-                [],
-            )?;
+            project.take_back_hints(seq)?;
             if removed == added {
                 project.set_columns_of_import(seq, &[], &[])?;
             }

@@ -177,3 +177,10 @@ fn a_key_never_goes_in_the_clear_beyond_loopback() {
     Ran::from(command.env("CLOSECALL_API_KEY", KEY).output().unwrap()).says(&["in the clear"]);
     folder.fails("ask --dry-run --llm tiny --url http://me:secret@localhost/v1", &["may not hold a password"]);
 }
+
+#[test]
+fn a_model_that_gives_no_labels_is_not_asked_about_every_post() {
+    let (folder, mock) = (queue(30), Mock::start(|_, _| saying("Well, it depends.")));
+    mock.ask(&folder, "--jobs 1").says(&["no labels", "Well, it depends.", "30 posts to go"]);
+    assert_eq!((mock.posts().len(), folder.count("hints")), (10, 0));
+}

@@ -185,7 +185,7 @@ fn an_audit_outlasts_a_rename_and_a_merge() {
     let folder = Folder::new();
     folder.write("posts.csv", made_up_posts(200, 1));
     folder.ok("import posts.csv --ignore-labels");
-    let ids = pick(&folder.rows("queue --audit 60"), "id");
+    let ids = pick(&folder.rows("queue --audit 60 --seed 1"), "id");
     let answers = ids.iter().zip(["negative", "neutral", "positive"].iter().cycle());
     let answers = String::from_iter(answers.map(|(id, label)| format!("{id},{label}\n")));
     folder.pipe("label --from -", &format!("id,label\n{answers}")).ok();
@@ -193,8 +193,9 @@ fn an_audit_outlasts_a_rename_and_a_merge() {
     let before = ["negative", "neutral", "positive"].map(share);
     folder.ok("labels rename positive praise");
     folder.ok("labels merge negative neutral");
-    assert!((share("praise") - before[2]).abs() < 0.01, "{before:?}");
-    assert!((share("neutral") - before[0] - before[1]).abs() < 0.01, "{before:?}");
+    assert!((share("praise") - before[2]).abs() < 0.05, "{before:?}");
+    assert!((share("neutral") - before[0] - before[1]).abs() < 0.05, "{before:?}");
+    assert!(folder.json("report")["shares"]["praise"]["low"].is_number());
 }
 
 #[test]

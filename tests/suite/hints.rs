@@ -126,3 +126,29 @@ fn simulate_needs_fewer_reviews_with_good_hints() {
     };
     assert!(reviews("--hint-column llm") < 0.7 * reviews(""));
 }
+
+#[test]
+fn a_file_of_hints_is_not_taken_for_answers_and_an_undo_brings_replaced_hints_back() {
+    let folder = project("id,text,llm\n1,Which gate?,positive\n");
+    folder.fails("label --from a.csv --label-column llm", &["no person's labels"]);
+    folder.write("b.jsonl", r#"{"id":"1","text":"Which gate?","llm":{"label":"negative","confidence":0.5}}"#);
+    folder.ok("import b.jsonl --hint-column llm");
+    assert_eq!(folder.exported("hint.llm hint.llm.confidence"), ["negative|0.5"]);
+    folder.ok("import --undo");
+    assert_eq!(folder.exported("hint.llm"), ["positive"]);
+
+    folder.write("c.csv", "text,llm\nHurray,joy\n");
+    folder.fails("import c.csv --hint-column llm", &["no value of llm", "--codebook"]);
+    folder.pipe("classify", "Which gate?\n").ok().says(&["judged without hints"]);
+}
+
+#[test]
+fn hints_that_come_while_a_pane_is_open_are_in_its_survey() {
+    let folder = Folder::with("a.csv", "id,text\n1,Which gate?\n2,Which seat?\n");
+    let mut pane = Terminal::closecall(&folder, "review --margin 1");
+    pane.sees("0 decided");
+    folder.write("b.csv", "id,text,llm\n1,Which gate?,positive\n2,Which seat?,positive\n");
+    folder.ok("import b.csv --hint-column llm");
+    pane.sees("Hint: llm says positive").sees("retrained").press("q").exit_code();
+    assert_eq!(folder.json("status")["hints"][0]["posts"], 2);
+}

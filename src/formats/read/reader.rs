@@ -5,7 +5,7 @@ use std::fmt;
 use anyhow::Result;
 
 use crate::formats::columns::Columns;
-use crate::formats::{HintColumn, Record, Role, Skip, is_of_a_model};
+use crate::formats::{HINT_PREFIX, HintColumn, Record, Role, Skip, is_of_a_model};
 
 /// What every format implements.
 pub trait Reader: Send {
@@ -36,7 +36,10 @@ impl Layout {
     /// The columns that seem to have a model's labels, and were not taken for anything.
     pub fn likely_hints(&self) -> impl Iterator<Item = &String> {
         let is_taken = |name: &String| {
-            self.taken.iter().any(|taken| taken.1 == *name) || self.hints.iter().any(|hint| hint.label == *name)
+            self.taken.iter().any(|taken| taken.1 == *name)
+                || self.hints.iter().any(|hint| {
+                    hint.label.strip_prefix(HINT_PREFIX).unwrap_or(&hint.label) == name || hint.label == *name
+                })
         };
         self.names.iter().filter(move |name| is_of_a_model(name) && !is_taken(name))
     }

@@ -19,13 +19,19 @@ use crate::store::Project;
 const TRIES: u32 = 5;
 /// Doubles with each try.
 const FIRST_WAIT: Duration = Duration::from_millis(500);
+const NOTICEABLE_WAIT: Duration = Duration::from_secs(4);
 const LONGEST_WAIT: Duration = Duration::from_secs(120);
 /// After this many posts in a row have got no answer, the fault is not theirs.
 const MOST_FAILURES: usize = 3;
 
+/// If this many first answers are no labels, the rest would only waste money.
+const MOST_UNUSABLE: usize = 10;
+
 #[derive(Default)]
 pub struct Asked {
     pub answers: HintsRead,
+    /// How many of those were not recorded, because none was of use.
+    pub to_ask_again: usize,
     /// For each post that got no answer, why.
     pub failures: Vec<String>,
     /// Why the rest were not asked.
@@ -35,6 +41,7 @@ pub struct Asked {
 /// What the requests share.
 struct Line<'a> {
     chat: &'a Chat,
+    progress: &'a Reporter,
     /// When one request is told to wait, all do.
     quiet_until: Mutex<Instant>,
     is_stopped: AtomicBool,
@@ -59,6 +66,9 @@ impl Line<'_> {
                 outcome => return outcome,
             };
             let mut quiet_until = self.quiet_until.lock().unwrap();
+            if wait >= NOTICEABLE_WAIT && *quiet_until <= Instant::now() {
+                self.progress.note(format_args!("The server is busy; waiting {} seconds.", wait.as_secs()));
+            }
             *quiet_until = (Instant::now() + wait).max(*quiet_until);
         }
     }
@@ -74,12 +84,13 @@ pub fn run(
     progress: &Reporter,
 ) -> Result<Asked> {
     let (prompt, reader) = (Prompt::new(project)?, HintReader::new(project.labels(), &LabelMap::default())?);
-    let line = &Line { chat, quiet_until: Mutex::new(Instant::now()), is_stopped: AtomicBool::new(false) };
+    let line = &Line { chat, progress, quiet_until: Mutex::new(Instant::now()), is_stopped: AtomicBool::new(false) };
     let stage = progress.stage("Asking", Some(wanted.len() as u64));
     let (mut asked, mut waiting) = (Asked::default(), wanted.iter());
     thread::scope(|threads| {
         let (send, outcomes) = mpsc::channel();
         let (mut in_flight, mut most_in_flight, mut failures_in_a_row) = (0, 1, 0);
+        let mut unstored = Vec::new();
         loop {
             while in_flight < most_in_flight
                 && asked.stopped_by.is_none()
@@ -90,6 +101,11 @@ pub fn run(
                 in_flight += 1;
             }
             if in_flight == 0 {
+                if unstored.len() < MOST_UNUSABLE {
+                    store(project, source, unstored.drain(..))?;
+                } else {
+                    asked.to_ask_again = unstored.len();
+                }
                 return Ok(asked);
             }
             let (group, outcome) = outcomes.recv().expect("this thread holds a sender");
@@ -100,8 +116,14 @@ pub fn run(
                     (most_in_flight, failures_in_a_row) = (at_once, 0);
                     let answer = answer.rsplit("</think>").next().unwrap_or_default();
                     let class = reader.class_of(answer);
-                    store(project, group, source, class)?;
                     asked.answers.add(answer, class.is_some());
+                    unstored.push((group, class));
+                    if asked.answers.understood > 0 {
+                        store(project, source, unstored.drain(..))?;
+                    } else if unstored.len() == MOST_UNUSABLE {
+                        let cause = "the first answers were no labels; try another model, or ask for a bare label in the guidelines";
+                        asked.stopped_by = Some(cause.into());
+                    }
                 }
                 Err(_) if asked.stopped_by.is_some() => {}
                 Err(Failure::Fatal(cause)) => asked.stopped_by = Some(cause),
@@ -117,15 +139,22 @@ pub fn run(
 }
 
 /// An answer that is no label is recorded too, so that it is not paid for again.
-fn store(project: &mut Project, group: &Wanted, source: &str, class: Option<usize>) -> Result<()> {
+fn store<'a>(
+    project: &mut Project,
+    source: &str,
+    answers: impl Iterator<Item = (&'a Wanted, Option<usize>)>,
+) -> Result<()> {
     project.write(|project| {
-        for &post in &group.posts {
-            if let Some(class) = class {
-                project.add_hint(post, &Hint { source: source.into(), class, confidence: None }, None)?;
-            } else {
-                project.add_missing_hint(post, source)?;
+        for (group, class) in answers {
+            for &post in &group.posts {
+                if let Some(class) = class {
+                    project.add_hint(post, &Hint { source: source.into(), class, confidence: None }, None)?;
+                    project.note_change()?;
+                } else {
+                    project.add_missing_hint(post, source)?;
+                }
             }
         }
-        project.note_change()
+        Ok(())
     })
 }
