@@ -14,7 +14,7 @@ mod token;
 mod word;
 
 pub use token::{Kind, Token, tokens};
-pub use word::{is_negation, normalise};
+pub use word::{camel_case_words, is_negation, normalise};
 
 /// A hash that is the same on every machine and in every version, so it may be stored.
 #[inline(always)]

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use super::word::is_apostrophe;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     Word,
@@ -101,10 +103,12 @@ impl Tokens<'_> {
             at = self.run(at, |byte| IN_WORD[usize::from(byte)]);
             at += match self.byte(at) {
                 b' ' => return at,
-                b'\'' if self.byte(at + 1).is_ascii_alphabetic() => 1,
+                b'\'' | b'`' if self.byte(at + 1).is_ascii_alphabetic() => 1,
                 b'.' | b',' | b':' if self.byte(at - 1).is_ascii_digit() && self.byte(at + 1).is_ascii_digit() => 1,
                 0x80.. => match self.char(at) {
-                    '’' if self.byte(at + 3).is_ascii_alphabetic() => 3,
+                    sign if is_apostrophe(sign) && self.byte(at + sign.len_utf8()).is_ascii_alphabetic() => {
+                        sign.len_utf8()
+                    }
                     letter if is_letter(letter) => letter.len_utf8(),
                     _ => return at,
                 },

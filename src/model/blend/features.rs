@@ -5,7 +5,7 @@ use arrayvec::ArrayVec;
 use crate::post::Post;
 use crate::table::Key;
 use crate::text::duplicate::without_retweet_prefix;
-use crate::text::{Kind, Token, is_negation, normalise, stable_hash, tokens};
+use crate::text::{Kind, Token, camel_case_words, is_negation, normalise, stable_hash, tokens};
 
 /// The kinds of feature. A key carries its block in its top bits.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -131,6 +131,7 @@ pub fn spelling<'a>(token: &Token<'a>) -> &'a str {
 #[derive(Default)]
 pub struct Speller {
     word: String,
+    part: String,
     edges: Vec<usize>,
 }
 
@@ -151,6 +152,10 @@ impl Speller {
         if token.kind == Kind::Hashtag {
             self.word.remove(0);
             feature(word_key("#"), 1.0);
+            for part in camel_case_words(&token.text[1..]).filter(|part| part.len() < token.text.len() - 1) {
+                normalise(part, 2, &mut self.part);
+                feature(word_key(&self.part), 1.0);
+            }
         }
         // A code, such as a flight's or an order's, has no telling parts.
         let is_code = self.word.bytes().filter(u8::is_ascii_digit).count() > 2;
