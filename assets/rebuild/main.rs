@@ -2,26 +2,37 @@
 //!
 //!     cargo run --release --example rebuild-assets -- DATA starter
 //!
-//! The other assets are `meanings`, `clusters` and `tagger`. The starter is trained on the built-in
+//! The other assets are `meanings`, `multilingual`, `clusters` and `tagger`. The starter is trained on the built-in
 //! meanings and the tagger on the built-in clusters, so rebuild each in a later run than those.
 
 use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
-use closecall::encoder::{self, Encoder};
+use closecall::encoder::{ENGLISH, MULTILINGUAL};
 use closecall::formats::LabelMap;
 use closecall::formats::{Input, ReadOptions, Record};
 use closecall::label::Labels;
-use closecall::model::blend::{meanings, starter};
-use closecall::net::hub;
+use closecall::model::Example;
+use closecall::model::blend::{heads, meanings, starter};
+use closecall::numbers::dot;
 use closecall::progress::Reporter;
+use closecall::review::encode::{Vectors, obtain};
 use closecall::text::clusters::Corpus;
 use closecall::text::tagger;
 use closecall::trial::labelled;
+use safetensors::Dtype;
+use safetensors::tensor::TensorView;
 
 const TRAIN_SPLITS: [&str; 3] = ["tweeteval_sentiment/train.tsv", "umsab_spanish/train.tsv", "replab2013/train.tsv"];
 const BACKGROUND: [&str; 2] = ["background/tweets_en.tsv", "background/sentiment140.tsv"];
+
+const LANGUAGES: [&str; 5] =
+    ["tweeteval_sentiment", "umsab_spanish", "umsab_arabic", "umsab_italian", "umsab_portuguese"];
+/// Of each label in each language. Only English has more, and would drown the others.
+const MOST_OF_LABEL: usize = 1500;
+/// Chosen by each language's training posts, with that language left out.
+const PRIOR_SCALE: f32 = 1.0;
 
 fn main() -> Result<()> {
     let arguments = Vec::from_iter(std::env::args().skip(1));
@@ -31,6 +42,7 @@ fn main() -> Result<()> {
         let (file, bytes) = match name.as_str() {
             "starter" => ("starter.bin", build_starter(data)?),
             "meanings" => ("meanings.bin", build_meanings(data)?),
+            "multilingual" => ("multilingual.safetensors", build_multilingual(data)?),
             "clusters" => ("clusters.paths", build_clusters(data)?),
             "tagger" => (
                 "tagger.bin",
@@ -59,12 +71,53 @@ fn build_clusters(data: &Path) -> Result<Vec<u8>> {
 }
 
 fn build_meanings(data: &Path) -> Result<Vec<u8>> {
-    let folder =
-        hub::find(encoder::DEFAULT).map_or_else(|| hub::download(encoder::DEFAULT, &Reporter::default()), Ok)?;
+    let vectors = Vectors::new(&obtain(ENGLISH.name, &Reporter::default())?);
     let files =
         BACKGROUND.into_iter().chain(TRAIN_SPLITS).map(|file| records(data, file)).collect::<Result<Vec<_>>>()?;
     let english = files.iter().flatten().map(|(_, record)| &record.post).filter(|post| post.lang == "en");
-    meanings::build(english.map(|post| &*post.text), &Encoder::load(encoder::DEFAULT, &folder)?)
+    meanings::build(english.map(|post| &*post.text), vectors.encoder()?)
+}
+
+/// Also prints how a head does on each language's test posts, if it is fitted without that language.
+fn build_multilingual(data: &Path) -> Result<Vec<u8>> {
+    let vectors = Vectors::new(&obtain(MULTILINGUAL.name, &Reporter::default())?);
+    let encoded = |file: String| {
+        let mut examples = labelled::examples(records(data, &file)?, &file, &Labels::default(), &LabelMap::default())?;
+        let mut kept = [0; 3];
+        fastrand::Rng::with_seed(0).shuffle(&mut examples);
+        examples.retain(|example| {
+            kept[example.class] += 1;
+            kept[example.class] <= MOST_OF_LABEL
+        });
+        let mut posts = Vec::from_iter(examples.iter_mut().map(|example| &mut example.post));
+        vectors.attach_without_project(&mut posts, &Reporter::default())?;
+        anyhow::Ok(examples)
+    };
+    let training = LANGUAGES.iter().map(|set| encoded(format!("{set}/train.tsv"))).collect::<Result<Vec<_>>>()?;
+    for (left_out, set) in LANGUAGES.iter().enumerate().skip(1) {
+        let others = training
+            .iter()
+            .enumerate()
+            .filter(|&(language, _)| language != left_out)
+            .flat_map(|(_, examples)| examples);
+        let head = heads::fit(&Vec::from_iter(others), PRIOR_SCALE);
+        println!("{set}, left out: {:.3}", accuracy(&head, &encoded(format!("{set}/test.tsv"))?));
+    }
+
+    let (weights, biases): (Vec<_>, Vec<_>) =
+        heads::fit(&Vec::from_iter(training.iter().flatten()), PRIOR_SCALE).into_iter().unzip();
+    let shapes = [vec![3, weights[0].len()], vec![3]];
+    let bytes = [weights.concat(), biases].map(|values| Vec::from_iter(values.into_iter().flat_map(f32::to_le_bytes)));
+    let tensor = |at: usize| TensorView::new(Dtype::F32, shapes[at].clone(), &bytes[at]);
+    Ok(safetensors::serialize([("heads.weight", tensor(0)?), ("heads.bias", tensor(1)?)], None)?)
+}
+
+fn accuracy(head: &[(Vec<f32>, f32)], examples: &[Example]) -> f64 {
+    let is_right = |example: &&Example| {
+        let score = |(weights, bias): &(Vec<f32>, f32)| dot(weights, &example.post.vector) + bias;
+        head.iter().all(|other| score(other) <= score(&head[example.class]))
+    };
+    examples.iter().filter(is_right).count() as f64 / examples.len() as f64
 }
 
 fn records(data: &Path, file: &str) -> Result<Vec<(usize, Record<'static>)>> {

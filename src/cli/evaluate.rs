@@ -13,6 +13,7 @@ use super::{encoding, figures, wording};
 use crate::encoder;
 use crate::model::blend::starter;
 use crate::model::{Example, ModelName, Options};
+use crate::review::encode;
 use crate::trial::evaluate::{System, Trial};
 use crate::trial::evaluation::Evaluation;
 use crate::trial::papers;
@@ -70,13 +71,14 @@ impl Evaluate {
             let evaluation = Evaluation::of_run(&gold, &answers, &self.reading.labels()?);
             return self.print(&evaluation.with_context(|| run.display().to_string())?, None);
         }
-        let model = if self.ablation { ModelName::Logreg } else { ModelName::Blend };
-        let mut options = self.training.over(Options { model, ..Options::default() })?;
-        self.training.note_idle_flags(&[options.model]);
-        if options.self_train && self.background.is_none() && self.train_size.is_none() {
+        if self.training.self_train && self.background.is_none() && self.train_size.is_none() {
             return Err(usage("--self-train needs unlabelled posts: give --background or --train-size"));
         }
+        let model = if self.ablation { ModelName::Logreg } else { ModelName::Blend };
         let mut trial = self.trial()?;
+        let suited = || Ok(encode::suited_to(trial.train.iter().map(|example| &example.post)));
+        let mut options = self.training.over(Options { model, ..Options::default() }, suited)?;
+        self.training.note_idle_flags(&[options.model]);
         trial.flaws().for_each(|flaw| note(format_args!("warning: {flaw}.")));
         leave_out_starter_if_seen(&mut options, trial.test.as_ref().unwrap_or(&trial.train));
         let labelled = trial.train.iter_mut().chain(trial.test.iter_mut().flatten()).map(|example| &mut example.post);
@@ -151,8 +153,8 @@ fn leave_out_starter_if_seen(options: &mut Options, test: &[Example]) {
     {
         options.starter = false;
         note(format_args!("The starter is left out: it was trained on about {:.0}% of the test posts.", 100.0 * share));
-        if options.encoder.as_deref() == Some(encoder::DEFAULT) {
-            note("The encoder was tuned on them too, which still flatters it; --encoder=FOLDER runs a model untuned.");
+        if options.encoder.as_deref().is_some_and(|name| encoder::Name::new(name).known().is_some()) {
+            note("The encoder may have been tuned on them too, which still flatters it.");
         }
     }
 }

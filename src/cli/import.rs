@@ -53,7 +53,7 @@ impl Import {
         self.importing.run(global, &self.files, self.background)?;
         if is_new && !self.background {
             note(
-                "Tip: `closecall train --encoder` saves about a quarter of the reviews, for a 133 MB download and a minute for each 10,000 posts.",
+                "Tip: `closecall train --encoder` saves up to a quarter of the reviews. It downloads a model for the posts' language, and takes about a minute.",
             );
         }
         Ok(())

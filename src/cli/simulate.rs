@@ -15,6 +15,7 @@ use crate::jobs::Output;
 use crate::model::blend::starter;
 use crate::model::{ModelName, Options};
 use crate::parallel::map_all;
+use crate::review::encode;
 use crate::text::display::{count, thousands};
 use crate::trial::simulate::{Curve, Order, Replay, TARGETS, sample};
 
@@ -54,8 +55,11 @@ struct Run {
 
 impl Simulate {
     pub fn run(self) -> Result<()> {
-        let (labels, options) = (self.reading.labels()?, self.training.over(Options::default())?);
-        let mut gold = sample(self.reading.examples(&self.file)?, self.sample.get());
+        let (labels, mut gold) =
+            (self.reading.labels()?, sample(self.reading.examples(&self.file)?, self.sample.get()));
+        let options = self
+            .training
+            .over(Options::default(), || Ok(encode::suited_to(gold.iter().map(|example| &example.post))))?;
         encoding::attach(&options, gold.iter_mut().map(|example| &mut example.post))?;
         let descriptions = encoding::descriptions(&options, &labels)?;
         let curves_file =

@@ -6,11 +6,11 @@ use anyhow::Result;
 use clap::Args;
 
 use super::choice::choice;
-use super::encoding;
-use super::terminal::note;
-use crate::encoder;
+use super::terminal::{self, note};
+use crate::encoder::Known;
 use crate::formats::resources;
 use crate::model::{ModelName, Options, Terms, Thresholds};
+use crate::review::encode;
 use crate::store::Project;
 
 /// In a project, one that is left out keeps its last value.
@@ -28,17 +28,23 @@ pub struct Training {
     target: Option<f64>,
     /// Also learn from confident predictions on the background posts or, with none, on the queue
     #[arg(long, overrides_with = "no_self_train")]
-    self_train: bool,
+    pub self_train: bool,
     /// Learn from people's labels alone [default]
     #[arg(long)]
     no_self_train: bool,
-    /// blend: add a transformer's sentence vectors, for fewer reviews. NAME is a BERT-family model on the
-    /// Hugging Face Hub, or a folder [default: intfloat/e5-small-v2, a 133 MB download]
-    #[arg(long, value_name = "NAME", num_args = 0..=1, require_equals = true, default_missing_value = encoder::DEFAULT, overrides_with = "no_encoder")]
-    encoder: Option<String>,
+    /// blend: add a transformer's sentence vectors, for fewer reviews. NAME is a BERT model on the Hugging Face Hub, or a
+    /// folder [default: one that suits the posts' language, a download of 133 MB for English and 480 MB for others]
+    #[arg(long, value_name = "NAME", require_equals = true, overrides_with = "no_encoder")]
+    encoder: Option<Option<String>>,
     /// blend: use no encoder [default]
     #[arg(long)]
     no_encoder: bool,
+    /// blend: encode every post of a large project, at about a minute for each 15,000
+    #[arg(long, overrides_with = "no_encode_all")]
+    encode_all: bool,
+    /// blend: past 16,000 posts, encode only the labelled ones, the closest calls and a sample [default]
+    #[arg(long)]
+    no_encode_all: bool,
     /// blend: build on the built-in weights [default]
     #[arg(long, overrides_with = "no_starter")]
     starter: bool,
@@ -70,7 +76,8 @@ fn target(written: &str) -> Result<f64, &'static str> {
 }
 
 impl Training {
-    pub fn over(&self, before: Options) -> Result<Options> {
+    /// `suited` gives the encoder for a bare --encoder.
+    pub fn over(&self, before: Options, suited: impl FnOnce() -> Result<&'static Known>) -> Result<Options> {
         let switch = |on: bool, off: bool, before: bool| on || before && !off;
         let is_default = |file: &PathBuf| file.as_os_str() == "default";
         Ok(Options {
@@ -80,9 +87,11 @@ impl Training {
             self_train: switch(self.self_train, self.no_self_train, before.self_train),
             starter: switch(self.starter, self.no_starter, before.starter),
             encoder: match &self.encoder {
-                Some(name) => Some(encoding::obtain(name)?),
+                Some(Some(name)) => Some(encode::obtain(name, &terminal::progress())?),
+                Some(None) => Some(encode::obtain(suited()?.name, &terminal::progress())?),
                 None => before.encoder.filter(|_| !self.no_encoder),
             },
+            encode_all: switch(self.encode_all, self.no_encode_all, before.encode_all),
             terms: self.terms.unwrap_or(before.terms),
             thresholds: self.thresholds.unwrap_or(before.thresholds),
             clusters: match &self.clusters {
@@ -100,7 +109,10 @@ impl Training {
     }
 
     pub fn remember(&self, project: &mut Project) -> Result<()> {
-        let options = self.over(project.options()?)?;
+        let options = self.over(project.options()?, || encode::suited_to_project(project))?;
+        if self.no_encoder {
+            project.decline_encoder()?;
+        }
         self.note_idle_flags(&[options.model]);
         project.set_options(&options)
     }

@@ -11,13 +11,28 @@ use super::weights::{Matrix, Weights};
 use crate::numbers::add_scaled;
 use crate::parallel::map_all;
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
+#[serde(default)]
 pub struct Config {
     model_type: String,
     hidden_act: String,
+    position_embedding_type: Option<String>,
     num_hidden_layers: usize,
     num_attention_heads: usize,
     layer_norm_eps: f32,
+}
+
+impl Config {
+    /// RoBERTa is left out because a few of its states are huge, which spoils its vectors in 8 bits.
+    pub fn parse(json: &[u8]) -> Result<Config> {
+        let config: Config = serde_json::from_slice(json).context("config.json is not that of a BERT model")?;
+        let Config { model_type, hidden_act, position_embedding_type, .. } = &config;
+        ensure!(model_type == "bert", "its model_type is {model_type:?}, and closecall runs only \"bert\"");
+        let is_plain = hidden_act == "gelu" && position_embedding_type.as_ref().is_none_or(|kind| kind == "absolute");
+        ensure!(is_plain, "closecall runs BERT only with gelu and absolute positions");
+        ensure!(config.num_hidden_layers > 0 && config.layer_norm_eps > 0.0, "config.json lacks the model's sizes");
+        Ok(config)
+    }
 }
 
 pub struct Bert {
@@ -46,13 +61,7 @@ struct Norm {
 
 impl Bert {
     pub fn new(config: Config, weights: &Weights, tuning: Option<&Weights>) -> Result<Self> {
-        let (kind, heads) = (config.model_type.as_str(), config.num_attention_heads);
-        let is_supported = ["bert", "roberta", "xlm-roberta"].contains(&kind) && config.hidden_act == "gelu";
-        ensure!(
-            is_supported,
-            "it is a {kind} model with {}; closecall runs BERT and RoBERTa with gelu",
-            config.hidden_act
-        );
+        let heads = config.num_attention_heads;
         let words = weights.matrix("embeddings.word_embeddings.weight")?;
         let width = words.columns;
         let norm = |name: &str| {
@@ -79,8 +88,6 @@ impl Bert {
         };
 
         let mut positions = weights.matrix("embeddings.position_embeddings.weight")?;
-        // RoBERTa counts positions from after its padding token.
-        positions.values.drain(..if kind == "bert" { 0 } else { positions.values.len().min(2 * width) });
         let token_type = weights.matrix("embeddings.token_type_embeddings.weight")?;
         positions.values.chunks_mut(width).for_each(|row| add_scaled(row, &token_type.values, 1.0));
         let layers = map_all(0..config.num_hidden_layers, layer)?;

@@ -1,25 +1,24 @@
 //! Sentence vectors from a small BERT-family transformer, on the CPU.
 
 mod bert;
+mod known;
 mod linear;
 mod weights;
 
 use std::fs;
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use tokenizers::{Tokenizer, TruncationParams};
 
-use self::bert::Bert;
+use self::bert::{Bert, Config};
+pub use self::known::{ENGLISH, Known, MULTILINGUAL, Name};
 use self::weights::Weights;
 use crate::parallel::map_in_order;
 
-pub const DEFAULT: &str = "intfloat/e5-small-v2";
 /// What a model's folder must hold.
 pub const FILES: [&str; 3] = ["config.json", "tokenizer.json", "model.safetensors"];
 
-/// A low-rank difference to the default model, and heads on its vectors, tuned on public labels.
-const TUNING: &[u8] = include_bytes!("../../assets/e5-small-v2.safetensors");
 const MOST_TOKENS: usize = 128;
 const POSTS_IN_BATCH: usize = 16;
 
@@ -29,27 +28,45 @@ pub struct Encoder {
     prefix: &'static str,
 }
 
-/// The starter's weights on the vectors of the encoder `name`, if it has any: for sentiment and then
-/// for reputation, each class's weights and bias.
-pub fn starter_heads(name: &str) -> Option<Vec<(Vec<f32>, f32)>> {
-    let tuning = Weights::parse(TUNING).ok().filter(|_| name == DEFAULT)?;
-    let (weights, biases) = (tuning.matrix("heads.weight").ok()?, tuning.matrix("heads.bias").ok()?);
-    Some(weights.values.chunks(weights.columns).map(Vec::from).zip(biases.values).collect())
+/// Fails unless closecall can run the model with this `config.json`.
+pub fn check_config(config: &[u8]) -> Result<()> {
+    Config::parse(config).map(drop)
 }
 
 impl Encoder {
-    pub fn load(name: &str, folder: &Path) -> Result<Self> {
+    pub fn load(name: Name, folder: &Path) -> Result<Self> {
         let load = || {
-            let [config, tokenizer, model] = FILES.map(|file| fs::read(folder.join(file)).context(file));
-            let tuning = (name == DEFAULT).then(|| Weights::parse(TUNING)).transpose()?;
-            let config = serde_json::from_slice(&config?).context("config.json is not that of a BERT-family model")?;
-            let bert = Bert::new(config, &Weights::parse(&model?).context(FILES[2])?, tuning.as_ref())?;
-            let mut tokenizer = Tokenizer::from_bytes(tokenizer?).map_err(|error| anyhow!("{}: {error}", FILES[1]))?;
+            let read = |file: &'static str| fs::read(folder.join(file)).context(file);
+            let config = Config::parse(&read(FILES[0])?)?;
+            let (tokenizer, model) = (read(FILES[1])?, read(FILES[2])?);
+            let (fits, bert) = rayon::join(
+                || name.fits(&model),
+                || {
+                    let tuning = name.known().map(|known| Weights::parse(known.tuning)).transpose()?;
+                    Bert::new(config, &Weights::parse(&model).context(FILES[2])?, tuning.as_ref())
+                },
+            );
+            ensure!(
+                fits,
+                "{} has other weights than it should; `closecall train --encoder={}` starts afresh with it",
+                FILES[2],
+                name.place
+            );
+            let bert = bert?;
+            let mut tokenizer = Tokenizer::from_bytes(tokenizer).map_err(|error| anyhow!("{}: {error}", FILES[1]))?;
             let truncation =
                 TruncationParams { max_length: MOST_TOKENS.min(bert.longest_input()), ..TruncationParams::default() };
             tokenizer.with_padding(None).with_truncation(Some(truncation)).map_err(|error| anyhow!(error))?;
             // The e5 models were trained with this before every text.
-            anyhow::Ok(Encoder { tokenizer, bert, prefix: if name.contains("e5-") { "query: " } else { "" } })
+            anyhow::Ok(Encoder {
+                tokenizer,
+                bert,
+                prefix: if name.known().map_or(name.place, |known| known.name).contains("e5-") {
+                    "query: "
+                } else {
+                    ""
+                },
+            })
         };
         load().with_context(|| format!("cannot load the encoder in {}", folder.display()))
     }

@@ -34,9 +34,8 @@ impl<'a> Weights<'a> {
     pub fn matrix(&self, name: &str) -> Result<Matrix> {
         // A checkpoint with a task's head keeps the encoder under a prefix, and old ones name norms' weights otherwise.
         let old_name = name.replace("LayerNorm.weight", "LayerNorm.gamma").replace("LayerNorm.bias", "LayerNorm.beta");
-        let mut names = ["", "bert.", "roberta."]
-            .into_iter()
-            .flat_map(|prefix| [name, &old_name].map(|name| format!("{prefix}{name}")));
+        let mut names =
+            ["", "bert."].into_iter().flat_map(|prefix| [name, &old_name].map(|name| format!("{prefix}{name}")));
         let tensor =
             names.find_map(|name| self.0.tensor(&name).ok()).with_context(|| format!("it has no tensor {name}"))?;
         let halves = || tensor.data().as_chunks().0.iter().copied();

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use strum::{EnumMessage, IntoStaticStr, VariantArray};
 
+use crate::encoder::Name;
 use crate::text::clusters::Clusters;
 use crate::text::lexicon::Lexicon;
 
@@ -78,8 +79,10 @@ pub struct Options {
     pub self_train: bool,
     /// For `blend`.
     pub starter: bool,
-    /// A model's name on the Hugging Face Hub, or the absolute path of its folder.
+    /// A model's name on the Hugging Face Hub, or the absolute path of its folder. A `#` and a checksum may follow.
     pub encoder: Option<String>,
+    /// However large the project.
+    pub encode_all: bool,
     /// For `cc`.
     pub terms: Terms,
     pub thresholds: Thresholds,
@@ -99,6 +102,7 @@ impl Default for Options {
             self_train: false,
             starter: true,
             encoder: None,
+            encode_all: false,
             terms: Terms::default(),
             thresholds: Thresholds::default(),
             clusters: None,
@@ -121,7 +125,7 @@ impl Options {
             (is_logreg && self.clusters.is_some(), "own clusters"),
             (is_logreg && self.lexicon.is_some(), "own lexicon"),
         ];
-        let encoder = self.encoder_in_use().map(|name| format!("encoder {name}"));
+        let encoder = self.encoder_in_use().map(|name| format!("encoder {}", Name::new(name).place));
         encoder.into_iter().chain(flags.iter().filter(|flag| flag.0).map(|flag| flag.1.into())).collect()
     }
 

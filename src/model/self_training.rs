@@ -24,6 +24,7 @@ pub fn grow(
     let wanted = (MOST_FOR_EACH_LABEL * labelled).min((MOST_TAKEN * unlabelled.len() as f32) as usize);
     let mut grown = Training {
         background: Vec::new(),
+        to_teach_with: training.to_teach_with.clone(),
         labels: training.labels.clone(),
         examples: training.examples.clone(),
         origins: training.origins.clone(),

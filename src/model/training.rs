@@ -29,6 +29,8 @@ pub enum Origin {
     Hunted,
     /// One bulk decision labelled this many posts, and nobody read them.
     Bulk(usize),
+    /// The model with sentence vectors gives it this label with this probability.
+    Taught(f32),
 }
 
 #[derive(Clone, Debug, Default)]
@@ -43,6 +45,8 @@ pub struct Training {
     pub queued: Vec<Post<'static>>,
     /// Posts to learn from in self-training.
     pub background: Vec<Post<'static>>,
+    /// Unlabelled posts with sentence vectors, where most have none. On these the model that sees vectors teaches the other.
+    pub to_teach_with: Vec<Post<'static>>,
     /// For each class, the sentence vector of its name and description; or empty.
     pub label_vectors: Vec<Vec<f32>>,
 }

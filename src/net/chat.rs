@@ -1,6 +1,5 @@
 //! A client of OpenAI's chat-completions protocol.
 
-use std::net::IpAddr;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
@@ -56,16 +55,13 @@ impl Chat {
             key.iter().all(|key| key.is_ascii() && HeaderValue::from_str(key).is_ok()),
             "{KEY_VARIABLE} has a character that no key has"
         );
-        let is_secure = uri.scheme_str() == Some("https");
-        let is_loopback = host.eq_ignore_ascii_case("localhost")
-            || host.trim_matches(['[', ']']).parse::<IpAddr>().is_ok_and(|address| address.is_loopback());
         ensure!(
-            key.is_none() || is_secure || is_loopback,
+            key.is_none() || super::is_private_line(&uri),
             "the key would cross the network in the clear; use https://, or unset {KEY_VARIABLE} if {host} needs none"
         );
 
         // A proxy could read plain HTTP, and a redirect could lead anywhere.
-        let proxy = Proxy::try_from_env().filter(|_| is_secure && !is_loopback);
+        let proxy = Proxy::try_from_env().filter(|_| uri.scheme_str() == Some("https") && !super::is_loopback(&uri));
         let config =
             super::config().proxy(proxy).max_redirects(0).http_status_as_error(false).timeout_global(Some(timeout));
         let base = uri.path().trim_end_matches('/').trim_end_matches(PATH);

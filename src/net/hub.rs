@@ -5,12 +5,16 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{env, fs};
 
-use anyhow::{Context, Result, ensure};
-use ureq::Agent;
+use anyhow::{Context, Result, bail, ensure};
+use ureq::config::RedirectAuthHeaders;
+use ureq::typestate::WithoutBody;
+use ureq::{Agent, RequestBuilder};
 
-use crate::encoder::FILES;
+use crate::encoder::{FILES, Name, check_config};
 use crate::formats::write::whole_file;
 use crate::progress::Reporter;
+
+const MOST_RENAMES: usize = 5;
 
 /// Where Hugging Face's own libraries keep what they fetch.
 pub fn home() -> Result<PathBuf> {
@@ -28,42 +32,59 @@ fn repository(name: &str) -> Result<PathBuf> {
 }
 
 /// The folder with all of a model's files, if this machine has one.
-pub fn find(name: &str) -> Option<PathBuf> {
-    if Path::new(name).is_absolute() {
-        return Path::new(name).is_dir().then(|| name.into());
+pub fn find(name: Name) -> Option<PathBuf> {
+    if Path::new(name.place).is_absolute() {
+        return Path::new(name.place).is_dir().then(|| name.place.into());
     }
-    let repository = repository(name).ok()?;
-    let snapshot = repository.join("snapshots").join(fs::read_to_string(repository.join("refs/main")).ok()?.trim());
-    FILES.iter().all(|file| snapshot.join(file).is_file()).then_some(snapshot)
+    let repository = repository(name.place).ok()?;
+    let main = fs::read_to_string(repository.join("refs/main")).ok();
+    let revisions = name.known().map(|known| known.revision).into_iter().chain(main.as_deref().map(str::trim));
+    let mut snapshots = revisions.map(|revision| repository.join("snapshots").join(revision));
+    snapshots.find(|snapshot| FILES.iter().all(|file| snapshot.join(file).is_file()))
 }
 
 /// Each file gets its name only once it is whole, so a cut download never counts as a model.
-pub fn download(name: &str, progress: &Reporter) -> Result<PathBuf> {
-    ensure!(name.split('/').all(is_name), "{name} is neither a folder nor the name of a model on the Hugging Face Hub");
-    let endpoint = env::var("HF_ENDPOINT").unwrap_or_else(|_| "https://huggingface.co".into());
-    let [patience, long_patience] = [30, 3600].map(|seconds| Some(Duration::from_secs(seconds)));
-    let config = super::config()
-        .timeout_resolve(patience)
-        .timeout_connect(patience)
-        .timeout_recv_response(patience)
-        .timeout_recv_body(long_patience);
-    let (agent, repository) = (config.build().new_agent(), repository(name)?);
+pub fn download(name: Name, progress: &Reporter) -> Result<PathBuf> {
+    let model = name.place;
+    ensure!(
+        model.split('/').all(is_name),
+        "{model} is neither a folder nor the name of a model on the Hugging Face Hub"
+    );
+    let is_offline =
+        env::var("HF_HUB_OFFLINE").is_ok_and(|value| ["1", "on", "yes", "true"].contains(&&*value.to_lowercase()));
+    ensure!(!is_offline, "{model} is not on this machine, and HF_HUB_OFFLINE forbids a download");
+    let (hub, repository) = (Hub::new(model), repository(model)?);
+    let failure = |file: &str| {
+        format!(
+            "cannot download {file} of {model} (check the name and the network, or give a folder with --encoder=FOLDER)"
+        )
+    };
 
-    let mut revision = None;
+    let pinned = name.known().map(|known| known.revision.to_owned());
+    let revision = pinned.clone().map_or_else(|| hub.latest_commit().with_context(|| failure(FILES[0])), Ok)?;
+    let snapshot = repository.join("snapshots").join(&revision);
     for file in FILES {
-        let address = format!("{}/{name}/resolve/main/{file}", endpoint.trim_end_matches('/'));
-        let way_out = "check the name and the network, or give a folder with --encoder=FOLDER";
-        let (commit, bytes) = fetch(&agent, name, &address, progress)
-            .with_context(|| format!("cannot download {file} of {name} ({way_out})"))?;
-        let snapshot = repository.join("snapshots").join(revision.get_or_insert(commit));
+        let bytes = hub.fetch(&revision, file, progress).with_context(|| failure(file))?;
+        // The small file that says what the model is comes first.
+        if file == FILES[0] {
+            check_config(&bytes).with_context(|| format!("cannot use {model}"))?;
+        }
+        ensure!(file != FILES[2] || name.fits(&bytes), "{file} of {model} arrived with the wrong checksum");
         fs::create_dir_all(&snapshot).with_context(|| format!("cannot write {}", snapshot.display()))?;
-        let mut target = whole_file(&snapshot.join(file))?;
-        target.write_all(&bytes)?;
-        target.commit()?;
+        write(&snapshot.join(file), &bytes)?;
     }
-    fs::create_dir_all(repository.join("refs"))?;
-    fs::write(repository.join("refs/main"), revision.unwrap_or_default())?;
-    find(name).context("the download has gone from the cache")
+    // Other programs take this for the latest commit, which a pinned one may not be.
+    if pinned.is_none() {
+        fs::create_dir_all(repository.join("refs"))?;
+        write(&repository.join("refs/main"), revision.as_bytes())?;
+    }
+    Ok(snapshot)
+}
+
+fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    let mut file = whole_file(path)?;
+    file.write_all(bytes)?;
+    Ok(file.commit()?)
 }
 
 fn is_name(part: &str) -> bool {
@@ -72,18 +93,65 @@ fn is_name(part: &str) -> bool {
         && part.chars().all(|sign| sign.is_ascii_alphanumeric() || "-_.".contains(sign))
 }
 
-/// The commit that a file is from, and its bytes.
-fn fetch(agent: &Agent, name: &str, address: &str, progress: &Reporter) -> Result<(String, Vec<u8>)> {
-    let response = agent.get(address).call()?;
-    let commit = response.headers().get("x-repo-commit").and_then(|commit| commit.to_str().ok());
-    let (commit, mut bytes) = (commit.filter(|commit| is_name(commit)).unwrap_or("main").to_owned(), Vec::new());
-    let stage = progress.stage(&format!("Downloading {name}"), response.body().content_length());
-    stage.following(response.into_body().into_reader()).read_to_end(&mut bytes)?;
-    // A server that states no length can stop early without an error.
-    let is_whole = match address.ends_with(".json") {
-        true => serde_json::from_slice::<serde::de::IgnoredAny>(&bytes).is_ok(),
-        false => safetensors::SafeTensors::deserialize(&bytes).is_ok(),
-    };
-    ensure!(is_whole, "it arrived cut short or damaged");
-    Ok((commit, bytes))
+/// One model's files on the Hub.
+struct Hub<'a> {
+    agent: Agent,
+    endpoint: String,
+    model: &'a str,
+    token: Option<String>,
+}
+
+impl<'a> Hub<'a> {
+    fn new(model: &'a str) -> Self {
+        let endpoint = env::var("HF_ENDPOINT").unwrap_or_else(|_| "https://huggingface.co".into());
+        let is_private = endpoint.parse().is_ok_and(|uri| super::is_private_line(&uri));
+        let token = env::var("HF_TOKEN").or_else(|_| fs::read_to_string(home().unwrap_or_default().join("token")));
+        let token = token.ok().map(|token| token.trim().to_owned()).filter(|token| is_private && !token.is_empty());
+        let [patience, long_patience] = [30, 3600].map(|seconds| Some(Duration::from_secs(seconds)));
+        let config = super::config()
+            .redirect_auth_headers(RedirectAuthHeaders::SameHost)
+            .timeout_resolve(patience)
+            .timeout_connect(patience)
+            .timeout_recv_response(patience)
+            .timeout_recv_body(long_patience);
+        Hub { agent: config.build().new_agent(), endpoint: endpoint.trim_end_matches('/').into(), model, token }
+    }
+
+    fn get(&self, path: &str) -> RequestBuilder<WithoutBody> {
+        let request = self.agent.get(format!("{}{path}", self.endpoint));
+        match &self.token {
+            Some(token) => request.header("Authorization", format!("Bearer {token}")),
+            None => request,
+        }
+    }
+
+    /// The Hub names it in a header, which is lost if its redirect to another host is followed. A model that has been
+    /// renamed redirects within the Hub first.
+    fn latest_commit(&self) -> Result<String> {
+        let mut path = format!("/{}/resolve/main/{}", self.model, FILES[0]);
+        for _ in 0..MOST_RENAMES {
+            let response = self.get(&path).config().max_redirects(0).build().call()?;
+            let header = |name: &str| response.headers().get(name).and_then(|value| value.to_str().ok());
+            match (header("x-repo-commit").filter(|commit| is_name(commit)), header("location")) {
+                (Some(commit), _) => return Ok(commit.into()),
+                (None, Some(moved)) if moved.starts_with('/') => path = moved.into(),
+                _ => break,
+            }
+        }
+        bail!("the server does not say which commit it has")
+    }
+
+    fn fetch(&self, revision: &str, file: &str, progress: &Reporter) -> Result<Vec<u8>> {
+        let (response, mut bytes) =
+            (self.get(&format!("/{}/resolve/{revision}/{file}", self.model)).call()?, Vec::new());
+        let stage = progress.stage(&format!("Downloading {}", self.model), response.body().content_length());
+        stage.following(response.into_body().into_reader()).read_to_end(&mut bytes)?;
+        // A server that states no length can stop early without an error.
+        let is_whole = match file.ends_with(".json") {
+            true => serde_json::from_slice::<serde::de::IgnoredAny>(&bytes).is_ok(),
+            false => safetensors::SafeTensors::deserialize(&bytes).is_ok(),
+        };
+        ensure!(is_whole, "it arrived cut short or damaged");
+        Ok(bytes)
+    }
 }

@@ -14,6 +14,7 @@ use super::merge::{Merged, scan};
 use super::order::{self, Candidate, Tier};
 use super::team::Opinions;
 use super::train::{self, Trained};
+use crate::encoder::Name;
 use crate::label::{Label, Source};
 use crate::model::{Classifier, ModelName};
 use crate::parallel::cores;
@@ -177,7 +178,7 @@ pub fn take(
         let agreement = Agreement::new(&Opinions::new(&project.standings()?), project.labels());
         Ok(Survey {
             model,
-            encoder: classifier.encoder.clone(),
+            encoder: classifier.encoder.as_deref().map(|name| Name::new(name).place.into()),
             settings: options.in_words(),
             threshold,
             examples,

@@ -3,8 +3,9 @@
 use anyhow::Result;
 use foldhash::HashMap;
 
+use super::encode::vectors as encode;
 use super::evidence::Evidence;
-use super::{encode, relevance};
+use super::relevance;
 use crate::label::{Label, Labels};
 use crate::model::{Classifier, Example, Options, Origin, Training};
 use crate::post::Post;
@@ -17,6 +18,17 @@ pub const MOST_EXAMPLES: usize = 200_000;
 const MOST_OF_BULK: usize = 1000;
 /// More guesses than this, accepted at once, count as a bulk decision.
 const MOST_ACCEPTED: usize = 300;
+
+/// With more posts than this, only some get sentence vectors: a sample, the latest labelled ones and the
+/// closest calls. Encoding this many takes about a minute.
+const MOST_ENCODED: usize = 16_000;
+/// A multiple of the queue's sample, so that it holds that one.
+pub const ENCODED_SAMPLE: usize = 12_000;
+pub const MOST_LABELS_ENCODED: usize = 5000;
+
+pub fn encodes_all(project: &Project) -> Result<bool> {
+    Ok(project.options()?.encode_all || project.count_posts()? <= MOST_ENCODED)
+}
 
 /// A model, and the state of the project that it was made from.
 pub struct Trained {
@@ -97,7 +109,10 @@ fn gather(project: &mut Project) -> Result<(Training, Options, HashMap<Seq, Pers
             .for_each(|post| post.hints.clear());
         Box::new(answers)
     });
+    let has_student = options.encoder_in_use().is_some() && !encodes_all(project)?;
+    let to_teach_with = if has_student { project.wider_sample(ENCODED_SAMPLE)? } else { Vec::new() };
     let training = Training {
+        to_teach_with: unlabelled(to_teach_with)?,
         relevance,
         queued,
         background: unlabelled(background)?,

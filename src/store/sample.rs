@@ -38,6 +38,13 @@ impl Project {
         Ok(sample)
     }
 
+    /// Of the same posts, of any size.
+    pub fn wider_sample(&self, size: usize) -> Result<Vec<Seq>> {
+        let mut posts = take(&self.db, usize::MAX, false)?.posts;
+        posts.retain(|&post| self.scope.has(post));
+        Ok(Sample::of(posts, size).posts)
+    }
+
     pub fn sample_of_background(&self, size: usize) -> Result<Sample> {
         take(&self.db, size, true)
     }

@@ -33,6 +33,15 @@ impl Project {
         Ok(())
     }
 
+    /// Someone has said that this project is to have none, so no pane offers one.
+    pub fn decline_encoder(&self) -> Result<()> {
+        self.set("no encoder", &true)
+    }
+
+    pub fn declines_encoder(&self) -> Result<bool> {
+        self.setting("no encoder")
+    }
+
     pub(super) fn setting<T: DeserializeOwned + Default>(&self, name: &str) -> Result<T> {
         let mut select = self.db.prepare_cached("SELECT value FROM settings WHERE name = ?")?;
         let json: Option<String> = select.query_row([name], |row| row.get(0)).optional()?;

@@ -62,6 +62,18 @@ impl Detector {
     }
 }
 
+/// The share of `posts` that are in one of `languages`, by an even sample. 1 if there are too few to tell.
+pub fn share_in<'a>(languages: &[&str], posts: impl ExactSizeIterator<Item = &'a Post<'a>>) -> f32 {
+    const SAMPLE: std::ops::Range<usize> = 10..200;
+    if posts.len() < SAMPLE.start {
+        return 1.0;
+    }
+    let (stride, mut detector) = (posts.len().div_ceil(SAMPLE.end), Detector::default());
+    let sample = posts.step_by(stride);
+    let size = sample.len();
+    sample.filter(|post| languages.contains(&&*detector.language(post))).count() as f32 / size as f32
+}
+
 fn given(written: &str) -> Option<Language> {
     let name = written.split(['-', '_']).next().filter(|name| !name.is_empty())?.to_lowercase();
     match name.as_str() {

@@ -7,6 +7,7 @@ use anyhow::Result;
 use super::browser::Browser;
 use super::config::Config;
 use super::keys::Keys;
+use super::offer::Offer;
 use super::picker::{Picker, Purpose};
 use super::prompt::Prompt;
 use super::shown::Shown;
@@ -61,6 +62,7 @@ pub struct App {
     pub(super) overlay: Option<Overlay>,
     pub(super) prompt: Option<Prompt>,
     pub(super) notice: Option<Notice>,
+    pub(super) offer: Option<Offer>,
     pub(super) chore: Option<Chore>,
     pub(super) shown: Shown,
     /// Whether the last key came too soon to decide anything.
@@ -85,6 +87,7 @@ impl App {
             overlay: None,
             prompt: None,
             notice: None,
+            offer: None,
             chore: None,
             shown: Shown::default(),
             has_ignored_key: false,

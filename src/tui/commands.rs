@@ -62,6 +62,7 @@ impl App {
                 self.remark("Every post has a person's label, so there is nothing to audit")
             }
             (Command::Audit, ..) => self.prompt = Some(Prompt::Audit),
+            (Command::Encoder, ..) => self.accept_encoder()?,
             (Command::Type, _, Some(_)) => self.prompt = Some(Prompt::Pick(Picker::new(Purpose::Decide))),
             (Command::Hunt, ..) => self.prompt = Some(Prompt::Pick(Picker::new(Purpose::Hunt))),
             (Command::Codebook, ..) => self.prompt = Some(Prompt::Codebook(0)),
@@ -134,6 +135,7 @@ impl App {
 
     pub(super) fn decide(&mut self, card: &Card, action: Action) -> Result<()> {
         self.session.decide(card, action)?;
+        self.count_decision_against_offer();
         self.notice = Some(Notice::Step("Last", card.stored.post.text.to_string(), action.label()));
         if action == Action::Label(Label::Irrelevant) {
             self.say_when_relevance_is_learned()?;

@@ -1,6 +1,7 @@
 //! The user's keys and colours. Their file holds only what differs from the defaults.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::{fs, io};
 
 use anyhow::{Context, Result, anyhow};
@@ -32,10 +33,13 @@ enum OneOrMore {
     More(Vec<String>),
 }
 
+pub(super) fn folder() -> Option<PathBuf> {
+    Some(etcetera::choose_base_strategy().ok()?.config_dir().join("closecall"))
+}
+
 impl Config {
     pub fn load() -> Result<Config> {
-        let Ok(folders) = etcetera::choose_base_strategy() else { return Ok(Config::default()) };
-        let path = folders.config_dir().join("closecall/config.toml");
+        let Some(path) = folder().map(|folder| folder.join("config.toml")) else { return Ok(Config::default()) };
         match fs::read_to_string(&path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Config::default()),
             text => text

@@ -9,6 +9,7 @@ mod config;
 mod events;
 mod keyboard;
 mod keys;
+mod offer;
 mod picker;
 mod prompt;
 mod run;

@@ -22,6 +22,7 @@ const REACTION: Duration = Duration::from_millis(150);
 /// Runs the pane until the reviewer quits.
 pub fn run(session: Session, config: Config) -> Result<Session> {
     let mut app = App::new(session, config);
+    app.offer_encoder()?;
     let mut screen = Screen::open()?;
     let mut keyboard = Keyboard::open()?;
     let mut is_stale = true;

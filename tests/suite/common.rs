@@ -48,11 +48,12 @@ impl Folder {
     }
 
     /// What keeps a run away from the settings of whoever runs the tests.
-    pub fn environment(&self) -> [(&str, PathBuf); 3] {
+    pub fn environment(&self) -> [(&str, PathBuf); 4] {
         [
             ("CLOSECALL_REVIEWER", "tester".into()),
             ("XDG_CONFIG_HOME", self.path("config")),
             ("HF_HOME", self.path("cache")),
+            ("HF_HUB_OFFLINE", "1".into()),
         ]
     }
 

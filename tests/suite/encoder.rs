@@ -3,6 +3,11 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use closecall::encoder::ENGLISH;
+use closecall::numbers::dot;
+use closecall::post::Post;
+use closecall::progress::Reporter;
+use closecall::review::encode::{Vectors, obtain};
 use safetensors::Dtype;
 use safetensors::tensor::TensorView;
 use serde_json::json;
@@ -15,6 +20,23 @@ const WIDTH: usize = 16;
 
 /// Its words `glorp` and `twinny` have one vector, which nothing but the encoder can know.
 fn tiny_model() -> [(&'static str, Vec<u8>); 3] {
+    let mut random = fastrand::Rng::with_seed(1);
+    tiny_model_with(|name, length| {
+        let size = if name.contains("word") { 1.0 } else { 0.05 };
+        let mut values = match name {
+            _ if name.ends_with("bias") => vec![0.0; length],
+            _ if name.contains("LayerNorm") => vec![1.0; length],
+            _ => Vec::from_iter((0..length).map(|_| size * (random.f32() - 0.5))),
+        };
+        if name.ends_with("word_embeddings.weight") {
+            values.copy_within(WIDTH..2 * WIDTH, 3 * WIDTH);
+        }
+        values
+    })
+}
+
+/// `values` gives the numbers of each tensor, from its name and its length.
+fn tiny_model_with(mut values: impl FnMut(&str, usize) -> Vec<f32>) -> [(&'static str, Vec<u8>); 3] {
     let words = ["[UNK]", "glorp", "zeebly", "twinny"];
     let mut shapes = vec![
         ("embeddings.word_embeddings".to_owned(), 4, WIDTH),
@@ -34,20 +56,13 @@ fn tiny_model() -> [(&'static str, Vec<u8>); 3] {
         ["embeddings", "encoder.layer.0.attention.output", "encoder.layer.0.output"]
             .map(|name| (format!("{name}.LayerNorm"), 1, WIDTH)),
     );
-    let (mut random, mut tensors) = (fastrand::Rng::with_seed(1), Vec::new());
+    let mut tensors = Vec::new();
     for (name, rows, columns) in shapes {
-        let size = if name.contains("word") { 1.0 } else { 0.05 };
-        let mut values =
-            Vec::from_iter((0..rows * columns).map(|_| if rows == 1 { 1.0 } else { size * (random.f32() - 0.5) }));
-        if name.contains("word") {
-            values.copy_within(WIDTH..2 * WIDTH, 3 * WIDTH);
+        for (name, shape) in [(format!("{name}.weight"), vec![rows, columns]), (format!("{name}.bias"), vec![columns])]
+        {
+            let bytes = Vec::from_iter(values(&name, shape.iter().product()).into_iter().flat_map(f32::to_le_bytes));
+            tensors.push((name, shape, bytes));
         }
-        tensors.push((
-            format!("{name}.weight"),
-            vec![rows, columns],
-            Vec::from_iter(values.into_iter().flat_map(f32::to_le_bytes)),
-        ));
-        tensors.push((format!("{name}.bias"), vec![columns], vec![0; 4 * columns]));
     }
     let views =
         tensors.iter().map(|(name, shape, bytes)| (name, TensorView::new(Dtype::F32, shape.clone(), bytes).unwrap()));
@@ -112,7 +127,10 @@ fn a_cut_download_never_counts_and_a_whole_one_is_fetched_once() {
     let cuts = Arc::new(AtomicBool::new(true));
     let (files, is_cut) = (tiny_model(), cuts.clone());
     let hub = Server::start(move |path, _| {
-        match files.iter().find(|file| path == format!("/acme/tiny/resolve/main/{}", file.0)) {
+        match files
+            .iter()
+            .find(|file| ["main", "abc123"].iter().any(|at| path == format!("/acme/tiny/resolve/{at}/{}", file.0)))
+        {
             Some((name, bytes)) => {
                 let length = if is_cut.load(Ordering::Relaxed) && name.starts_with("model") {
                     bytes.len() / 2
@@ -121,6 +139,9 @@ fn a_cut_download_never_counts_and_a_whole_one_is_fetched_once() {
                 };
                 [b"200 OK\r\nConnection: close\r\nX-Repo-Commit: abc123\r\n\r\n", &bytes[..length]].concat()
             }
+            None if path.starts_with("/acme/big/") => {
+                b"200 OK\r\nConnection: close\r\nX-Repo-Commit: abc\r\n\r\n{\"model_type\":\"roberta\"}".into()
+            }
             None => b"404 Not Found\r\nConnection: close\r\n\r\n".into(),
         }
     });
@@ -128,16 +149,24 @@ fn a_cut_download_never_counts_and_a_whole_one_is_fetched_once() {
     let train = |name: &str| {
         let mut command = folder.command(&format!("train --encoder={name}"));
         Ran::from(
-            command.env("HF_ENDPOINT", format!("http://127.0.0.1:{}", hub.port)).env("NO_PROXY", "*").output().unwrap(),
+            command
+                .env_remove("HF_HUB_OFFLINE")
+                .env("HF_ENDPOINT", format!("http://127.0.0.1:{}", hub.port))
+                .env("NO_PROXY", "*")
+                .output()
+                .unwrap(),
         )
     };
     train("acme/other").says(&["cannot download config.json of acme/other", "404"]);
+    train("acme/big").says(&["cannot use acme/big", "roberta"]);
+    assert!(hub.requests.lock().unwrap().iter().all(|path| path.ends_with("config.json")));
     train("acme/tiny").says(&["cannot download model.safetensors", "cut short"]);
     assert!(folder.json("status")["encoder"].is_null());
 
     cuts.store(false, Ordering::Relaxed);
     train("acme/tiny").ok().says(&["encoder acme/tiny"]);
     assert!(folder.path("cache/hub/models--acme--tiny/snapshots/abc123/model.safetensors").is_file());
+    assert_eq!(folder.read("cache/hub/models--acme--tiny/refs/main"), "abc123");
     hub.requests.lock().unwrap().clear();
     train("acme/tiny").ok();
     assert_eq!(hub.requests.lock().unwrap().len(), 0);
@@ -154,4 +183,107 @@ fn the_pane_encodes_in_the_background_and_the_other_commands_take_the_flag() {
     folder.ok("simulate a.csv --encoder=tiny --orders pane --batch 100").says(&["to 90%"]);
     folder.write("tiny/model.safetensors", "damaged");
     folder.fails("train --encoder=tiny", &["cannot load the encoder", "model.safetensors"]);
+}
+
+#[test]
+fn a_bare_flag_picks_by_language_and_the_starter_has_no_say_on_one_that_it_does_not_know() {
+    Folder::with("a.csv", made_up_posts(30, 1)).run("train --encoder").says(&["e5-small-v2", "HF_HUB_OFFLINE"]);
+    let posts = (0..30).map(|n| format!("Mein Koffer wurde schon wieder nach München geschickt, super Service {n}\n"));
+    let folder = Folder::with("a.txt", String::from_iter(posts) + "Mein Koffer ist weg 😡\n");
+    folder.run("train --encoder").says(&["multilingual"]);
+    let posts = folder.rows("export");
+    assert_eq!((&posts[0]["margin"], &posts[30]["label"]), (&0.0.into(), &"negative".into()));
+}
+
+#[test]
+fn other_weights_under_the_same_name_are_noticed_and_get_vectors_of_their_own() {
+    let folder = with_model_folder(project());
+    folder.ok("train --encoder=tiny");
+    let (vectors, mut weights) =
+        (folder.count("vectors"), std::fs::read(folder.path("tiny/model.safetensors")).unwrap());
+    let last_number = weights.len() - 4;
+    weights[last_number] ^= 1;
+    folder.write("tiny/model.safetensors", weights);
+    folder.pipe("classify", "twinny 2\n").ok().says(&["has other weights"]);
+    folder.ok("train --encoder=tiny");
+    assert_eq!(folder.count("vectors"), 2 * vectors);
+}
+
+#[test]
+fn a_large_project_encodes_a_part_and_the_rest_learns_from_it() {
+    let folder = with_model_folder(project());
+    folder
+        .pipe(
+            "import -",
+            &String::from_iter(
+                (100..20_000).map(|n| format!("{} {n}\n", if n % 7 == 0 { "twinny" } else { "zeebly" })),
+            ),
+        )
+        .ok();
+    folder.ok("train --encoder=tiny");
+    assert!((12_000..16_000).contains(&folder.count("vectors")));
+    let taught = folder.exported("label");
+    folder.ok("train --encode-all");
+    assert_eq!(folder.count("vectors"), folder.count("posts"));
+    let encoded = folder.exported("label");
+    let agreeing = |labels: &[String]| labels.iter().zip(&encoded).filter(|(first, second)| first == second).count();
+    folder.ok("train --no-encoder");
+    let [taught, plain] = [taught, folder.exported("label")].map(|labels| agreeing(&labels));
+    assert!(taught > 19_900 && plain < 18_000, "{taught} and {plain}");
+}
+
+#[test]
+fn the_pane_offers_the_encoder_once_and_remembers_the_answer() {
+    let folder = Folder::new();
+    folder.write("a.csv", made_up_posts(600, 1));
+    let mut pane = Terminal::closecall(&folder, "review a.csv --ignore-labels");
+    pane.sees("press E").sees("133 MB").press("1").sees("1 decided").sees("E: fewer reviews");
+    pane.press("E").sees("HF_HUB_OFFLINE").press("2").sees("2 decided").press("q").exit_code();
+    assert_eq!(folder.read("config/closecall/encoder"), "yes\n");
+    Terminal::closecall(&folder, "review").sees("HF_HUB_OFFLINE");
+    let screen = Terminal::closecall(&folder, "review --no-encoder").sees("q quit").screen();
+    assert!(!screen.contains("press E") && !screen.contains("OFFLINE"));
+}
+
+/// Each text with what PyTorch gives it, from `assets/rebuild/reference_vectors.py`.
+fn references(model: &str) -> Vec<(String, Vec<f32>)> {
+    let all: serde_json::Value = serde_json::from_str(include_str!("../fixtures/reference_vectors.json")).unwrap();
+    serde_json::from_value(all[model].clone()).unwrap()
+}
+
+fn vector(place: &str, text: &str) -> Vec<f32> {
+    let mut post = Post::from_text(text);
+    Vectors::new(&obtain(place, &Reporter::default()).unwrap()).compute(&mut [&mut post], 1).unwrap();
+    post.vector
+}
+
+fn largest_gap(first: &[f32], second: &[f32]) -> f32 {
+    assert_eq!(first.len(), second.len());
+    first.iter().zip(second).fold(0.0, |most, (first, second)| most.max((first - second).abs()))
+}
+
+#[test]
+fn the_forward_pass_gives_pytorchs_vectors() {
+    let numbers = |name: &str, length: usize| {
+        let start: usize = name.bytes().map(usize::from).sum();
+        let centre = if name.ends_with("LayerNorm.weight") { 0.5 } else { -0.5 };
+        Vec::from_iter((start..start + length).map(|at| (at * at * 31 % 1009) as f32 / 1009.0 + centre))
+    };
+    let folder = Folder::new();
+    tiny_model_with(numbers).iter().for_each(|(name, bytes)| folder.write(name, bytes));
+    for (text, expected) in references("tiny") {
+        let gap = largest_gap(&vector(folder.path("").to_str().unwrap(), &text), &expected);
+        assert!(gap < 0.04, "{text}: {gap}");
+    }
+}
+
+#[test]
+#[ignore = "downloads the English encoder"]
+fn the_tuning_and_the_heads_give_pytorchs_scores() {
+    for (text, expected) in references("tuned") {
+        let vector = vector(ENGLISH.name, &text);
+        let scores =
+            Vec::from_iter(ENGLISH.heads().unwrap().iter().map(|(weights, bias)| dot(weights, &vector) + bias));
+        assert!(largest_gap(&scores, &expected) < 0.3, "{text}: {scores:?}");
+    }
 }

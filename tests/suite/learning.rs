@@ -91,3 +91,20 @@ fn background_posts_do_not_change_what_the_model_sees_of_the_queue() {
     }
     assert_eq!(crowded.exported("scores"), plain.exported("scores"));
 }
+
+#[test]
+fn the_starter_reads_emoji_look_alike_signs_and_tags() {
+    let scores = |text: &str| {
+        crate::common::json_lines(&Folder::new().pipe("classify --format jsonl", text).ok().stdout)[0]["scores"].clone()
+    };
+    let lean = |text: &str| {
+        [scores(text)].map(|scores| scores["positive"].as_f64().unwrap() - scores["negative"].as_f64().unwrap())[0]
+    };
+    let plain = lean("the ferry today 🚢");
+    assert!(lean("the ferry today 😡") < plain - 0.3 && lean("the ferry today 👍") > plain + 0.3);
+    for spelling in ["I don`t like this ferry", "I don´t like this ferry", "I don‘t 𝐥𝐢𝐤𝐞 this ｆｅｒｒｙ"]
+    {
+        assert_eq!(scores(spelling), scores("I don't like this ferry"));
+    }
+    assert!(lean("the crossing was #WorstServiceEver") < lean("the crossing was #worstserviceever") - 0.1);
+}

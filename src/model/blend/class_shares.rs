@@ -23,7 +23,7 @@ pub fn correction(problem: &Problem, solution: &Solution, tuning: &Tuning) -> Sc
         match problem.origin(post) {
             Origin::Hunted => found[problem.class(post)] += 1.0,
             Origin::Bulk(_) => in_bulk[problem.class(post)] += problem.importance(post),
-            Origin::Given | Origin::Offered(_) => {}
+            Origin::Given | Origin::Offered(_) | Origin::Taught(_) => {}
         }
     }
     let (hunted, queued) = (found.iter().sum::<f32>(), problem.queued());

@@ -9,13 +9,14 @@ use std::sync::LazyLock;
 use super::features::Speller;
 use super::linear::Linear;
 use super::matrix::Matrix;
-use super::{descriptions, meanings, parts};
-use crate::encoder;
+use super::{descriptions, emoji, meanings, parts};
+use crate::encoder::Name;
 use crate::label::Labels;
 use crate::model::{Training, only, zeros};
 use crate::numbers::{add_scaled, dot};
 use crate::post::{Post, Scores};
 use crate::table::Table;
+use crate::text::language::share_in;
 use crate::text::lexicon::Lexicon;
 use crate::text::tokens;
 
@@ -53,10 +54,15 @@ pub struct Experts {
     parts: Vec<usize>,
     /// The descriptions' sentence vectors, where the posts have theirs.
     label_vectors: Vec<Vec<f32>>,
+    /// The classes that are negative, neutral and positive, if the starter is in use.
+    polarity: Option<[usize; 3]>,
 }
 
 /// How much say the starter's sentiment and reputation parts have before there are labels.
 const SAY_OF_PARTS: [f32; 2] = [0.7, 0.1];
+const LANGUAGES_OF_STARTER: [&str; 2] = ["en", "es"];
+/// They have none unless this share of the posts is in those.
+const LEAST_UNDERSTOOD: f32 = 0.4;
 /// With the encoder's heads, they keep this much of it.
 const SAY_KEPT: f32 = 0.3;
 const SAY_OF_HEADS: [f32; 2] = [0.6, 0.1];
@@ -80,22 +86,24 @@ impl Experts {
             correlations: None,
             parts: Vec::new(),
             label_vectors: Vec::new(),
+            polarity: polarity.filter(|_| with_starter),
         };
         // Only labels can give these two a say.
         if !training.examples.is_empty() {
             experts.add_untrusted(View::Table(&LEXICON), LEXICON.width(), 0.3);
             experts.add_untrusted(View::Table(meanings::table()), meanings::table().width(), 0.5);
         }
+        // On another language, what the starter makes of the words is noise. Labels may still find a use for it.
+        let posts = Vec::from_iter(training.examples.iter().map(|example| &example.post).chain(&training.queued));
+        let polarity = polarity.filter(|_| share_in(&LANGUAGES_OF_STARTER, posts.into_iter()) >= LEAST_UNDERSTOOD);
         let parts = if with_starter { parts::built_in() } else { &[] };
         for (at, part) in parts.iter().enumerate().filter(|(_, part)| !part.would_mislead(training)) {
             experts.add_polarity(View::Table(&part.weights), &part.bias, polarity, SAY_OF_PARTS[at]);
             experts.parts.push(at);
         }
         if let Some(polarity) = polarity.filter(|_| experts.parts.contains(&0)) {
-            let mut shares = zeros(experts.bias.len());
-            polarity.iter().zip(SHARES_IN_STARTER).for_each(|(&class, share)| shares[class] = share);
+            experts.expect_shares(SHARES_IN_STARTER);
             experts.correlations = Some((&parts[0].correlations, polarity));
-            experts.usual_shares = Some(shares);
             experts.bias[polarity[1]] += TOWARDS_NEUTRAL;
         }
         experts
@@ -103,18 +111,38 @@ impl Experts {
 
     /// Adds sentence vectors of `width` numbers, and the starter's weights on them if it has any.
     pub fn with_encoder(mut self, name: &str, width: usize, training: &Training) -> Self {
-        if let Some(heads) = encoder::starter_heads(name) {
+        if let Some(known) = Name::new(name).known()
+            && let Some(heads) = known.heads()
+        {
             let trust = self.each.iter_mut().flat_map(|expert| &mut expert.trust);
             trust.chain([&mut self.bias]).flatten().for_each(|trust| *trust *= SAY_KEPT);
-            for at in self.parts.clone() {
-                let (weights, bias): (Vec<_>, Vec<_>) = heads[3 * at..][..3].iter().cloned().unzip();
-                self.add_polarity(View::Heads(weights), &bias, training.labels.polarity(), SAY_OF_HEADS[at]);
+            for (at, head) in heads.chunks(3).enumerate() {
+                if self.parts.contains(&at) {
+                    let (weights, bias): (Vec<_>, Vec<_>) = head.iter().cloned().unzip();
+                    self.add_polarity(View::Heads(weights), &bias, self.polarity, SAY_OF_HEADS[at]);
+                }
             }
+            self.expect_shares(known.shares);
         }
         self.add_untrusted(View::Vector, width, 2.0);
         let vectors = &training.label_vectors;
         if vectors.len() == self.bias.len() && vectors.iter().all(|vector| vector.len() == width) {
             self.label_vectors = vectors.clone();
+        }
+        self
+    }
+
+    fn expect_shares(&mut self, of_polarity: [f32; 3]) {
+        if let Some(polarity) = self.polarity.filter(|_| self.parts.contains(&0)) {
+            let mut shares = zeros(self.bias.len());
+            polarity.iter().zip(of_polarity).for_each(|(&class, share)| shares[class] = share);
+            self.usual_shares = Some(shares);
+        }
+    }
+
+    pub fn with_emoji(mut self) -> Self {
+        if self.polarity.is_some() {
+            self.add_polarity(View::Table(&emoji::TABLE), &[], self.polarity, 1.0);
         }
         self
     }

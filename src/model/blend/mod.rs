@@ -3,9 +3,12 @@
 
 mod class_shares;
 mod descriptions;
+mod distil;
+mod emoji;
 mod experts;
 mod features;
 mod fit;
+pub mod heads;
 mod linear;
 mod lookup;
 mod matrix;
@@ -49,18 +52,12 @@ impl Model for Blend {
     /// Choosing the regularisation is a cross-validation already.
     fn fit_and_test(training: &Training, options: &Options) -> (Self, HeldOut) {
         let experts = Experts::for_training(training, options.starter);
-        let fit::Fit { model: plain, correlations, mut held_out } = fit::fit(training, &experts);
-        let encoded = options.encoder.as_deref().and_then(|encoder| {
-            let places = Vec::from_iter(
-                (0..training.examples.len()).filter(|&at| !training.examples[at].post.vector.is_empty()),
-            );
-            let training = training.with_vectors();
-            let mut posts = training.examples.iter().map(|example| &example.post).chain(&training.queued);
-            let experts = experts.with_encoder(encoder, posts.next()?.vector.len(), &training);
-            let encoded = fit::fit(&training, &experts);
-            held_out.extend(encoded.held_out.into_iter().map(|(at, scores)| (places[at], scores)));
-            Some(encoded.model.ready_to_score())
-        });
+        let encoded = options.encoder.as_deref().and_then(|encoder| fit_with_vectors(training, &experts, encoder));
+        let (encoded, held_out_with_vectors) = encoded.unzip();
+        let taught = encoded.as_ref().and_then(|teacher| distil::with_lessons(training, teacher));
+        let fit::Fit { model, correlations, mut held_out } = fit::fit(training, &experts);
+        let plain = taught.map_or(model, |taught| fit::fit(&taught, &experts).model);
+        held_out.extend(held_out_with_vectors.into_iter().flatten());
         (Blend { plain: plain.ready_to_score(), encoded, correlations }, held_out)
     }
 
@@ -78,4 +75,15 @@ impl Model for Blend {
     fn gives_probabilities(&self) -> bool {
         true
     }
+}
+
+/// None if no post has a vector.
+fn fit_with_vectors(training: &Training, experts: &Experts, encoder: &str) -> Option<(Linear, HeldOut)> {
+    let places =
+        Vec::from_iter((0..training.examples.len()).filter(|&at| !training.examples[at].post.vector.is_empty()));
+    let training = training.with_vectors();
+    let mut posts = training.examples.iter().map(|example| &example.post).chain(&training.queued);
+    let experts = experts.clone().with_encoder(encoder, posts.next()?.vector.len(), &training);
+    let fit::Fit { model, held_out, .. } = fit::fit(&training, &experts);
+    Some((model.ready_to_score(), held_out.into_iter().map(|(at, scores)| (places[at], scores)).collect()))
 }

@@ -60,7 +60,11 @@ pub struct Solution {
 }
 
 fn weight(origin: Origin) -> f32 {
-    if let Origin::Bulk(posts) = origin { (posts as f32).powf(BULK_GROWTH - 1.0) } else { 1.0 }
+    match origin {
+        Origin::Bulk(posts) => (posts as f32).powf(BULK_GROWTH - 1.0),
+        Origin::Taught(probability) => probability,
+        Origin::Given | Origin::Offered(_) | Origin::Hunted => 1.0,
+    }
 }
 
 /// One example for each label of a group of duplicates, so that retweets do not swamp the rest.
@@ -94,11 +98,11 @@ impl<'a> Problem<'a> {
         let posts: Vec<&Post> =
             examples.iter().map(|distinct| &distinct.example.post).chain(&training.queued).collect();
         let matrix = Matrix::new(posts.iter().copied());
-        let experts = experts.clone().with_student(training.labels.classes(), &matrix, &posts).with_descriptions(
-            &training.labels,
-            &matrix,
-            &posts,
-        );
+        let experts = experts
+            .clone()
+            .with_emoji()
+            .with_student(training.labels.classes(), &matrix, &posts)
+            .with_descriptions(&training.labels, &matrix, &posts);
         let share = (posts.len() as f32).recip();
         let (mut opinions, mut mean_opinion, mut doubts) = (vec![Vec::new(); posts.len()], Vec::new(), Vec::new());
         for expert in &experts.each {
@@ -198,7 +202,7 @@ impl<'a> Problem<'a> {
 
     /// Without the examples of hunts and bulk decisions. Those were sought for one label, and say nothing of the rest.
     pub fn representative(&self) -> Vec<usize> {
-        self.examples_where(|origin| matches!(origin, Origin::Given | Origin::Offered(_)))
+        self.examples_where(|origin| matches!(origin, Origin::Given | Origin::Offered(_) | Origin::Taught(_)))
     }
 
     pub fn queued(&self) -> Range<usize> {

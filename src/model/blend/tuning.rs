@@ -13,6 +13,9 @@ const FREEDOMS_FOR_MANY: [f32; 1] = [1.6];
 /// What it costs, in log loss, to move a factor of e from each default.
 const RELUCTANCE: Tuning = Tuning { freedom: 4.0, sharpness: 8.0 };
 
+/// A teacher's probabilities have none of the noise of labels, so the weights may follow them further.
+const TAUGHT: Tuning = Tuning { freedom: 1.8, sharpness: 0.9 };
+
 pub struct Tuning {
     /// How far labels may move the weights of single features.
     pub freedom: f32,
@@ -30,7 +33,10 @@ impl Tuning {
         let default = Tuning { freedom: freedoms[0], sharpness: 1.0 };
         // A bulk label says nothing of how often the model is right.
         let read = problem.examples_where(|origin| !matches!(origin, Origin::Bulk(_)));
-        if read.len() < *EXAMPLES.start() {
+        if read.iter().any(|&example| matches!(problem.origin(example), Origin::Taught(_))) {
+            // The teacher has seen every label, so no test would be fair.
+            return (TAUGHT, Vec::new());
+        } else if read.len() < *EXAMPLES.start() {
             return (default, cross_validate(problem, wanted, freedoms[0]));
         } else if read.len() > *EXAMPLES.end() {
             // One fold has to do.

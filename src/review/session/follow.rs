@@ -24,11 +24,6 @@ impl Session {
         if tail.state != snapshot.trained.state {
             retrainer.retrain(tail.state);
         }
-        if let Some(source) = project.vector_source() {
-            let decided = project.standings()?.into_iter().map(|(post, _)| post);
-            retrainer
-                .encode(&source.name, decided.chain(snapshot.head.iter().map(|candidate| candidate.seq)).collect());
-        }
         project.set_patience(PATIENCE)?;
         let mut session = Session {
             project,
@@ -42,8 +37,11 @@ impl Session {
             retrainer,
             overview: Overview::default(),
             encoding: None,
+            encoded_at: 0,
+            download: None,
             warning: None,
         };
+        session.encode()?;
         session.deal()?;
         Ok(session)
     }
@@ -77,9 +75,15 @@ impl Session {
                 self.snapshot = snapshot;
                 self.tail.forget_changes();
                 self.read_tail()?;
+                self.encode_if_due()?;
             }
+            News::Downloading(percent) => self.download = Some(percent),
+            News::Obtained(name) => self.use_encoder(name)?,
             News::Encoded(done, all) => self.encoding = (done < all).then_some((done, all)),
-            News::NoEncoder(error) => (self.encoding, self.warning) = (None, Some(format!("{error:#}"))),
+            News::NoEncoder(error) => {
+                (self.encoding, self.download) = (None, None);
+                self.warning = Some(format!("{error:#}"));
+            }
             News::Indexed(edition, index) if edition == posts => self.overview.index = Wanted::Here(index),
             News::Suspects(edition, found) if edition == posts => self.overview.suspects = Wanted::Here(found),
             News::Indexed(..) | News::Suspects(..) => {}

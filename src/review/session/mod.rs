@@ -6,6 +6,7 @@
 mod act;
 mod card;
 mod deal;
+mod encoding;
 mod follow;
 mod lists;
 mod mode;

@@ -11,8 +11,9 @@ use anyhow::{Result, anyhow};
 
 use super::snapshot::Snapshot;
 use crate::parallel::cores;
+use crate::progress::{Progress, Reporter};
 use crate::review::browse::Index;
-use crate::review::encode::Vectors;
+use crate::review::encode::{self, Vectors};
 use crate::review::survey::{self, Cancelled, HEAD};
 use crate::review::train;
 use crate::store::{Project, Seq, State};
@@ -21,6 +22,10 @@ pub enum News {
     Snapshot(Snapshot),
     /// How many posts have been encoded, of how many.
     Encoded(usize, usize),
+    /// How many percent of a file of the encoder have come.
+    Downloading(u64),
+    /// With its lasting name.
+    Obtained(String),
     NoEncoder(anyhow::Error),
     /// With the edition of the posts that it was asked for in, as are the suspects.
     Indexed(i64, Index),
@@ -68,6 +73,10 @@ impl Retrainer {
             tell(News::Snapshot(latest.clone()))
         });
         retrainer.on_latest(survey_requests, move |project, trained, tell| {
+            project.reload()?;
+            if *project.labels() != trained.classifier.labels {
+                return Ok(());
+            }
             let is_wanted = || edition.load(Ordering::Relaxed) <= trained.state.edition;
             let survey = match survey::take(project, &trained, HEAD, spare_cores(), is_wanted) {
                 Err(error) if error.is::<Cancelled>() => return Ok(()),
@@ -95,6 +104,11 @@ impl Retrainer {
             let outcome = vectors.fill(project, &first, spare_cores(), |done, all| tell(News::Encoded(done, all)));
             outcome.or_else(|error| tell(News::NoEncoder(error)))
         });
+    }
+
+    pub fn obtain_encoder(&self, name: &'static str) {
+        let progress = Reporter::new(Download { tell: self.tell.clone(), bytes: Mutex::default() });
+        self.once(move |_| Ok(encode::obtain(name, &progress).map_or_else(News::NoEncoder, News::Obtained)));
     }
 
     pub fn once(&self, work: impl FnOnce(&mut Project) -> Result<News> + Send + 'static) {
@@ -127,6 +141,32 @@ impl Retrainer {
             }
         });
     }
+}
+
+/// Tells of each further percent.
+struct Download {
+    tell: Sender<Result<News>>,
+    /// How many have come, of how many.
+    bytes: Mutex<(u64, u64)>,
+}
+
+impl Progress for Download {
+    fn begin(&self, _: &str, length: Option<u64>) {
+        *self.bytes.lock().unwrap() = (0, length.unwrap_or(u64::MAX).max(1));
+    }
+
+    fn advance(&self, amount: u64) {
+        let (done, all) = &mut *self.bytes.lock().unwrap();
+        let before = 100 * *done / *all;
+        *done += amount;
+        if 100 * *done / *all > before {
+            let _ = self.tell.send(Ok(News::Downloading(100 * *done / *all)));
+        }
+    }
+
+    fn end(&self) {}
+
+    fn note(&self, _: &str) {}
 }
 
 impl Drop for Retrainer {

@@ -3,21 +3,19 @@
 use std::sync::OnceLock;
 
 use anyhow::{Context, Result};
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 
-use crate::encoder::Encoder;
+use crate::encoder::{Encoder, Name};
 use crate::label::Labels;
 use crate::net::hub;
 use crate::parallel::cores;
 use crate::post::Post;
 use crate::progress::Reporter;
-use crate::store::{Project, Seq};
+use crate::store::Project;
 use crate::text::gist::{VectorSource, gist};
 
-/// Marks the edition of the project in which every post had its vector.
-const KEPT_AS: &str = "encoded";
 /// Vectors are stored this many at a time, so an interrupted run loses little.
-const CHUNK: usize = 256;
+pub(super) const CHUNK: usize = 256;
 
 /// An encoder that is loaded only if some vector is missing.
 pub struct Vectors {
@@ -34,9 +32,9 @@ impl Vectors {
         if let Some(encoder) = self.encoder.get() {
             return Ok(encoder);
         }
-        let name = &self.source.name;
+        let name = Name::new(&self.source.name);
         let folder = hub::find(name).with_context(|| {
-            format!("the encoder {name} is not on this machine; `closecall train --encoder={name}` fetches it")
+            format!("the encoder {0} is not on this machine; `closecall train --encoder={0}` fetches it", name.place)
         })?;
         let loaded = Encoder::load(name, &folder)?;
         Ok(self.encoder.get_or_init(|| loaded))
@@ -67,7 +65,7 @@ impl Vectors {
         posts.iter_mut().try_for_each(|post| cache.vector(&self.source, post).map(|vector| post.vector = vector))
     }
 
-    fn store_descriptions(&self, project: &mut Project, threads: usize) -> Result<()> {
+    pub(super) fn store_descriptions(&self, project: &mut Project, threads: usize) -> Result<()> {
         let mut descriptions = descriptions(project.labels());
         self.attach(project, &mut Vec::from_iter(&mut descriptions), threads)
     }
@@ -80,38 +78,6 @@ impl Vectors {
         posts
             .chunks_mut(CHUNK)
             .try_for_each(|chunk| self.attach(&mut cache, chunk, cores()).map(|()| stage.advance(chunk.len())))
-    }
-
-    /// Encodes the project's posts that lack a vector, those of `first` before the rest.
-    /// `on_chunk` hears how many are done and how many there are, and may stop the work with an error.
-    pub fn fill(
-        &self,
-        project: &mut Project,
-        first: &[Seq],
-        threads: usize,
-        mut on_chunk: impl FnMut(usize, usize) -> Result<()>,
-    ) -> Result<()> {
-        let state = project.state()?;
-        if project.kept(KEPT_AS, |encoded| encoded.edition == state.edition)?.is_some() {
-            return Ok(());
-        }
-        self.store_descriptions(project, threads)?;
-        let (places, labelled) = (HashMap::from_iter(first.iter().zip(0..)), project.persons_labels()?);
-        let turn = |post: &Seq| (places.get(post).copied().unwrap_or(usize::MAX), !labelled.contains_key(post));
-        let mut missing = Vec::new();
-        for page in project.pages() {
-            let lacking = page?.into_iter().filter(|stored| stored.post.vector.is_empty());
-            missing.extend(lacking.map(|stored| (turn(&stored.seq), stored.seq)));
-        }
-        missing.sort_unstable();
-        for (done, chunk) in missing.chunks(CHUNK).enumerate() {
-            on_chunk(done * CHUNK, missing.len())?;
-            let mut stored =
-                chunk.iter().filter_map(|&(_, seq)| project.post(seq).transpose()).collect::<Result<Vec<_>>>()?;
-            self.attach(project, &mut Vec::from_iter(stored.iter_mut().map(|stored| &mut stored.post)), threads)?;
-        }
-        project.keep(KEPT_AS, state, &[])?;
-        on_chunk(missing.len(), missing.len())
     }
 }
 
@@ -127,7 +93,7 @@ pub fn descriptions(labels: &Labels) -> Vec<Post<'static>> {
     labels.names().iter().enumerate().map(text).map(Post::from_text).collect()
 }
 
-/// Stores the vectors of descriptions that have changed since [`Vectors::fill`], as they can while the pane is open.
+/// Stores the vectors of descriptions that have changed since the posts were encoded, as they can while the pane is open.
 pub fn catch_up_with_descriptions(project: &mut Project) -> Result<()> {
     let Some(vectors) = project.vector_source().map(|source| Vectors::new(&source.name)) else { return Ok(()) };
     vectors.store_descriptions(project, 1)
@@ -137,20 +103,4 @@ pub fn catch_up_with_descriptions(project: &mut Project) -> Result<()> {
 pub fn label_vectors(project: &Project) -> Result<Vec<Vec<f32>>> {
     let Some(source) = project.vector_source() else { return Ok(Vec::new()) };
     descriptions(project.labels()).iter().map(|post| project.vector(source, post)).collect()
-}
-
-/// Gives every post its vector, if the project uses an encoder. Without it the project still works.
-pub fn complete(project: &mut Project, progress: &Reporter) {
-    let Some(vectors) = project.vector_source().map(|source| Vectors::new(&source.name)) else { return };
-    let (mut stage, mut shown) = (None, 0);
-    let outcome = vectors.fill(project, &[], cores(), |done, all| {
-        stage.get_or_insert_with(|| progress.stage("Encoding", Some(all as u64))).advance(done - shown);
-        shown = done;
-        Ok(())
-    });
-    outcome.unwrap_or_else(|error| warn(progress, error));
-}
-
-pub fn warn(progress: &Reporter, error: anyhow::Error) {
-    progress.note(format_args!("warning: {error:#}. Posts with no vector are judged by their words alone."));
 }
