@@ -122,7 +122,7 @@ impl Label {
             Outcome { recorded, already_there, ..Outcome::default() }
         } else {
             if !self.accept_guesses {
-                check_not_hints(project, &input, file)?;
+                check_not_hints(project, &input)?;
             }
             for question in
                 project.questions()?.iter().skip(1).filter(|question| input.layout().names.contains(&question.name))
@@ -171,15 +171,13 @@ fn tell(outcome: &Outcome, labels: &Labels) -> Result<()> {
 }
 
 /// Scripts call their column of answers `label`, so that name alone does not show that it has hints.
-fn check_not_hints(project: &Project, input: &Input, file: &Path) -> Result<()> {
+fn check_not_hints(project: &Project, input: &Input) -> Result<()> {
     let Some((_, column)) = input.layout().taken.into_iter().find(|taken| taken.0 == Role::Label) else {
         return Ok(());
     };
-    let path = file.canonicalize().unwrap_or_default();
-    let was_imported = project.imports()?.iter().any(|import| Path::new(&import.path) == path);
     let has_hints = project.sources_of_hints().any(|source| source.eq_ignore_ascii_case(&column));
     ensure!(
-        !has_hints || column.eq_ignore_ascii_case(Role::Label.name()) && !was_imported,
+        !has_hints || column.eq_ignore_ascii_case(Role::Label.name()),
         "{}: the column {column} has this project's hints, which are no person's labels. If you have checked every row, add --accept-guesses",
         input.name
     );

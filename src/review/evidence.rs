@@ -22,6 +22,8 @@ const WORTH_OF_CLOSE_CALLS: f64 = 45.0;
 /// A young model with no hints is too sure of itself: by this, over the number of its reviews, in log odds.
 const YOUTH: f64 = 35.0;
 const OF_PROBABILITIES: Prior = Prior { offset: 0.0, offset_std: 0.35, slope_std: 0.15 };
+/// Reviews are then of posts where text and hint disagree, which says still less of those where they agree.
+const WITH_HINTS: Prior = Prior { offset: 0.0, offset_std: 0.6, slope_std: 0.25 };
 const OF_OTHER_SCORES: Prior = Prior { offset: 0.0, offset_std: 2.0, slope_std: 1.0 };
 /// The model has learned from the bulk labels, so it doubts them less than it should.
 const OF_BULK_LABELS: Prior = Prior { offset: 0.45, offset_std: 1.0, slope_std: 0.3 };
@@ -69,7 +71,7 @@ impl Evidence {
             }
         }
         let prior = match classifier.gives_probabilities() {
-            true if classifier.sources_of_hints().next().is_some() => OF_PROBABILITIES,
+            true if classifier.sources_of_hints().next().is_some() => WITH_HINTS,
             true => Prior { offset: YOUTH / tested.len().max(FEWEST_REVIEWS) as f64, ..OF_PROBABILITIES },
             false => OF_OTHER_SCORES,
         };

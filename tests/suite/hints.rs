@@ -137,6 +137,9 @@ fn a_file_of_hints_is_not_taken_for_answers_and_an_undo_brings_replaced_hints_ba
     folder.ok("import --undo");
     assert_eq!(folder.exported("hint.llm"), ["positive"]);
 
+    let posts = hinted(120, |_, class| class);
+    project(&posts).pipe("label --from -", &posts.replacen("llm", "label", 1)).says(&["are the hints from llm"]);
+
     folder.write("c.csv", "text,llm\nHurray,joy\n");
     folder.fails("import c.csv --hint-column llm", &["no value of llm", "--codebook"]);
     folder.pipe("classify", "Which gate?\n").ok().says(&["judged without hints"]);

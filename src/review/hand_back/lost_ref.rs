@@ -3,8 +3,9 @@
 use anyhow::Result;
 
 use super::answers::File;
+use crate::label::Label;
 use crate::review::audit;
-use crate::store::Project;
+use crate::store::{Project, Seq};
 use crate::text::display::thousands;
 
 /// What shows it, if anything does.
@@ -22,9 +23,31 @@ pub fn sign(project: &Project, file: &File) -> Result<Option<String>> {
     if file.is_replab && !labels.is_empty() && project.has_written_replab_run()? {
         return Ok(Some("it is a RepLab run, which has no room for a `ref`, and this project has written one".into()));
     }
+    if let Some(source) = source_repeated_by(project, &labels)? {
+        return Ok(Some(format!("all of its labels are the hints from {source}")));
+    }
     let sign =
         |repeats| format!("{} of its rows repeat the guesses of one, with no `ref` to say so", thousands(repeats));
     Ok(project.repeats_an_export(&labels)?.map(sign))
+}
+
+/// No person agrees with a model on this many posts without fail.
+const FEWEST_REPEATED_HINTS: usize = 100;
+
+fn source_repeated_by<'a>(project: &'a Project, labels: &[(Seq, Label)]) -> Result<Option<&'a str>> {
+    'sources: for source in project.sources_of_hints() {
+        let mut repeats = 0;
+        for &(post, label) in labels {
+            match project.sure_post(post)?.post.hints.iter().find(|hint| hint.source == *source) {
+                Some(hint) if label.class() != Some(hint.class) => continue 'sources,
+                hint => repeats += usize::from(hint.is_some()),
+            }
+        }
+        if repeats >= FEWEST_REPEATED_HINTS {
+            return Ok(Some(source));
+        }
+    }
+    Ok(None)
 }
 
 pub fn refusal(file: &str, sign: &str) -> String {
