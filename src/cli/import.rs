@@ -7,8 +7,10 @@ use clap::Args;
 use super::global::Global;
 use super::reading::Reading;
 use super::terminal::{self, note, say};
+use crate::encoder::ENGLISH;
 use crate::formats::ReadOptions;
 use crate::jobs::{self, Imported};
+use crate::review::encode;
 use crate::store::{Project, StoredPost};
 use crate::text::display::{count, one_line, thousands};
 
@@ -50,8 +52,13 @@ impl Import {
                 .rehearse(|project| self.files.iter().try_for_each(|file| self.preview(global, project, file)));
         }
         let is_new = !global.path().exists();
-        self.importing.run(global, &self.files, self.background)?;
+        let project = self.importing.run(global, &self.files, self.background)?;
         if is_new && !self.background {
+            if encode::suited_to_project(&project)?.name != ENGLISH.name {
+                note(
+                    "Many of these posts are not English. Without the encoder, the first guesses for any language but English and Spanish mean little.",
+                );
+            }
             note(
                 "Tip: `closecall train --encoder` saves up to a quarter of the reviews. It downloads a model for the posts' language, and takes about a minute.",
             );

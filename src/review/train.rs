@@ -24,7 +24,6 @@ const MOST_ACCEPTED: usize = 300;
 const MOST_ENCODED: usize = 16_000;
 /// A multiple of the queue's sample, so that it holds that one.
 pub const ENCODED_SAMPLE: usize = 12_000;
-pub const MOST_LABELS_ENCODED: usize = 5000;
 
 pub fn encodes_all(project: &Project) -> Result<bool> {
     Ok(project.options()?.encode_all || project.count_posts()? <= MOST_ENCODED)

@@ -287,3 +287,14 @@ fn the_tuning_and_the_heads_give_pytorchs_scores() {
         assert!(largest_gap(&scores, &expected) < 0.3, "{text}: {scores:?}");
     }
 }
+
+#[test]
+fn an_open_pane_starts_to_encode_when_the_project_gets_an_encoder() {
+    let folder = with_model_folder(project());
+    let mut pane = Terminal::closecall(&folder, "review --margin 1");
+    pane.sees("0 decided");
+    let encoder = obtain(folder.path("tiny").to_str().unwrap(), &Reporter::default()).ok();
+    let options = closecall::Options { encoder, ..closecall::Options::default() };
+    closecall::store::Project::open(&folder.path("closecall.db")).unwrap().set_options(&options).unwrap();
+    pane.wait_until("every vector", |_| folder.count("vectors") == 181);
+}

@@ -7,12 +7,14 @@ use super::vectors::{CHUNK, Vectors};
 use crate::parallel::cores;
 use crate::progress::Reporter;
 use crate::review::survey;
-use crate::review::train::{self, ENCODED_SAMPLE, MOST_LABELS_ENCODED};
+use crate::review::train::{self, ENCODED_SAMPLE};
 use crate::store::{Project, Seq, State};
 
 /// Marks the state of the project in which the posts that should have vectors had them.
 const KEPT_AS: &str = "encoded 2";
 const CLOSEST_KEPT_AS: &str = "closest encoded";
+/// Of the posts that people have read, the latest. More would teach the model little.
+const MOST_LABELS_ENCODED: usize = 50_000;
 /// How many of the next posts to review get vectors.
 pub const CLOSEST: usize = 500;
 
@@ -34,12 +36,11 @@ impl Vectors {
             return Ok(());
         }
         self.store_descriptions(project, threads)?;
-        let mut labelled = Vec::from_iter(
-            project.persons_labels()?.into_iter().map(|(post, given)| (given.is_read(), given.step, post)),
-        );
+        let read = project.persons_labels()?.into_iter().filter(|(_, given)| given.is_read());
+        let mut labelled = Vec::from_iter(read.map(|(post, given)| (given.step, post)));
         labelled.sort_unstable_by(|a, b| b.cmp(a));
-        let mut wanted =
-            Vec::from_iter(first.iter().copied().chain(labelled.iter().take(MOST_LABELS_ENCODED).map(|label| label.2)));
+        let latest = labelled.iter().take(MOST_LABELS_ENCODED).map(|&(_, post)| post);
+        let mut wanted = Vec::from_iter(first.iter().copied().chain(latest));
         if !has_sample {
             wanted.extend(project.sample_of_queue()?.posts);
             wanted.extend(project.wider_sample(if encodes_all { usize::MAX } else { ENCODED_SAMPLE })?);

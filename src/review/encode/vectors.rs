@@ -34,7 +34,10 @@ impl Vectors {
         }
         let name = Name::new(&self.source.name);
         let folder = hub::find(name).with_context(|| {
-            format!("the encoder {0} is not on this machine; `closecall train --encoder={0}` fetches it", name.place)
+            format!(
+                "the encoder {0} is not on this machine; `closecall train --encoder={0}` fetches it, or names another",
+                name.place
+            )
         })?;
         let loaded = Encoder::load(name, &folder)?;
         Ok(self.encoder.get_or_init(|| loaded))

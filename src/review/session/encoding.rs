@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::state::Session;
 use crate::encoder::Known;
-use crate::model::{ModelName, Options};
+use crate::model::ModelName;
 use crate::review::encode::{self, CLOSEST};
 
 /// In a large project, the next close calls get their vectors after this many decisions.
@@ -23,24 +23,19 @@ impl Session {
         self.retrainer.obtain_encoder(encoder.name);
     }
 
-    pub(super) fn use_encoder(&mut self, name: String) -> Result<()> {
-        self.download = None;
-        self.project.set_options(&Options { encoder: Some(name), ..self.project.options()? })?;
-        self.follow().and_then(|_| self.encode())
-    }
-
     /// The decided posts and the next ones come first.
     pub(super) fn encode(&mut self) -> Result<()> {
         let Some(source) = self.project.vector_source() else { return Ok(()) };
         let next = self.snapshot.head.iter().take(CLOSEST).map(|candidate| candidate.seq);
         let decided = self.project.posts_decided_since((self.tail.state.decision - CLOSEST as i64).max(0), CLOSEST)?;
         self.retrainer.encode(&source.name, decided.into_iter().chain(next).collect());
-        self.encoded_at = self.tail.state.decision;
+        self.encoded_at = Some(self.tail.state.decision);
         Ok(())
     }
 
     pub(super) fn encode_if_due(&mut self) -> Result<()> {
-        let is_due = self.encoding.is_none() && self.tail.state.decision - self.encoded_at >= DECISIONS_BETWEEN;
+        let is_due = self.encoding.is_none()
+            && self.encoded_at.is_none_or(|then| self.tail.state.decision - then >= DECISIONS_BETWEEN);
         if is_due { self.encode() } else { Ok(()) }
     }
 }

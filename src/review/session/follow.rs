@@ -37,7 +37,7 @@ impl Session {
             retrainer,
             overview: Overview::default(),
             encoding: None,
-            encoded_at: 0,
+            encoded_at: None,
             download: None,
             warning: None,
         };
@@ -77,8 +77,8 @@ impl Session {
                 self.read_tail()?;
                 self.encode_if_due()?;
             }
-            News::Downloading(percent) => self.download = Some(percent),
-            News::Obtained(name) => self.use_encoder(name)?,
+            News::Downloading(megabytes) => self.download = Some(megabytes),
+            News::Obtained => self.download = None,
             News::Encoded(done, all) => self.encoding = (done < all).then_some((done, all)),
             News::NoEncoder(error) => {
                 (self.encoding, self.download) = (None, None);

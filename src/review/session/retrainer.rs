@@ -2,7 +2,7 @@
 //! then survey all posts with it. Each ends by sending a whole new snapshot.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::atomic::{AtomicI64, Ordering};
+use std::sync::atomic::{AtomicI64, AtomicU64, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex};
 use std::thread;
@@ -10,6 +10,7 @@ use std::thread;
 use anyhow::{Result, anyhow};
 
 use super::snapshot::Snapshot;
+use crate::model::Options;
 use crate::parallel::cores;
 use crate::progress::{Progress, Reporter};
 use crate::review::browse::Index;
@@ -22,10 +23,9 @@ pub enum News {
     Snapshot(Snapshot),
     /// How many posts have been encoded, of how many.
     Encoded(usize, usize),
-    /// How many percent of a file of the encoder have come.
+    /// How many megabytes of the encoder have come.
     Downloading(u64),
-    /// With its lasting name.
-    Obtained(String),
+    Obtained,
     NoEncoder(anyhow::Error),
     /// With the edition of the posts that it was asked for in, as are the suspects.
     Indexed(i64, Index),
@@ -106,9 +106,15 @@ impl Retrainer {
         });
     }
 
+    /// It sets the project's option itself, since this session may have been replaced by then.
     pub fn obtain_encoder(&self, name: &'static str) {
-        let progress = Reporter::new(Download { tell: self.tell.clone(), bytes: Mutex::default() });
-        self.once(move |_| Ok(encode::obtain(name, &progress).map_or_else(News::NoEncoder, News::Obtained)));
+        let progress = Reporter::new(Download { tell: self.tell.clone(), bytes: AtomicU64::new(0) });
+        self.once(move |project| match encode::obtain(name, &progress) {
+            Ok(name) => {
+                project.set_options(&Options { encoder: Some(name), ..project.options()? }).map(|()| News::Obtained)
+            }
+            Err(error) => Ok(News::NoEncoder(error)),
+        });
     }
 
     pub fn once(&self, work: impl FnOnce(&mut Project) -> Result<News> + Send + 'static) {
@@ -143,24 +149,20 @@ impl Retrainer {
     }
 }
 
-/// Tells of each further percent.
+/// Tells of each further megabyte.
 struct Download {
     tell: Sender<Result<News>>,
-    /// How many have come, of how many.
-    bytes: Mutex<(u64, u64)>,
+    bytes: AtomicU64,
 }
 
 impl Progress for Download {
-    fn begin(&self, _: &str, length: Option<u64>) {
-        *self.bytes.lock().unwrap() = (0, length.unwrap_or(u64::MAX).max(1));
-    }
+    fn begin(&self, _: &str, _: Option<u64>) {}
 
     fn advance(&self, amount: u64) {
-        let (done, all) = &mut *self.bytes.lock().unwrap();
-        let before = 100 * *done / *all;
-        *done += amount;
-        if 100 * *done / *all > before {
-            let _ = self.tell.send(Ok(News::Downloading(100 * *done / *all)));
+        let before = self.bytes.fetch_add(amount, Ordering::Relaxed);
+        let megabytes = (before + amount) / 1_000_000;
+        if megabytes > before / 1_000_000 {
+            let _ = self.tell.send(Ok(News::Downloading(megabytes)));
         }
     }
 

@@ -34,8 +34,8 @@ pub struct Session {
     /// While posts are being encoded: how many are done, of how many.
     pub encoding: Option<(usize, usize)>,
     /// The place in the log at which encoding was last started.
-    pub(super) encoded_at: i64,
-    /// While an encoder is being fetched: how many percent have come.
+    pub(super) encoded_at: Option<i64>,
+    /// While an encoder is being fetched: how many megabytes have come.
     pub download: Option<u64>,
     pub warning: Option<String>,
 }

@@ -92,7 +92,7 @@ pub fn notice(app: &App, frame: &mut Frame, area: Rect) {
     let background = match (app.session.encoding, app.session.labels_changed()) {
         _ if app.has_ignored_key => "key ignored: too soon ".into(),
         _ if area.width < 70 => String::new(),
-        _ if let Some(percent) = app.session.download => format!("getting the encoder: {percent}% "),
+        _ if let Some(megabytes) = app.session.download => format!("getting the encoder: {megabytes} MB "),
         _ if let Some(offer) = &app.offer => {
             format!("{}: fewer reviews, {} MB ", app.keys.hint(Command::Encoder).0, offer.encoder.megabytes)
         }
