@@ -8,7 +8,7 @@ const CONTEXT_WORDS: usize = 300;
 /// No word counts as commoner than usual by more than this, or the seed would outweigh the words around it.
 const MOST_EXCESS: f32 = 0.25;
 /// A word joins a topic from this cosine up, by the words around it and by sentence vectors.
-const ALIKE_IN_WORDS: f32 = 0.35;
+const ALIKE_IN_WORDS: f32 = 0.46;
 const ALIKE_IN_VECTORS: f32 = 0.6;
 
 /// How the posts with some word differ from the others of their label.
