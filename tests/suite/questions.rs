@@ -115,7 +115,7 @@ fn audited_shares_are_of_the_posts_that_it_still_applies_to() {
     let folder =
         Folder::with("posts.csv", format!("id,text,label\n{}{}", rows(0..7, "positive"), rows(7..407, "negative")));
     folder.ok("question add reason --labels bags,delays --when negative");
-    let drawn = pick(&folder.rows("queue --question reason --audit 100"), "id");
+    let drawn = pick(&folder.rows("queue --question reason --audit 100 --seed 1"), "id");
     let truth = |id: &String| format!("{id},{}\n", if id.parse::<usize>().unwrap() < 207 { "bags" } else { "delays" });
     folder
         .pipe("label --question reason --from -", &format!("id,label\n{}", String::from_iter(drawn.iter().map(truth))))
