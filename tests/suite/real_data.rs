@@ -162,3 +162,11 @@ fn published_hints_save_reviews() {
         ["", "--hint-column hint"].map(|flag| number(&folder.json(&format!("{simulate} {flag}"))["runs"][0]["to90"]));
     assert!(1.7 * with < without, "{with} and {without}");
 }
+
+#[test]
+#[ignore = "needs the public data"]
+fn airline_takes_far_fewer_reviews_than_tf_idf_does() {
+    let runs = Folder::new().json(&format!("simulate {} --orders pane", data("airline/all.tsv")));
+    // TF-IDF takes 1,285.
+    assert!(number(&runs["runs"][0]["to90"]) < 900.0, "{runs}");
+}
