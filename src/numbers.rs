@@ -26,3 +26,10 @@ pub fn add_multiple(sum: &mut Vec<f64>, values: &[f64], factor: f64) {
 pub fn dot<Number: Copy + Mul<Output = Number> + Sum>(first: &[Number], second: &[Number]) -> Number {
     first.iter().zip(second).map(|(&first, &second)| first * second).sum()
 }
+
+/// The mean of vectors of one length. It is empty if there are none.
+pub fn mean(vectors: &[&[f32]]) -> Vec<f32> {
+    let mut mean = vec![0.0; vectors.first().map_or(0, |vector| vector.len())];
+    vectors.iter().for_each(|vector| add_scaled(&mut mean, vector, (vectors.len() as f32).recip()));
+    mean
+}

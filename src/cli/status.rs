@@ -83,7 +83,7 @@ pub fn as_json(survey: &Survey, labels: &Labels) -> Value {
         "examples": survey.examples,
         "margin": widened(survey.threshold),
         "expected_accuracy": counts.expected_accuracy(),
-        "accuracy_interval": counts.forecast.and_then(|forecast| forecast.accuracy.bounds()),
+        "accuracy_interval": counts.accuracy_interval(),
         "target": counts.target,
         "reviews_to_target": reviews.map(|reviews| reviews.likely),
         "reviews_range": reviews.map(|reviews| [reviews.fewest, reviews.most]),

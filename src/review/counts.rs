@@ -69,4 +69,9 @@ impl Counts {
             forecast => forecast.map(|forecast| forecast.accuracy.estimate),
         }
     }
+
+    /// The interval around the forecast of the accuracy, if there is one.
+    pub fn accuracy_interval(&self) -> Option<(f64, f64)> {
+        self.forecast?.accuracy.bounds()
+    }
 }

@@ -1,6 +1,6 @@
 //! What a report opens with: its title, and its findings in a few sentences.
 
-use super::phrases::{FEWEST_TO_COMPARE, classes_by_share, leading_class, listed, moment, topics_of};
+use super::phrases::{classes_by_share, has_enough_posts, leading_class, listed, moment, topics_of};
 use crate::cli::wording::with_interval;
 use crate::measure::estimate::Estimate;
 use crate::report::{Entity, Report};
@@ -54,9 +54,7 @@ fn change(report: &Report, class: usize) -> Option<String> {
     let (change, since) = (report.change.as_ref()?, moment(report.selection.compare?));
     let [before, after] = [&change.before, &change.after].map(|side| 100.0 * side.of_class[class].estimate);
     let verdict = match change.difference.of_class[class].bounds() {
-        _ if change.before.posts.min(change.after.posts) < FEWEST_TO_COMPARE => {
-            "One period has too few posts to tell from.".into()
-        }
+        _ if !has_enough_posts(change) => "One period has too few posts to tell from.".into(),
         None => "No audit covers both periods, so that may be the model's error.".into(),
         Some((low, high)) if low == high => String::new(),
         Some((low, high)) if low > 0.0 || high < 0.0 => {

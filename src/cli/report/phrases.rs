@@ -8,7 +8,11 @@ use crate::report;
 use crate::text::display::{count, thousands};
 
 /// A change from fewer posts may be exact, and still says nothing of opinion.
-pub const FEWEST_TO_COMPARE: usize = 20;
+const FEWEST_TO_COMPARE: usize = 20;
+
+pub fn has_enough_posts(change: &report::Change) -> bool {
+    change.before.posts.min(change.after.posts) >= FEWEST_TO_COMPARE
+}
 
 pub type Spell = fn(f64) -> String;
 
@@ -87,9 +91,9 @@ pub fn tables<'a>(report: &'a report::Report) -> Vec<Table<'a>> {
         let rows =
             vec![shares("Before", &overall.before), shares("From then on", &overall.after), change("Change", overall)];
         tables.insert(0, Table { title: format!("Before and after {since}"), rows });
-        let is_telling = |change: &&report::Change| change.before.posts.min(change.after.posts) >= FEWEST_TO_COMPARE;
-        let by_entity =
-            entities().filter_map(|(name, entity)| Some(change(name, entity.change.as_ref().filter(is_telling)?)));
+        let by_entity = entities().filter_map(|(name, entity)| {
+            Some(change(name, entity.change.as_ref().filter(|change| has_enough_posts(change))?))
+        });
         tables.push(Table {
             title: format!("Change by entity at {since}, in points, where both periods have {FEWEST_TO_COMPARE} posts"),
             rows: by_entity.collect(),

@@ -162,12 +162,7 @@ impl Columns {
             bail!("no column {name:?} for --{}-column; the columns are: {}", role.name(), found());
         }
         let has = |wanted: &&String| self.names.iter().any(|name| name == *wanted || plain(name) == plain(wanted));
-        if let Some(name) = options
-            .hints
-            .iter()
-            .flat_map(|hint| [&hint.label].into_iter().chain(&hint.confidence))
-            .find(|name| !has(name))
-        {
+        if let Some(name) = options.hints.iter().flat_map(|hint| hint.names()).find(|name| !has(name)) {
             bail!("no column {name:?} for hints; the columns are: {}", found());
         } else if self.of(Role::Label).is_some_and(|label| self.hints.iter().any(|hint| hint.has(label))) {
             bail!("one column cannot hold both people's labels and hints");

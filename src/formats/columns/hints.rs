@@ -22,6 +22,13 @@ pub struct HintColumn {
     pub confidence: Option<String>,
 }
 
+impl HintColumn {
+    /// The label's column, and the confidence's if there is one.
+    pub fn names(&self) -> impl Iterator<Item = &String> {
+        [&self.label].into_iter().chain(&self.confidence)
+    }
+}
+
 /// By their places.
 #[derive(Clone, Debug)]
 pub struct Found {

@@ -2,14 +2,13 @@
 
 use crate::model::solver::{Rows, Target, solve};
 use crate::model::{Example, zeros};
-use crate::numbers::{add_scaled, dot};
+use crate::numbers::{dot, mean};
 
 /// For negative, neutral and positive: the weights and the bias. `prior_scale` is the standard deviation of a score's
 /// prior, for a post at the usual distance from the mean.
 pub fn fit(examples: &[&Example], prior_scale: f32) -> Vec<(Vec<f32>, f32)> {
     let (width, share) = (examples[0].post.vector.len(), (examples.len() as f32).recip());
-    let mut mean = vec![0.0; width];
-    examples.iter().for_each(|example| add_scaled(&mut mean, &example.post.vector, share));
+    let mean = mean(&Vec::from_iter(examples.iter().map(|example| example.post.vector.as_slice())));
     let centred =
         |example: &Example| Vec::from_iter(example.post.vector.iter().zip(&mean).map(|(value, mean)| value - mean));
     let variance: f32 =

@@ -1,7 +1,7 @@
 //! Groups the words that go with a label into topics: two words belong together if their posts are alike.
 
 use super::sample::Item;
-use crate::numbers::{add_scaled, dot};
+use crate::numbers::{add_scaled, dot, mean};
 
 /// Posts are compared by this many of the label's commonest words.
 const CONTEXT_WORDS: usize = 300;
@@ -66,12 +66,9 @@ pub fn group(seeds: &[u32], posts: &[&Item], frequencies: &[u32]) -> Vec<Vec<u32
     groups
 }
 
-/// Of those of the posts that have one.
+/// Posts without a vector are left out.
 fn mean_vector(posts: &[&Item]) -> Vec<f32> {
-    let vectors = Vec::from_iter(posts.iter().map(|post| &post.vector).filter(|vector| !vector.is_empty()));
-    let mut mean = vec![0.0; vectors.first().map_or(0, |vector| vector.len())];
-    vectors.iter().for_each(|vector| add_scaled(&mut mean, vector, (vectors.len() as f32).recip()));
-    mean
+    mean(&Vec::from_iter(posts.iter().map(|post| post.vector.as_slice()).filter(|vector| !vector.is_empty())))
 }
 
 fn unit(values: Vec<f32>) -> Vec<f32> {

@@ -48,7 +48,7 @@ pub fn progress(app: &App, frame: &mut Frame, area: Rect) {
         _ => {
             let decided = counts.of(Source::Human);
             let mut text = format!("{} decided · {} left", thousands(decided), count(counts.close_calls, "close call"));
-            match counts.forecast.and_then(|forecast| forecast.accuracy.bounds()) {
+            match counts.accuracy_interval() {
                 _ if counts.unread() == 0 => {}
                 Some((low, high)) => text += &format!(" · {:.0}% to {:.0}% right", 100.0 * low, 100.0 * high),
                 None => text += " · accuracy not known yet",

@@ -46,7 +46,7 @@ fn summary(app: &App) -> (&'static str, String) {
     for (source, how) in sources.into_iter().filter(|&(source, _)| counts.of(source) > 0) {
         text += &format!("{:>12} {how}\n", thousands(counts.of(source)));
     }
-    match counts.forecast.and_then(|forecast| forecast.accuracy.bounds()) {
+    match counts.accuracy_interval() {
         _ if counts.unread() == 0 => {}
         Some((low, high)) => {
             text += &format!("Going by your reviews, {:.0}% to {:.0}% are right.\n", 100.0 * low, 100.0 * high)

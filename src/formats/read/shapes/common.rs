@@ -60,8 +60,7 @@ pub fn post<'a>(
     let names = [Role::Id, Role::Text, Role::Author, Role::Time, Role::Lang].map(|role| role.name().into());
     let mut flat = Object { names: names.into(), values: [id, text, author, time, lang].map(Value::Text).into() };
     let ReadOptions { columns, hints, remembered_hints, .. } = &context.options;
-    let of_hints =
-        hints.iter().chain(remembered_hints).flat_map(|hint| [&hint.label].into_iter().chain(&hint.confidence));
+    let of_hints = hints.iter().chain(remembered_hints).flat_map(|hint| hint.names());
     let named = columns.iter().map(|(_, name)| name).chain(of_hints).map(String::as_str);
     for name in ["label", "sentiment", "polarity", "entity", "brand"].into_iter().chain(named) {
         if let Some(value) = record.get(name).filter(|_| !flat.has_any(&[name])) {

@@ -2,7 +2,7 @@
 //!
 //! Posts differ most in tone. Without this step, a description's tone would drown its subject.
 
-use crate::numbers::add_scaled;
+use crate::numbers::{add_scaled, mean};
 use crate::post::Scores;
 
 /// The covariance is taken over an even sample of at most this many vectors.
@@ -72,12 +72,6 @@ impl Spread {
         }
         (0..self.mean.len()).map(|at| directions.iter().map(|direction| direction[at]).collect()).collect()
     }
-}
-
-fn mean(vectors: &[&[f32]]) -> Vec<f32> {
-    let mut mean = vec![0.0; vectors[0].len()];
-    vectors.iter().for_each(|vector| add_scaled(&mut mean, vector, (vectors.len() as f32).recip()));
-    mean
 }
 
 /// Divides `values` by a lower triangular matrix.
