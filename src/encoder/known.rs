@@ -32,7 +32,7 @@ pub static MULTILINGUAL: Known = Known {
     tuning: include_bytes!("../../assets/multilingual.safetensors"),
 };
 
-/// So much of a checksum is kept in a name.
+/// How many hex digits of the weights' checksum a name keeps.
 const DIGITS: usize = 16;
 
 /// An encoder as a project and a model file name it: where it is, and after `#` the start of its weights' checksum. The

@@ -11,8 +11,9 @@ pub struct ReadOptions {
     pub columns: Vec<(Role, String)>,
     /// Columns that they named for this file before. It need not have them still.
     pub remembered: Vec<(Role, String)>,
-    /// The same two for columns of hints.
+    /// Columns of hints that the user named.
     pub hints: Vec<HintColumn>,
+    /// Columns of hints that they named for this file before.
     pub remembered_hints: Vec<HintColumn>,
     pub date_order: Option<DateOrder>,
     pub label_map: LabelMap,

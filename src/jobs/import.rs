@@ -88,8 +88,9 @@ impl Import {
         let Some(Precedent { path, flags, .. }) = with_flags.find(has_same_columns) else {
             return Ok(Flags::default());
         };
-        if self.flags_over(flags.clone()) != self.flags_over(Flags::default()) {
-            let way_out = if self.flags_over(flags.clone()).ignore_labels && !self.background {
+        let in_effect = self.flags_over(flags.clone());
+        if in_effect != self.flags_over(Flags::default()) {
+            let way_out = if in_effect.ignore_labels && !self.background {
                 " Its labels are ignored, unless you add --label-column NAME."
             } else {
                 ""

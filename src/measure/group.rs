@@ -9,7 +9,7 @@ use crate::numbers::add_up;
 pub struct Residual {
     /// How many posts it stands for.
     pub weight: f64,
-    /// That it would be drawn and answered.
+    /// The chance that the post would be drawn and answered.
     pub chance: f64,
     pub values: Vec<f64>,
 }

@@ -5,7 +5,11 @@ pub fn factor_for(wanted: f64, sum: impl Fn(f64) -> f64) -> f64 {
     let (mut low, mut high) = (1e-12f64, 1e12f64);
     for _ in 0..48 {
         let middle = (low * high).sqrt();
-        *(if sum(middle) < wanted { &mut low } else { &mut high }) = middle;
+        if sum(middle) < wanted {
+            low = middle;
+        } else {
+            high = middle;
+        }
     }
     high
 }

@@ -33,7 +33,7 @@ pub struct Shares<'a> {
     /// How many posts have each label: by the model and any correction for the whole, and by the final estimate.
     expected: Vec<f64>,
     totals: Vec<f64>,
-    /// Their weight in the final estimate, from 0 to 1.
+    /// The audits' weight in the final estimate, from 0 to 1.
     trust_in_audits: f64,
 }
 
@@ -85,7 +85,7 @@ impl<'a> Shares<'a> {
         unread.iter().enumerate().map(|(place, unread)| at(read, place) + scale * unread).collect()
     }
 
-    /// These three are variances of the sum of `values` over the group's labels.
+    /// This and the next two functions each give a variance of the sum of `values` over the group's labels.
     fn variance_of_model(&self, values: &[f64], bias: f64) -> f64 {
         let least = LEAST_UNCERTAINTY * self.group.unread_posts();
         let of_label =

@@ -19,7 +19,7 @@ use crate::text::stable_hash;
 const MAGIC: &[u8] = b"closecall model\n";
 /// Raise this when the saved fields or the features change, and go on reading the released ones.
 const VERSION: u8 = 2;
-/// It ends before the trust in hints.
+/// A file of this version lacks the last field, the trust in hints.
 const VERSION_WITHOUT_HINTS: u8 = 1;
 
 #[derive(Serialize, Deserialize)]
@@ -149,7 +149,7 @@ impl Classifier {
         move |post: &Post| predict(post, score(post), relevance.as_mut().map(|relevance| relevance(post)[1]))
     }
 
-    /// Makes a prediction of a post's hints, the scores of its text, and its chance of being relevant.
+    /// Combines a post's hints, the scores of its text and its chance of being relevant into one prediction.
     fn decision_rule(&self) -> impl Fn(&Post, Scores, Option<f32>) -> Prediction + '_ {
         let with_relevance =
             if self.gives_probabilities() { Prediction::with_relevance } else { Prediction::with_relevance_unbounded };

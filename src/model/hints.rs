@@ -14,7 +14,9 @@ use crate::post::{Hint, Scores};
 /// With fewer tested posts, hints are followed.
 const FEWEST_TESTED: usize = 10;
 /// Until then the surest text falls just short of overturning a hint, which makes that post the closest call.
-const UNTESTED: (Text, f32) = (Text { weight: 0.6, floor: 0.03 }, 2.15);
+const UNTESTED_TEXT: Text = Text { weight: 0.6, floor: 0.03 };
+const UNTESTED_HINT: f32 = 2.15;
+/// Added to the text's probabilities once hints have been tested, so that the text alone rules no class out.
 const FLOOR: f32 = 0.01;
 /// Each weight's prior. Close calls show only the ratio of the first two, so the text's is held near 1: that keeps the
 /// probabilities right for the posts where text and hint agree.
@@ -82,7 +84,7 @@ impl Source {
 
 impl Default for Trust {
     fn default() -> Self {
-        Trust { text: UNTESTED.0, sources: Vec::new() }
+        Trust { text: UNTESTED_TEXT, sources: Vec::new() }
     }
 }
 
@@ -97,8 +99,11 @@ impl Trust {
         });
         let tested = Vec::from_iter(tested.filter(|post| !post.hints.is_empty()));
         let is_tested = tested.len() >= FEWEST_TESTED;
-        let (text, of_hint) =
-            if is_tested { (Text { weight: OF_TEXT.mean, floor: FLOOR }, OF_HINT.mean) } else { UNTESTED };
+        let (text, of_hint) = if is_tested {
+            (Text { weight: OF_TEXT.mean, floor: FLOOR }, OF_HINT.mean)
+        } else {
+            (UNTESTED_TEXT, UNTESTED_HINT)
+        };
         let sources = training.sources_of_hints().into_iter().map(|name| Source::new(name, of_hint, classes));
         let mut trust = Trust { text, sources: sources.collect() };
         if !is_tested {
@@ -133,7 +138,7 @@ impl Trust {
         for hint in hints.iter().filter(|hint| hint.class < scores.len()) {
             match self.sources.iter().find(|source| *source.name == *hint.source) {
                 Some(source) => source.add_into(&mut sum, hint),
-                None => sum[hint.class] += UNTESTED.1,
+                None => sum[hint.class] += UNTESTED_HINT,
             }
         }
         sum

@@ -81,7 +81,7 @@ pub struct Options {
     pub starter: bool,
     /// A model's name on the Hugging Face Hub, or the absolute path of its folder. A `#` and a checksum may follow.
     pub encoder: Option<String>,
-    /// However large the project.
+    /// Whether every post gets a vector, even in a large project.
     pub encode_all: bool,
     /// For `cc`.
     pub terms: Terms,

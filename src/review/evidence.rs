@@ -19,7 +19,7 @@ pub const FEWEST_REVIEWS: usize = 180;
 const FEWEST_AUDITED: usize = 50;
 /// Close calls say little of the posts that the model is sure of. However many, they count as this many audit answers.
 const WORTH_OF_CLOSE_CALLS: f64 = 45.0;
-/// A young model with no hints is too sure of itself: by this, over the number of its reviews, in log odds.
+/// A young model with no hints is too sure of itself. In log odds, the excess is this divided by its number of reviews.
 const YOUTH: f64 = 35.0;
 const OF_PROBABILITIES: Prior = Prior { offset: 0.0, offset_std: 0.35, slope_std: 0.15 };
 /// Reviews are then of posts where text and hint disagree, which says still less of those where they agree.
@@ -62,7 +62,10 @@ impl Evidence {
         let (mut of_bulk_labels, mut predict) = (Vec::new(), classifier.predictor());
         for post in &audited {
             if let Some(&PersonsLabel { bulk: Some(bulk), reading: Some(truth), .. }) = labels.get(post) {
-                let prediction = tested.get(post).cloned().unwrap_or(predict(&project.sure_post(*post)?.post));
+                let prediction = match tested.get(post) {
+                    Some(prediction) => prediction.clone(),
+                    None => predict(&project.sure_post(*post)?.post),
+                };
                 of_bulk_labels.push(Outcome {
                     doubt: 1.0 - classifier.chance_of(bulk, &prediction),
                     is_wrong: bulk != truth,

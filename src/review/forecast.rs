@@ -59,11 +59,11 @@ impl Forecast {
         let in_queue = doubts.queue.iter().map(|candidate| (candidate.doubt, candidate.covers));
         let decided =
             |how| doubts.unread_decisions.iter().filter(move |unread| unread.0 == how).map(|unread| (unread.1, 1));
-        let (wrong_guesses, of_guesses) = calibration.errors(in_queue.clone().chain(decided(How::Accepted)));
-        let (wrong_in_bulk, of_bulk) = evidence.of_bulk_labels.errors(decided(How::Bulk));
+        let (wrong_guesses, variance_of_guesses) = calibration.errors(in_queue.clone().chain(decided(How::Accepted)));
+        let (wrong_in_bulk, variance_in_bulk) = evidence.of_bulk_labels.errors(decided(How::Bulk));
         let errors = wrong_guesses + wrong_in_bulk;
         let out_of_reach = calibration.errors(decided(How::Accepted)).0 + wrong_in_bulk;
-        let reach = Z * (of_guesses + of_bulk + (MISFIT * errors).powi(2)).sqrt();
+        let half_width = Z * (variance_of_guesses + variance_in_bulk + (MISFIT * errors).powi(2)).sqrt();
         let accuracy = |errors: f64| (1.0 - errors / doubts.posts.max(1) as f64).clamp(0.0, 1.0);
 
         let mut gains =
@@ -74,9 +74,12 @@ impl Forecast {
             let scale = true_errors.max(1e-9) / errors.max(1e-9);
             reviews_until(allowed / scale - out_of_reach, &gains, doubts.examples)
         };
-        let (fewest, most) = (reviews(errors - reach), reviews(errors + reach));
+        let (fewest, most) = (reviews(errors - half_width), reviews(errors + half_width));
         Forecast {
-            accuracy: Estimate::within(accuracy(errors), (accuracy(errors + reach), accuracy(errors - reach))),
+            accuracy: Estimate::within(
+                accuracy(errors),
+                (accuracy(errors + half_width), accuracy(errors - half_width)),
+            ),
             tested: evidence.tested,
             reviews: (out_of_reach <= allowed).then(|| Reviews {
                 likely: reviews(errors),

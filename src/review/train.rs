@@ -56,16 +56,16 @@ fn training_of(labels: Labels, labelled: Vec<Labelled>, class_of: impl Fn(Label)
     training
 }
 
-/// Those with imported labels, and then people's decisions, oldest first.
+/// The posts to train on: those with imported labels, and then people's decisions, oldest first.
 fn labelled_posts(project: &Project, labels: &HashMap<Seq, PersonsLabel>) -> Result<Vec<Labelled>> {
-    let mut ordered = Vec::from_iter(labels.iter().map(|(&post, given)| (given.step, given.is_read(), post, given)));
-    ordered.sort_unstable_by_key(|&(step, is_read, post, _)| (step, is_read, post));
+    let mut ordered = Vec::from_iter(labels.iter().map(|(&post, given)| (post, given)));
+    ordered.sort_unstable_by_key(|&(post, given)| (given.step, given.is_read(), post));
     let mut chosen = Vec::new();
-    for step in ordered.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
-        let is_unread = !step[0].1;
+    for step in ordered.chunk_by(|(_, a), (_, b)| a.step == b.step && a.is_read() == b.is_read()) {
+        let is_unread = !step[0].1.is_read();
         let sample = step.iter().step_by(if is_unread { step.len().div_ceil(MOST_OF_BULK) } else { 1 });
         let size = sample.len();
-        chosen.extend(sample.map(|&(_, _, post, given)| {
+        chosen.extend(sample.map(|&(post, given)| {
             let origin = match given.offered_as {
                 _ if is_unread && given.how == How::Accepted && size <= MOST_ACCEPTED => Origin::Given,
                 _ if is_unread => Origin::Bulk(size),

@@ -74,7 +74,7 @@ impl Frame {
         self.bytes(post).iter().map(move |&byte| f64::from(byte) / sum)
     }
 
-    /// For a frame from outside.
+    /// Whether it fits this many posts and classes. A frame from a file must be checked before use.
     pub fn has_shape(&self, posts: usize, classes: usize) -> bool {
         (self.width, self.rates.len(), self.predictions.len()) == (classes + 1, posts, posts * (classes + 1))
             && self.rates.iter().all(|rate| (0.0..f32::MAX).contains(rate))

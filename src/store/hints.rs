@@ -12,7 +12,7 @@ use crate::post::Hint;
 const VERSION: &str = "'hints: ' || this_question()";
 
 impl Project {
-    /// Those of the question, in the order in which they came.
+    /// The question's sources of hints, in the order in which they came.
     pub fn sources_of_hints(&self) -> impl Iterator<Item = &Arc<str>> {
         self.hint_sources.iter().map(|source| &source.1)
     }
@@ -49,7 +49,7 @@ impl Project {
         Ok(self.db.prepare_cached(insert)?.execute((post, source)).map(drop)?)
     }
 
-    /// Of all questions. Those that they replaced come back.
+    /// Removes an import's hints from every question, and restores the hints that they replaced.
     pub(super) fn take_back_hints(&self, import: i64) -> Result<()> {
         for statement in [
             "DELETE FROM hints WHERE import = ?",

@@ -121,7 +121,7 @@ impl Project {
         Ok(self.db.prepare_cached("SELECT coalesce(max(seq), 0) FROM posts")?.query_row([], |row| row.get(0))?)
     }
 
-    /// The same, without the background.
+    /// The last post that is not in the background, or 0.
     pub fn last_post_to_label(&self) -> Result<Seq> {
         let select = "SELECT coalesce((SELECT seq FROM posts WHERE NOT background ORDER BY seq DESC), 0)";
         Ok(self.db.query_row(select, [], |row| row.get(0))?)

@@ -38,7 +38,7 @@ impl Project {
         Ok(sample)
     }
 
-    /// Of the same posts, of any size.
+    /// A sample of any size, from the same posts as the queue's sample.
     pub fn wider_sample(&self, size: usize) -> Result<Vec<Seq>> {
         let mut posts = take(&self.db, usize::MAX, false)?.posts;
         posts.retain(|&post| self.scope.has(post));

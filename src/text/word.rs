@@ -31,7 +31,7 @@ pub fn normalise(word: &str, longest_run: usize, out: &mut String) {
     }
 }
 
-/// The signs that people type for one.
+/// Whether it is one of the signs that people type in place of `'`.
 #[inline]
 pub(super) fn is_apostrophe(sign: char) -> bool {
     matches!(sign, '’' | '‘' | '`' | '´' | 'ʼ')

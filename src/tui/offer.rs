@@ -25,7 +25,7 @@ fn file() -> Option<PathBuf> {
     Some(folder()?.join("encoder"))
 }
 
-/// In a folder that cannot be written to, the offer only comes again.
+/// A failure to save the answer is ignored: the offer just comes again.
 fn remember(answer: &str) {
     let _ = folder().map(fs::create_dir_all);
     let _ = file().map(|file| fs::write(file, format!("{answer}\n")));

@@ -15,7 +15,7 @@ const CONFIDENCE_WORDS: [&str; 5] = ["confidence", "conf", "probability", "prob"
 const MODEL_WORDS: &str =
     "llm gpt chatgpt openai claude gemini llama mistral qwen roberta bert vader textblob predict suggest zeroshot";
 
-/// By the names that the user gave.
+/// A column of hints and the column of its confidences, as the user named them.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct HintColumn {
     pub label: String,
@@ -29,7 +29,7 @@ impl HintColumn {
     }
 }
 
-/// By their places.
+/// The columns of one source of hints, by their places in a file's header.
 #[derive(Clone, Debug)]
 pub struct Found {
     source: String,

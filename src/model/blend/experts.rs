@@ -61,9 +61,9 @@ pub struct Experts {
 /// How much say the starter's sentiment and reputation parts have before there are labels.
 const SAY_OF_PARTS: [f32; 2] = [0.7, 0.1];
 const LANGUAGES_OF_STARTER: [&str; 2] = ["en", "es"];
-/// They have none unless this share of the posts is in those.
+/// Those parts have no say unless at least this share of the posts is in the starter's languages.
 const LEAST_UNDERSTOOD: f32 = 0.4;
-/// With the encoder's heads, they keep this much of it.
+/// Beside the encoder's heads, the parts keep this fraction of their say.
 const SAY_KEPT: f32 = 0.3;
 const SAY_OF_HEADS: [f32; 2] = [0.6, 0.1];
 /// The starter's training posts were picked for their sentiment, so real queues are more neutral.
@@ -71,7 +71,7 @@ const TOWARDS_NEUTRAL: f32 = 0.15;
 const SHARES_IN_STARTER: [f32; 3] = [0.17, 0.43, 0.40];
 /// What a standard deviation of the descriptions' scores adds to a class before there are labels.
 const SAY_OF_DESCRIPTIONS: f32 = 1.5;
-/// The same for the student of hints.
+/// What a standard deviation adds for the student, the model that learns from the hints.
 const SAY_OF_STUDENT: f32 = 0.55;
 /// A further label beside polarity's three starts this far behind them, so that it takes only posts that fit it well.
 const BESIDE_POLARITY: f32 = 2.0;

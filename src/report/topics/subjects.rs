@@ -13,9 +13,9 @@ const FEELING: f32 = 1.7;
 /// Verbs and nouns that go with any subject.
 const VAGUE: &str = "get got go going went make made take took want need know think say said see let give come try use \
     can could would should may might must thing way lot guy people one time today day im ur rt amp much many thx \
-    hour hr hrs minute min wait someone few year week month second last next first new other same more lot ever really told tell keep put look done";
+    hour hr hrs minute min wait someone few year week month second last next first new other same more ever really told tell keep put look done";
 
-/// For each word of `bags`. Those that can are mostly used as nouns, verbs or adjectives, with some exceptions.
+/// Whether each word of `bags` can name a topic. As a rule it can if it is mostly used as a noun, verb or adjective.
 pub fn subjects<'a>(texts: impl Iterator<Item = &'a str>, bags: &mut Bags, entity_words: &HashSet<u32>) -> Vec<bool> {
     let (mut votes, mut tagger, mut tags) = (vec![0; bags.len()], Tagger::default(), Vec::new());
     for text in texts {

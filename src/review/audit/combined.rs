@@ -27,7 +27,7 @@ struct Sample {
     /// For each of the frame's labels.
     places: Vec<usize>,
     progress: f64,
-    /// Each worked post's chance of being that, and its label unless it was skipped.
+    /// For each post that a reviewer has reached: the chance that it would be, and its label unless it was skipped.
     answers: HashMap<Seq, (f64, Option<usize>)>,
     /// The regression of the answers on the predictions.
     slope: f64,

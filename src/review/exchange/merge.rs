@@ -15,7 +15,7 @@ use crate::store::{Change, Edit, Project, Question};
 #[derive(Default)]
 pub struct Taken {
     pub decisions: usize,
-    /// To a codebook, each in words.
+    /// The changes to a codebook, each in words.
     pub changes: Vec<String>,
     pub notes: usize,
     pub audits: usize,
