@@ -88,7 +88,7 @@ impl Label {
     fn record_file(&self, project: &mut Project, desk: Desk, file: &Path) -> Result<()> {
         self.reading.check_labels(project.labels())?;
         if !self.reading.options().hints.is_empty() {
-            return Err(usage("hints are no decisions: add them with `closecall import FILE --hint-column NAME`"));
+            return Err(usage("hints are not decisions: add them with `closecall import FILE --hint-column NAME`"));
         }
         let options =
             ReadOptions { text_optional: true, keep_extra: true, each_annotator: true, ..self.reading.options() };

@@ -105,7 +105,7 @@ fn topics(report: &Report, class: usize) -> Option<String> {
 fn irrelevant(report: &Report) -> String {
     let is_exact = report.survey.counts.unread() == 0;
     match report.overall.irrelevant {
-        0 => "The shares leave out no post as irrelevant.".into(),
+        0 => "No post is left out of the shares as irrelevant.".into(),
         posts if is_exact => format!("The shares leave out {}.", count(posts, "irrelevant post")),
         posts => format!("The shares leave out about {}.", count(posts, "irrelevant post")),
     }

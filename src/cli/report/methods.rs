@@ -52,7 +52,7 @@ pub fn paragraph(report: &Report) -> String {
     match wording::coefficients(&survey.agreement) {
         Some(agreement) => {
             text + &format!(
-                " Before any disagreement was settled, reviewers had {agreement}, all that had more than one reviewer."
+                " Before any disagreement was settled, reviewers had {agreement}. No other post had more than one reviewer."
             )
         }
         None => text + " No post had two reviewers, so agreement was not measured.",

@@ -124,7 +124,7 @@ pub fn basis(report: &report::Report) -> String {
             "These shares have no intervals. For those, run: closecall review --audit 200.".into()
         }
         Some(_) => format!(
-            "The ranges are 95% intervals, from a random audit that has {} of these posts. An estimate is off the middle of its range where the model and the audit differ.",
+            "The ranges are 95% intervals, from a random audit that has {} of these posts. Where the model and the audit differ, an estimate is not at the centre of its range.",
             thousands(report.audited)
         ),
         None => "These shares add up people's labels and the model's probabilities, so they differ from a count of the merged labels. They may be biased, and no interval is claimed. For intervals, run: closecall review --audit 200".to_owned(),
