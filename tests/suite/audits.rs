@@ -40,7 +40,7 @@ fn only_an_audit_gives_intervals_and_it_works_with_every_model() {
         assert_eq!(folder.rows("queue --audit 150"), drawn[60..], "it is resumed");
         answer(&folder, &gold, &drawn[60..]);
 
-        let truth = gold.iter().filter(|post| post["original_label"] == "negative").count() as f64 / 600.0;
+        let truth = share_of("negative", &gold);
         let report = folder.json("report");
         let [low, high] = ["low", "high"].map(|bound| number(&report["shares"]["negative"][bound]));
         assert!(low < truth && truth < high && high - low < 0.12, "{model}: {truth} in {low} to {high}");

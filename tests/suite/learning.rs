@@ -98,7 +98,8 @@ fn the_starter_reads_emoji_look_alike_signs_and_tags() {
         crate::common::json_lines(&Folder::new().pipe("classify --format jsonl", text).ok().stdout)[0]["scores"].clone()
     };
     let lean = |text: &str| {
-        [scores(text)].map(|scores| scores["positive"].as_f64().unwrap() - scores["negative"].as_f64().unwrap())[0]
+        let scores = scores(text);
+        scores["positive"].as_f64().unwrap() - scores["negative"].as_f64().unwrap()
     };
     let plain = lean("the ferry today 🚢");
     assert!(lean("the ferry today 😡") < plain - 0.3 && lean("the ferry today 👍") > plain + 0.3);
