@@ -1,14 +1,16 @@
 //! Fetches the titles of pages.
 
-use std::io::Read;
+use std::io::{Cursor, Read};
 use std::time::Duration;
 
 use anyhow::Result;
+use encoding_rs::Encoding;
 use ureq::Agent;
 use ureq::unversioned::transport::DefaultConnector;
 
 use super::guard::{Guard, REFUSAL};
-use crate::formats::{decode, html};
+use crate::formats::decode;
+use crate::formats::html::Head;
 use crate::text::display::one_line;
 
 const MOST_REDIRECTS: u32 = 5;
@@ -45,10 +47,41 @@ impl Fetcher {
     }
 
     fn title(&self, link: &str) -> Result<String> {
+        let mut link = link.to_owned();
+        for _ in 0..=MOST_REDIRECTS {
+            let Head { title, redirect, .. } = self.head(&link)?;
+            match redirect {
+                Some(next) if is_address(&next) => link = next,
+                // A link shortener's page has its target for a title, and sends its reader on with a script.
+                None if !is_address(title.trim()) && !is_stub(&title) => return Ok(one_line(&title, LONGEST_TITLE)),
+                _ => break,
+            }
+        }
+        Ok(String::new())
+    }
+
+    fn head(&self, link: &str) -> Result<Head> {
         let body = self.0.get(link).header("Accept", "text/html").call()?.into_body();
         if body.mime_type().is_some_and(|kind| !kind.contains("html")) {
-            return Ok(String::new());
+            return Ok(Head::default());
         }
-        Ok(one_line(&html::title(&decode(body.into_reader().take(MOST_BYTES))?), LONGEST_TITLE))
+        let encoding = |name: &str| Encoding::for_label_no_replacement(name.trim_matches('"').as_bytes());
+        let (in_header, mut page) = (body.charset().and_then(encoding), Vec::new());
+        body.into_reader().take(MOST_BYTES).read_to_end(&mut page)?;
+        // A page that could be read as ASCII to find its charset is no UTF-16, whatever it says.
+        let in_page = || encoding(&Head::of(&String::from_utf8_lossy(&page)).charset?).map(Encoding::output_encoding);
+        Ok(Head::of(&match in_header.or_else(in_page) {
+            Some(declared) => declared.decode(&page).0.into_owned(),
+            None => decode(Cursor::new(page))?,
+        }))
     }
+}
+
+fn is_address(text: &str) -> bool {
+    (text.starts_with("http://") || text.starts_with("https://")) && !text.contains(' ')
+}
+
+fn is_stub(title: &str) -> bool {
+    let words = title.trim().trim_end_matches(['.', '…']).to_lowercase();
+    ["redirecting", "redirect", "moved", "object moved", "301 moved permanently", "302 found"].contains(&words.as_str())
 }

@@ -84,3 +84,21 @@ fn titles_are_fetched_within_limits_and_only_failures_are_tried_again() {
     folder.ok("titles --allow-private --timeout 1").says(&["1 new link"]);
     assert!(server.requests.lock().unwrap().iter().all(|path| path == "/slow"));
 }
+
+#[test]
+fn a_title_is_the_pages_own_in_its_declared_charset() {
+    let server = Server::start(|path, port| {
+        let onward = format!("<meta http-equiv=refresh content='0; url=http://localhost:{port}/picture'><title>Wait");
+        let (kind, body): (_, &[u8]) = match path {
+            "/header" => ("; charset=koi8-r", b"<title>\xc4\xc1</title>"),
+            "/meta" => ("", b"<meta charset=macintosh><title>th\x8e</title>"),
+            "/picture" => ("", b"<svg><title>Logo</title></svg><title>Ferries</title>"),
+            "/onward" => ("", onward.as_bytes()),
+            _ => ("", b"<title>Redirecting...</title>"),
+        };
+        [format!("200 OK\r\nConnection: close\r\nContent-Type: text/html{kind}\r\n\r\n").as_bytes(), body].concat()
+    });
+    let folder = linking_to(&server, &["/header", "/meta", "/picture", "/onward", "/stub"]);
+    folder.ok("titles --allow-private");
+    assert_eq!(folder.exported("title"), ["да", "thé", "Ferries", "Ferries", "null"]);
+}
