@@ -46,6 +46,11 @@ pub struct Post<'a> {
     pub hints: Vec<Hint>,
 }
 
+/// What the spellings of one entity have in common.
+pub fn entity_key(entity: &str) -> String {
+    entity.chars().filter(|sign| !sign.is_whitespace()).flat_map(char::to_lowercase).collect()
+}
+
 /// A label from another model or from a rule. It informs the model, and is never a person's.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Hint {

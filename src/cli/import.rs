@@ -16,7 +16,7 @@ use crate::text::display::{count, one_line, thousands};
 
 #[derive(Args)]
 pub struct Import {
-    /// CSV, TSV, xlsx, Parquet, JSON, text, X archives, or exports of Label Studio, Prodigy or doccano; - is standard input
+    /// CSV, TSV, xlsx, xls, ods, Parquet, JSON, text, archives of X or Mastodon, or exports of labelling programs; - is standard input
     #[arg(required_unless_present = "undo", value_name = "FILE")]
     files: Vec<PathBuf>,
     /// Show the format, the columns taken and the first posts, and store nothing
@@ -129,6 +129,12 @@ fn summary(Imported { name, tally }: &Imported) -> String {
         (tally.guesses, "with a label whose source is the model or a duplicate, which was not taken"),
         (tally.derived_ids, "with no exact and unique id, and so given one"),
         (tally.conflicting, "repeated with conflicting labels, and so queued"),
+        (tally.with_several_labels, "with labels that differ, and so queued"),
+        (
+            tally.respelled_entities,
+            "whose entity differs from an earlier one only in case or spacing, and is spelled as that",
+        ),
+        (tally.unreadable_times, "with a time that could not be read, and so left out of charts"),
         (tally.differing, "already there with another label or none: `closecall label --from FILE` records the file's"),
         (tally.unclear_dates, "with a date that reads two ways: import again with --date-order dmy or mdy"),
     ];

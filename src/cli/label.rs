@@ -90,8 +90,13 @@ impl Label {
         if !self.reading.options().hints.is_empty() {
             return Err(usage("hints are not decisions: add them with `closecall import FILE --hint-column NAME`"));
         }
-        let options =
-            ReadOptions { text_optional: true, keep_extra: true, each_annotator: true, ..self.reading.options() };
+        let options = ReadOptions {
+            text_optional: true,
+            keep_extra: true,
+            each_annotator: true,
+            labels: project.labels().clone(),
+            ..self.reading.options()
+        };
         let input = Input::open(file, &options, &Reporter::default())?;
         let outcome = if is_decision_log(&input.layout().names) {
             if !options.label_map.is_empty() || self.accept_guesses || self.reason() != Reason::Script {

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use clap::Args;
+use encoding_rs::Encoding;
 
 use super::choice::choice;
 use super::terminal;
@@ -18,7 +19,7 @@ use crate::trial::labelled;
 #[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Reading files")]
 pub struct Reading {
-    /// The column with the posts' text [default: found by its usual names, as are the others]
+    /// The column with the posts' text, by its name, its number from 1, or a path such as data.text [default: found by its name or content, as are the others]
     #[arg(long, value_name = "NAME")]
     text_column: Option<String>,
     /// The column with the posts' ids
@@ -57,12 +58,25 @@ pub struct Reading {
     /// What the file's labels mean, such as 0=negative,4=positive,unsure=none
     #[arg(long, value_name = "MAP", allow_hyphen_values = true)]
     label_map: Option<LabelMap>,
+    /// The table's first row is a post [default: found from its cells]
+    #[arg(long)]
+    no_header: bool,
+    /// The file's encoding, such as windows-1252, macintosh or shift_jis [default: detected]
+    #[arg(long, value_name = "NAME", value_parser = encoding)]
+    encoding: Option<&'static Encoding>,
     /// Whether 03/04/2024 has the day or the month first, where the file does not show it
     #[arg(long, value_name = "ORDER", value_parser = choice::<DateOrder>())]
     date_order: Option<DateOrder>,
     /// Fail on a broken row, instead of skipping and listing it
     #[arg(long)]
     strict: bool,
+}
+
+fn encoding(name: &str) -> Result<&'static Encoding, &'static str> {
+    // Python's names have other punctuation than the web's.
+    let spellings = [name.to_lowercase().replace("mac_roman", "mac").replace("-sig", ""), name.replace(['-', '_'], "")];
+    let known = spellings.iter().find_map(|name| Encoding::for_label_no_replacement(name.as_bytes()));
+    known.ok_or("it is no encoding's name; try utf-8, utf-16le, windows-1252, macintosh, shift_jis or gbk")
 }
 
 impl Reading {
@@ -84,7 +98,8 @@ impl Reading {
             confidence: self.confidence_column.get(at).cloned(),
         };
         let hints = self.hint_column.iter().enumerate().map(hint).collect();
-        ReadOptions { columns, hints, date_order, label_map, strict, ..ReadOptions::default() }
+        let Reading { no_header, encoding, .. } = *self;
+        ReadOptions { columns, hints, no_header, encoding, date_order, label_map, strict, ..ReadOptions::default() }
     }
 
     pub fn label_map(&self) -> LabelMap {
@@ -145,7 +160,7 @@ impl Reading {
     }
 
     fn records(&self, file: &Path, options: ReadOptions) -> Result<Vec<(usize, Record<'static>)>> {
-        let progress = terminal::progress();
+        let (options, progress) = (ReadOptions { labels: self.labels()?, ..options }, terminal::progress());
         let input = Input::open(file, &options, &progress)?;
         let (name, mut records) = (input.name.clone(), Vec::new());
         for (line, row) in input.all()? {

@@ -58,12 +58,7 @@ impl<'a> Object<'a> {
 
     /// Empty unless there is an array.
     pub fn items(&self, path: &str) -> Vec<Value<'a>> {
-        let Some(Value::Json(written)) = self.get(path) else { return Vec::new() };
-        serde_json::from_str::<Vec<&RawValue>>(written)
-            .unwrap_or_default()
-            .into_iter()
-            .map(|item| value(item.get()))
-            .collect()
+        if let Some(Value::Json(written)) = self.get(path) { items(written) } else { Vec::new() }
     }
 
     pub fn objects(&self, path: &str) -> Vec<Object<'a>> {
@@ -128,6 +123,12 @@ impl<'a> Visitor<'a> for Members<'a, '_> {
         }
         Ok(())
     }
+}
+
+/// Empty unless `written` is an array.
+pub fn items(written: &str) -> Vec<Value<'_>> {
+    let items = serde_json::from_str::<Vec<&RawValue>>(written).unwrap_or_default();
+    items.into_iter().map(|item| value(item.get())).collect()
 }
 
 /// A value from its valid JSON text.

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, bail};
 
-use super::{LabelMap, Mark, Record};
+use super::{LabelMap, Mark, ReadOptions, Record};
 use crate::label::{Label, Labels, MOST_LABELS};
 use crate::text::display::one_line;
 
@@ -18,11 +18,6 @@ const NO_LABEL: [&str; 7] = ["", "na", "n/a", "#n/a", "nan", "null", "-"];
 const NONE: &str = "none";
 /// More distinct values than this are not labels at all.
 const MOST_VALUES: usize = MOST_LABELS;
-
-/// The label that all of `labels` are; none if they differ.
-pub fn only<'a>(mut labels: impl Iterator<Item = Cow<'a, str>>) -> Cow<'a, str> {
-    labels.next().filter(|first| labels.all(|other| other.eq_ignore_ascii_case(first))).unwrap_or_default()
-}
 
 /// Reads one file's labels. Whether they made sense is known only at its end, from [`Self::finish`].
 #[derive(Clone)]
@@ -64,6 +59,16 @@ impl LabelReader {
             map: map.0.iter().map(resolve).collect::<Result<_>>()?,
             met: BTreeMap::new(),
         })
+    }
+
+    /// To tell a column of labels from others. A fault in the map is reported when the labels are read.
+    pub(super) fn for_recognising(options: &ReadOptions) -> Self {
+        let unmapped = |_| LabelReader { labels: options.labels.clone(), map: Vec::new(), met: BTreeMap::new() };
+        LabelReader::new(&options.labels, &options.label_map).unwrap_or_else(unmapped)
+    }
+
+    pub(super) fn means_no_label(&self, written: &str) -> bool {
+        self.meaning(&written.trim().to_lowercase()) == Meaning::Sure(None)
     }
 
     pub fn read(&mut self, written: &str, line: usize) -> Option<Label> {

@@ -8,6 +8,7 @@ pub mod html;
 pub mod id;
 mod inert;
 mod json;
+mod label_cell;
 mod label_map;
 pub mod labels;
 mod options;
@@ -21,7 +22,7 @@ mod value;
 pub mod write;
 
 pub use columns::hints::{CONFIDENCE_SUFFIX, HintColumn, PREFIX as HINT_PREFIX, is_of_a_model};
-pub use columns::{DECIDED, Role, is_decision_log};
+pub use columns::{DECIDED, LikelyLabels, Role, is_decision_log};
 pub use extra::Extra;
 pub use inert::unguard;
 pub use label_map::LabelMap;
@@ -30,7 +31,7 @@ pub use read::{Batch, Empty, Input, Layout, READER_THREAD};
 pub use record::{Mark, Record, Skip, WrittenHint};
 pub use reference::{Ref, Sent};
 pub use stream::decode;
-pub use time::{DateOrder, standard as standard_time};
+pub use time::{DateOrder, is_standard as is_standard_time, standard as standard_time};
 pub use value::Value;
 
 /// The longest text of a post, in bytes.

@@ -21,6 +21,8 @@ pub struct Record<'a> {
     pub rounded_id: Cow<'a, str>,
     /// As it was written, or empty.
     pub label: Cow<'a, str>,
+    /// Whether the file gives it labels that differ, and so none.
+    pub has_several_labels: bool,
     pub mark: Mark,
     /// Whether the file says that a person picked the label, so that it counts even if it is the one that went out.
     pub is_chosen: bool,
@@ -80,23 +82,39 @@ pub enum Mark {
 
 impl Record<'_> {
     pub fn into_owned(self) -> Record<'static> {
-        let Record { key, post, rounded_id, label, mark, is_chosen, annotator, hints, extra } = self;
+        let Record { key, post, rounded_id, label, has_several_labels, mark, is_chosen, annotator, hints, extra } =
+            self;
         let [rounded_id, label] = [rounded_id, label].map(|cell| owned(&cell).into());
-        Record { key, post: post.into_owned(), rounded_id, label, mark, is_chosen, annotator, hints, extra }
+        Record {
+            key,
+            post: post.into_owned(),
+            rounded_id,
+            label,
+            has_several_labels,
+            mark,
+            is_chosen,
+            annotator,
+            hints,
+            extra,
+        }
     }
 }
 
 /// Why a row gave no post.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Skip {
     why: Cow<'static, str>,
     /// A broken row, and not one that is left out by design.
     pub is_fault: bool,
+    /// The row's id, if it could be read.
+    pub id: String,
 }
 
 impl Skip {
+    pub(super) const EMPTY: Skip = Skip::left_out("empty");
+
     pub fn fault(why: impl Into<Cow<'static, str>>) -> Self {
-        Skip { why: why.into(), is_fault: true }
+        Skip { why: why.into(), is_fault: true, id: String::new() }
     }
 
     /// Lists a broken row or, in strict reading, fails on it.
@@ -109,7 +127,7 @@ impl Skip {
     }
 
     pub(super) const fn left_out(what_it_is: &'static str) -> Self {
-        Skip { why: Cow::Borrowed(what_it_is), is_fault: false }
+        Skip { why: Cow::Borrowed(what_it_is), is_fault: false, id: String::new() }
     }
 }
 

@@ -31,9 +31,13 @@ impl Stream {
         Stream { source, bytes: vec![0; READ_SIZE], decoder: None, pending: String::new(), ended: false, line: 1 }
     }
 
-    /// For JSON, whose encoding needs no guess.
+    /// For bytes whose encoding may be known, and then needs no guess.
+    pub fn in_encoding(self, encoding: Option<&'static Encoding>) -> Self {
+        Stream { decoder: encoding.map(Encoding::new_decoder), ..self }
+    }
+
     pub fn utf8(self) -> Self {
-        Stream { decoder: Some(UTF_8.new_decoder()), ..self }
+        self.in_encoding(Some(UTF_8))
     }
 
     /// A format's name, with the encoding if that is not the usual one.
@@ -131,9 +135,9 @@ pub fn split_line(text: &str) -> (&str, &str) {
 }
 
 impl Chunk {
-    /// The lines that are not blank, with their numbers.
+    /// With their numbers.
     pub fn lines(&self) -> impl Iterator<Item = (usize, &str)> {
-        (self.first_line..).zip(lines(&self.text)).filter(|(_, line)| !line.trim_start().is_empty())
+        (self.first_line..).zip(lines(&self.text))
     }
 }
 

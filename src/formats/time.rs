@@ -17,17 +17,45 @@ pub enum DateOrder {
     Mdy,
 }
 
-const SPELLINGS: [&str; 6] = [
-    "%Y-%m-%d %H:%M:%S %z",
-    "%a %b %d %H:%M:%S %z %Y",
-    "%a, %d %b %Y %H:%M:%S %z",
-    "%Y-%m-%d %H:%M:%S %:z",
-    "%a, %d %b %Y %H:%M:%S GMT",
-    "%Y-%m-%d %H:%M:%S UTC",
+const SPELLINGS: [&str; 4] =
+    ["%Y-%m-%d %H:%M:%S %z", "%a %b %d %H:%M:%S %z %Y", "%a, %d %b %Y %H:%M:%S %z", "%Y-%m-%d %H:%M:%S %:z"];
+const DATES: [&str; 13] = [
+    "%Y/%m/%d",
+    "%Y-%m-%d",
+    "%Y.%m.%d",
+    "%d %B %Y",
+    "%d %b %Y",
+    "%d-%b-%Y",
+    "%d-%b-%y",
+    "%d %b %y",
+    "%B %d, %Y",
+    "%b %d, %Y",
+    "%B %d %Y",
+    "%b %d %Y",
+    "%A, %B %d, %Y",
 ];
-const DATES: [&str; 8] =
-    ["%Y/%m/%d", "%Y-%m-%d", "%Y.%m.%d", "%d %B %Y", "%d %b %Y", "%d-%b-%Y", "%B %d, %Y", "%b %d, %Y"];
-const CLOCKS: [&str; 4] = ["%H:%M:%S%.f", "%H:%M", "%I:%M:%S %p", "%I:%M %p"];
+const CLOCKS: [&str; 6] = ["%H:%M:%S%.f", "%H:%M", "%I:%M:%S %p", "%I:%M %p", "%I:%M:%S%p", "%I:%M%p"];
+/// With their hours from UTC. CST, IST and BST each name zones in several parts of the world, and are left out.
+const ZONES: [(&str, i8); 17] = [
+    ("UTC", 0),
+    ("GMT", 0),
+    ("WET", 0),
+    ("WEST", 1),
+    ("CET", 1),
+    ("CEST", 2),
+    ("EET", 2),
+    ("EEST", 3),
+    ("MSK", 3),
+    ("JST", 9),
+    ("EDT", -4),
+    ("EST", -5),
+    ("CDT", -5),
+    ("MDT", -6),
+    ("MST", -7),
+    ("PDT", -7),
+    ("PST", -8),
+];
+const MIDNIGHT: &str = "T00:00:00";
 
 impl DateOrder {
     /// The order that some dates prove, by having a day past 12.
@@ -58,21 +86,63 @@ pub fn standard(written: Cow<str>, order: Option<DateOrder>) -> Cow<str> {
     understood.map_or(written, Cow::Owned)
 }
 
+/// Whether [`standard`] understood it.
+pub fn is_standard(time: &str) -> bool {
+    matches!(time.as_bytes(), [_, _, _, _, b'-', _, _, b'-', _, _, b'T', _, _, b':', _, _, b':', ..])
+}
+
+pub fn is_date(written: &str) -> bool {
+    let could_be = written.len() <= 50 && written.contains(|sign: char| sign.is_ascii_digit());
+    could_be
+        && (DateOrder::matters_to(written) && !written.contains(char::is_lowercase)
+            || is_standard(&standard(written.into(), None)))
+}
+
+/// A time of day alone. A spreadsheet keeps that as a time on the last days of 1899.
+pub fn clock(written: &str) -> Option<Time> {
+    let clock = written.strip_prefix("1899-12-3").and_then(|rest| rest.get(2..)).unwrap_or(written).trim();
+    CLOCKS.iter().find_map(|spelling| Time::strptime(spelling, clock).ok())
+}
+
+/// A date with the time of day from another cell, unless it has its own.
+#[inline]
+pub fn joined<'a>(date: Cow<'a, str>, time_of_day: &str) -> Cow<'a, str> {
+    if time_of_day.is_empty() {
+        return date;
+    }
+    let day = date.trim().trim_end_matches(MIDNIGHT).trim_end_matches(" 00:00:00");
+    match clock(time_of_day) {
+        Some(clock) if !day.contains(':') && is_date(day) && day.parse::<f64>().is_err() => {
+            format!("{day} {clock}").into()
+        }
+        _ => date,
+    }
+}
+
 pub fn moment(text: &str) -> Option<Timestamp> {
     match (text.len(), text.parse::<i64>()) {
         (9 | 10, Ok(seconds)) => Timestamp::from_second(seconds).ok(),
         (12 | 13, Ok(milliseconds)) => Timestamp::from_millisecond(milliseconds).ok(),
         (18 | 19, Ok(nanoseconds)) => Timestamp::from_nanosecond(nanoseconds.into()).ok(),
         (17.., _) => text.parse().ok().or_else(|| {
-            let mut parts = SPELLINGS.iter().find_map(|spelling| BrokenDownTime::parse(spelling, text).ok())?;
-            parts.set_offset(parts.offset().or(Some(jiff::tz::Offset::UTC)));
-            parts.to_timestamp().ok()
+            let text = with_numeric_zone(text);
+            SPELLINGS.iter().find_map(|spelling| BrokenDownTime::parse(spelling, &*text).ok()?.to_timestamp().ok())
         }),
         _ => None,
     }
 }
 
+fn with_numeric_zone(text: &str) -> Cow<'_, str> {
+    match text.split(' ').find_map(|word| ZONES.iter().find(|zone| zone.0 == word)) {
+        Some((name, hours)) => text.replace(name, &format!("{hours:+03}00")).into(),
+        None => text.into(),
+    }
+}
+
 fn local(text: &str, order: Option<DateOrder>) -> Option<DateTime> {
+    // With a zone that is not known, the time of the place is the best that there is.
+    let is_zone = |word: &str| word.len() >= 3 && word.bytes().all(|byte| byte.is_ascii_uppercase());
+    let text = text.rsplit_once(' ').filter(|(_, last)| is_zone(last)).map_or(text, |(time, _)| time);
     if let Ok(iso) = text.parse() {
         return Some(iso);
     }
@@ -84,7 +154,7 @@ fn local(text: &str, order: Option<DateOrder>) -> Option<DateTime> {
             .ok();
     }
     let clock_start = text.find(':').and_then(|colon| text[..colon].rfind(' ')).unwrap_or(text.len());
-    let (day, clock) = (text[..clock_start].trim_end_matches([',', ' ']), text[clock_start..].trim());
+    let (day, time_of_day) = (text[..clock_start].trim_end_matches([',', ' ']), text[clock_start..].trim());
     let date = match numeric_date(day) {
         Some([first, second, year]) => {
             // No country writes the month first between dots.
@@ -96,10 +166,7 @@ fn local(text: &str, order: Option<DateOrder>) -> Option<DateTime> {
             DATES.iter().filter_map(|spelling| Date::strptime(spelling, day).ok()).find(|date| date.year() > 1900)?
         }
     };
-    match clock {
-        "" => Some(date.into()),
-        _ => CLOCKS.iter().find_map(|spelling| Time::strptime(spelling, clock).ok()).map(|time| date.to_datetime(time)),
-    }
+    if time_of_day.is_empty() { Some(date.into()) } else { clock(time_of_day).map(|time| date.to_datetime(time)) }
 }
 
 /// The numbers of a date that is all digits and ends with its year.
@@ -115,8 +182,15 @@ mod tests {
 
     #[test]
     fn usual_spellings_agree() {
-        let zoned =
-            ["2024-03-04 09:08:00 -0800", "Mon Mar 04 17:08:00 +0000 2024", "2024-03-04T17:08:00.000Z", "1709572080"];
+        let zoned = [
+            "2024-03-04 09:08:00 -0800",
+            "Mon Mar 04 09:08:00 PST 2024",
+            "2024-03-04 18:08:00 CET",
+            "Mon, 04 Mar 2024 17:08:00 GMT",
+            "Mon Mar 04 17:08:00 +0000 2024",
+            "2024-03-04T17:08:00.000Z",
+            "1709572080",
+        ];
         for written in zoned {
             assert_eq!(standard(written.into(), None), "2024-03-04T17:08:00Z", "{written}");
         }
@@ -126,6 +200,8 @@ mod tests {
             "2024/03/04 17:08:00",
             "March 4, 2024 17:08",
             "4 Mar 2024, 17:08",
+            "04-Mar-24 5:08PM",
+            "2024-03-04 17:08:00 IST",
             "45355.7138888889",
         ] {
             assert_eq!(standard(written.into(), Some(DateOrder::Mdy)), "2024-03-04T17:08:00", "{written}");

@@ -10,7 +10,16 @@ pub enum Value<'a> {
     Json(&'a str),
 }
 
-impl Value<'_> {
+impl<'a> Value<'a> {
+    /// As [`Self::as_str`], for as long as the file's text lasts.
+    pub fn to_text(&self) -> Cow<'a, str> {
+        match self {
+            Value::Json("null") => "".into(),
+            Value::Json(written) => (*written).into(),
+            Value::Text(text) => text.clone(),
+        }
+    }
+
     pub fn as_str(&self) -> &str {
         match self {
             Value::Json("null") => "",

@@ -1,6 +1,7 @@
 //! What comes into a project: a file's posts, in the same way for every format, and their links' titles.
 
 mod columns;
+mod entities;
 mod file;
 mod ids;
 mod mend;

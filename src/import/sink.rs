@@ -3,11 +3,12 @@
 use anyhow::Result;
 use foldhash::{HashMap, HashSet};
 
+use super::entities::Entities;
 use super::ids::{DerivedIds, RowKeys};
 use super::mend::{Mended, mend};
 use super::tally::Tally;
 use super::twins::{Twins, is_other_reading};
-use crate::formats::{DateOrder, Record, Role, Value, standard_time};
+use crate::formats::{DateOrder, Record, Role, Value, is_standard_time, standard_time};
 use crate::label::Label;
 use crate::memory::owned;
 use crate::post::{Hint, PostKey};
@@ -30,6 +31,7 @@ pub struct Sink {
     met: HashSet<Seq>,
     keys: RowKeys,
     ids: DerivedIds,
+    entities: Entities,
     holdings: Vec<Holding>,
     labels: Vec<(Seq, Label)>,
     /// Background posts that are now imported in earnest, from their old places to their new ones.
@@ -64,6 +66,7 @@ impl Sink {
             met: HashSet::default(),
             keys: RowKeys::default(),
             ids: DerivedIds::default(),
+            entities: Entities::default(),
             holdings: Vec::new(),
             labels: Vec::new(),
             moves: HashMap::default(),
@@ -76,8 +79,13 @@ impl Sink {
     }
 
     /// Returns the row's post.
-    pub fn take(&mut self, project: &Project, row: Record<'static>, label: Option<Label>) -> Result<Seq> {
+    pub fn take(&mut self, project: &Project, mut row: Record<'static>, label: Option<Label>) -> Result<Seq> {
         self.tally.read += 1;
+        self.tally.with_several_labels += usize::from(row.has_several_labels);
+        if let Some(spelling) = self.entities.earlier_spelling(project, &row.post.entity)? {
+            row.post.entity = spelling.into();
+            self.tally.respelled_entities += 1;
+        }
         let (key, known) = self.look_up(project, row.key)?;
         let is_known = known.is_some();
         let post = match known {
@@ -244,6 +252,8 @@ impl Sink {
     fn note_date(&mut self, stored: &StoredPost) {
         if DateOrder::matters_to(&stored.post.time) {
             self.unclear_dates.push((stored.seq, stored.post.time.to_string()));
+        } else if !stored.post.time.trim().is_empty() && !is_standard_time(&stored.post.time) {
+            self.tally.unreadable_times += 1;
         }
     }
 

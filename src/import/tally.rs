@@ -30,6 +30,11 @@ pub struct Tally {
     /// Posts that were there before with another label, or none.
     pub differing: usize,
     pub unclear_dates: usize,
+    pub unreadable_times: usize,
+    /// Rows that have labels that differ. Their posts join the queue.
+    pub with_several_labels: usize,
+    /// Rows whose entity was given the spelling that it first had.
+    pub respelled_entities: usize,
     /// By their source.
     pub hints: BTreeMap<Arc<str>, HintsRead>,
 }

@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
+use encoding_rs::Encoding;
 
 use crate::formats::{Input, ReadOptions, Role};
 use crate::import::{ImportOptions, Tally, import};
@@ -56,11 +57,12 @@ impl Import {
                 Some(last) => last.flags.clone(),
                 None => self.flags_of_same_columns(project, file, progress)?,
             });
+            let has_other_encoding = last.as_ref().is_some_and(|last| last.flags.encoding != flags.encoding);
             if let Some(last) = last.filter(|last| !last.has_row_keys && last.flags != flags) {
                 // Only read as it was then does each row show which post it is.
                 self.learn_row_keys(project, file, last.flags)?;
             }
-            let reading = ReadOptions { hints: self.reading.hints.clone(), ..self.reading_with(&flags, self.reading.columns.clone()) };
+            let reading = ReadOptions { hints: self.reading.hints.clone(), labels: project.labels().clone(), ..self.reading_with(&flags, self.reading.columns.clone()) };
             let input = Input::open(file, &reading, progress)?;
             let name = input.name.clone();
             progress.note(format_args!("{name}: {}", input.layout()));
@@ -68,8 +70,13 @@ impl Import {
                 let flag = shlex::try_quote(column).unwrap_or_default();
                 progress.note(format_args!("  The column {column} seems to have a model's labels. To check them, import again with --hint-column {flag}"));
             }
+            input.layout().likely_labels.iter().for_each(|likely| progress.note(format_args!("  {likely}")));
             let options = ImportOptions { path: lasting_path(file), flags, background: self.background };
             let tally = import(project, input, options, |line, why| why.report(&name, line, &reading, progress))?;
+            ensure!(
+                !has_other_encoding || tally.added == 0,
+                "{name} was imported in another encoding, and its posts would be here twice. First take that back with `closecall import --undo {name}`."
+            );
             Ok(Imported { name, tally })
         })
     }
@@ -77,13 +84,15 @@ impl Import {
     /// Those of the latest file with the same columns. A pipe cannot be tried, since it is read only once.
     fn flags_of_same_columns(&self, project: &Project, file: &Path, progress: &Reporter) -> Result<Flags> {
         let has_same_columns = |earlier: &Precedent| {
-            let reading = self.reading_with(&earlier.flags, Vec::new());
+            let reading = self.reading_with(&self.flags_over(earlier.flags.clone()), Vec::new());
             Input::open(file, &reading, &Reporter::default())
                 .is_ok_and(|input| input.layout().header() == earlier.header)
         };
         let mut with_flags = project
             .precedents(self.background)?
             .into_iter()
+            // These two are of a file, and not of its columns.
+            .map(|earlier| Precedent { flags: Flags { no_header: false, encoding: None, ..earlier.flags }, ..earlier })
             .filter(|earlier| file.is_file() && earlier.flags != Flags::default());
         let Some(Precedent { path, flags, .. }) = with_flags.find(has_same_columns) else {
             return Ok(Flags::default());
@@ -114,6 +123,8 @@ impl Import {
         });
         flags.columns.extend(columns.iter().cloned());
         flags.hints.extend(hints.iter().cloned());
+        flags.no_header |= self.reading.no_header;
+        flags.encoding = self.reading.encoding.map(|encoding| encoding.name().into()).or(flags.encoding);
         flags.date_order = date_order.or(flags.date_order);
         flags.ignore_labels = *ignore_labels || self.background || flags.ignore_labels && !asks_for_labels;
         if !label_map.is_empty() {
@@ -129,6 +140,9 @@ impl Import {
             remembered: Vec::from_iter(flags.columns.clone()),
             hints: Vec::new(),
             remembered_hints: flags.hints.clone(),
+            no_header: flags.no_header,
+            encoding: flags.encoding.as_ref().and_then(|name| Encoding::for_label(name.as_bytes())),
+            label_map: flags.label_map.clone(),
             date_order: flags.date_order,
             ignore_labels: flags.ignore_labels,
             keep_extra: true,

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::merge::Merged;
 use super::survey::Glance;
 use crate::label::{Label, Source};
+use crate::post::entity_key;
 
 /// An empty list admits any.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -22,7 +23,8 @@ impl Filter {
     }
 
     pub fn admits_entity(&self, entity: &str) -> bool {
-        self.entities.is_empty() || self.entities.iter().any(|name| name.eq_ignore_ascii_case(entity))
+        self.entities.is_empty()
+            || self.entities.iter().any(|name| name == entity || entity_key(name) == entity_key(entity))
     }
 
     pub fn admits_glance(&self, glance: &Glance) -> bool {

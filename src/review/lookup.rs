@@ -2,6 +2,7 @@
 
 use anyhow::{Result, bail, ensure};
 
+use crate::post::entity_key;
 use crate::store::{Project, StoredPost};
 
 /// The post with an id. The entity may be empty unless several posts share the id.
@@ -9,7 +10,8 @@ pub fn find(project: &Project, id: &str, entity: &str) -> Result<StoredPost> {
     let mut posts = project.posts_with_id(id)?;
     posts.retain(|stored| !stored.background);
     let exact = posts.iter().position(|stored| stored.post.entity == entity);
-    if let Some(at) = exact.or((entity.is_empty() && posts.len() == 1).then_some(0)) {
+    let alike = || posts.iter().position(|stored| entity_key(&stored.post.entity) == entity_key(entity));
+    if let Some(at) = exact.or_else(alike).or((entity.is_empty() && posts.len() == 1).then_some(0)) {
         return Ok(posts.swap_remove(at));
     }
     ensure!(!posts.is_empty(), "no post has the id {id:?}; `closecall queue` and `closecall export` list the ids");

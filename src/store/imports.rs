@@ -24,6 +24,9 @@ pub struct Import {
 pub struct Flags {
     pub columns: BTreeMap<Role, String>,
     pub hints: Vec<HintColumn>,
+    pub no_header: bool,
+    /// Its name.
+    pub encoding: Option<String>,
     pub date_order: Option<DateOrder>,
     pub ignore_labels: bool,
     pub label_map: LabelMap,

@@ -132,6 +132,13 @@ impl Project {
         Ok(self.setting::<Seq>("next post")?.max(self.last_post()? + 1))
     }
 
+    /// In the order of their first posts.
+    pub fn entities(&self) -> Result<Vec<String>> {
+        let mut select =
+            self.db.prepare("SELECT entity FROM posts WHERE entity != '' GROUP BY entity ORDER BY min(seq)")?;
+        Ok(select.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?)
+    }
+
     pub fn count_posts(&self) -> Result<usize> {
         Ok(self.sample_of_queue()?.population)
     }

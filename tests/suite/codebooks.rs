@@ -260,7 +260,7 @@ fn a_hunt_lists_the_likeliest_undecided_posts_of_one_label() {
     let (labelled, queued) = posts.split_at(posts.find("\n101,").unwrap());
     let folder = Folder::with("labelled.csv", labelled);
     folder.write("queued.csv", format!("id,entity,text,truth{queued}"));
-    folder.ok("import queued.csv");
+    folder.ok("import queued.csv --ignore-labels");
     let found = folder.rows("queue --find neutral --limit 30");
     let has_cue = |text: &String| ["tovel", "mimsen", "plonth"].iter().any(|cue| text.contains(cue));
     assert_eq!(pick(&found, "text").into_iter().filter(has_cue).count(), 30);

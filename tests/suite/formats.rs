@@ -8,6 +8,8 @@ use serde_json::{Value, json};
 
 use crate::common::{Folder, json_lines, seeded, zipped};
 
+const PUBLIC: &str = "https://www.w3.org/ns/activitystreams#Public";
+
 /// A name, a file, and its posts' ids, texts and labels. `-` is a derived id, or no label.
 fn samples() -> Vec<(&'static str, Vec<u8>, Vec<&'static str>)> {
     let lines = |records: &[Value]| String::from_iter(records.iter().map(|record| format!("{record}\n"))).into_bytes();
@@ -42,6 +44,7 @@ fn samples() -> Vec<(&'static str, Vec<u8>, Vec<&'static str>)> {
         ),
         ("data/direct-messages.js", script("direct_messages", archived("3", "secret"))),
     ]);
+    let note = |id: &str, to: &str| json!({"type": "Create", "actor": "cy", "to": [to], "object": {"id": id, "type": "Note", "to": [to], "content": "<p>hello</p>"}});
     let annotator = |label: &str| format!("{}\n", json!({"id": 4, "text": "t", "label": [label]}));
     vec![
         (
@@ -93,6 +96,49 @@ fn samples() -> Vec<(&'static str, Vec<u8>, Vec<&'static str>)> {
         ("x archive", archive, vec!["1|A long story|-", "2|later|-"]),
         ("array", r#"["just text", {"id": 2, "text": "]},"}]"#.into(), vec!["-|just text|-", "2|]},|-"]),
         ("xlsx", workbook(), vec!["1764690391348183185|=text|positive", "-|rounded|-"]),
+        ("xls", include_bytes!("../fixtures/posts.xls").into(), vec!["7|A warm café|positive", "8|Shut again|-"]),
+        ("ods", include_bytes!("../fixtures/posts.ods").into(), vec!["7|A warm café|positive", "8|Shut again|-"]),
+        (
+            "v2, with posts for tweets",
+            pretty(json!({
+                "data": [{"id": "1", "text": "cut…", "note_post": {"text": "long"}}, {"id": "2", "text": "RT @bo: c…", "referenced_posts": [{"type": "retweeted", "id": "9"}]}],
+                "includes": {"posts": [{"id": "9", "text": "context", "author_id": "7"}], "users": [{"id": "7", "username": "bo"}]},
+            })),
+            vec!["1|long|-", "2|RT @bo: context|-"],
+        ),
+        (
+            "zeeschuimer",
+            lines(&[
+                json!({"item_id": "5", "source_platform": "twitter.com", "data": {"rest_id": "5", "legacy": {"full_text": "a &amp; b"}}}),
+            ]),
+            vec!["5|a & b|-"],
+        ),
+        (
+            "mastodon context",
+            pretty(
+                json!({"ancestors": [toot("1", "public")], "descendants": [toot("2", "direct"), toot("3", "public")]}),
+            ),
+            vec!["1|rant\n\na &amp; b\nc\n\nd|-", "3|rant\n\na &amp; b\nc\n\nd|-"],
+        ),
+        (
+            "mastodon archive",
+            pretty(
+                json!({"type": "OrderedCollection", "orderedItems": [note("1", PUBLIC), note("2", "https://m.example/bo")]}),
+            ),
+            vec!["1|hello|-"],
+        ),
+        (
+            "argilla",
+            lines(&[
+                json!({"id": "1", "text": "t", "mood.responses": ["positive"], "mood.responses.status": ["submitted"], "mood.suggestion": "neutral"}),
+            ]),
+            vec!["1|t|positive"],
+        ),
+        (
+            "label studio, taxonomy",
+            pretty(json!([task("1", json!([{"result": [{"value": {"taxonomy": [["Negative"]]}}]}]))])),
+            vec!["1|t|negative"],
+        ),
     ]
 }
 
@@ -148,6 +194,24 @@ fn an_archive_is_read_from_its_folder_or_its_posts_but_never_its_messages() {
     folder.ok("import archive/data/tweets.js");
     assert_eq!(posts(&folder), expected[..1]);
     folder.ok("import archive").says(&["2 read, 1 added, 1 already there"]);
+}
+
+#[test]
+fn an_archive_gives_community_posts_and_last_edits_but_no_circle_post() {
+    let script = |name: &str, tweets: &[Value]| {
+        format!("window.YTD.{name}.part0 = {}", Value::from_iter(tweets.iter().map(|tweet| json!({"tweet": tweet}))))
+    };
+    let edited =
+        |id: &str| json!({"id_str": id, "full_text": id, "edit_info": {"initial": {"editTweetIds": ["1", "2"]}}});
+    let [circle, community] = ["3", "4"].map(|id| json!({"id_str": id, "full_text": id}));
+    let archive = zipped(&[
+        ("data/tweets.js", script("tweets", &[edited("1"), edited("2"), circle.clone()])),
+        ("data/twitter-circle-tweet.js", script("twitter_circle_tweet", &[circle])),
+        ("data/community-tweet.js", script("community_tweet", &[community])),
+    ]);
+    let mut ids = Folder::with("a.zip", archive).exported("id");
+    ids.sort();
+    assert_eq!(ids, ["2", "4"]);
 }
 
 #[test]

@@ -18,7 +18,7 @@ fn hinted(posts: usize, hint: impl Fn(usize, usize) -> usize) -> String {
 fn project(posts: &str) -> Folder {
     let folder = Folder::new();
     folder.write("a.csv", posts);
-    folder.ok("import a.csv --hint-column llm");
+    folder.ok("import a.csv --hint-column llm --ignore-labels");
     folder
 }
 

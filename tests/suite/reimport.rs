@@ -6,10 +6,10 @@ const SHEET: &str = "Mentions;;;\nRef;Posted;Carrier;What they said\n\
                      7;03/04/2024;Acme;lost my bag\n8;05/04/2024;Orbit;a fine day\n9;05/04/2024;Acme;a fine day\n";
 
 #[test]
-fn unknown_names_are_listed_with_the_likely_text_column() {
+fn unknown_names_are_listed_where_two_columns_could_be_the_text() {
     let folder = Folder::new();
-    folder.write("a.csv", SHEET);
-    folder.fails("import a.csv", &["Ref, Posted, Carrier, What they said", "--text-column 'What they said'"]);
+    folder.write("a.csv", "Ref;What they said;Our answer\n7;lost my bag again;we are sorry\n");
+    folder.fails("import a.csv", &["Ref, What they said, Our answer", "--text-column 'What they said'"]);
 }
 
 #[test]
@@ -57,7 +57,7 @@ fn undo_after_an_import_of_nothing_takes_back_no_other_file() {
 
 #[test]
 fn a_late_date_shows_the_order_of_the_early_ones() {
-    let early = String::from_iter((0..4000).map(|n| format!("03/04/2024,{n:0>80}\n")));
+    let early = String::from_iter((0..4000).map(|n| format!("03/04/2024,post {n:0>80}\n")));
     let folder = Folder::with("a.csv", format!("date,text\n{early}25/04/2024,the last\n"));
     let times = folder.exported("time");
     assert_eq!([&times[0], &times[4000]], ["2024-04-03T00:00:00", "2024-04-25T00:00:00"]);
@@ -215,5 +215,6 @@ fn a_file_with_the_same_columns_is_read_with_the_same_flags() {
     folder.ok(&format!("import week1.csv {columns} --date-order dmy --label-map 0=negative,4=positive"));
     folder.ok("import week2.csv").says(&["has the columns of", "week1.csv"]);
     assert_eq!(folder.exported("entity label source time")[1], "Zenith|positive|imported|2024-04-05T00:00:00");
-    folder.fails("import other.csv", &["no text column"]);
+    folder.ok("import other.csv");
+    assert_eq!(folder.exported("entity text")[2], "null|Which gate?");
 }

@@ -1,28 +1,45 @@
-//! Which column holds what.
+//! Finds the columns by their names: the usual ones, and those that the user gave.
 
 use anyhow::{Result, bail};
 use strum::VariantArray;
 
 use super::hints::{self, HintColumn};
 use super::marks::Marks;
+use super::nested::{self, Field};
 use super::role::{Role, plain};
+use super::study::LikelyLabels;
 use crate::formats::time::DateOrder;
-use crate::formats::{ReadOptions, Value, inert};
+use crate::formats::{ReadOptions, inert};
 use crate::text::display::one_line;
 
-/// How far down a header may be.
-pub const HEADER_ROWS: usize = 30;
-
 /// What an export says beside its posts, which is not read back.
-pub const EXPORT_ONLY: [&str; 9] =
-    ["relevance", "source", "close_call", "margin", "scores", "verbatim", DECIDED[0], DECIDED[1], DECIDED[2]];
+pub const EXPORT_ONLY: [&str; 10] = [
+    LABEL_NAME,
+    "relevance",
+    "source",
+    "close_call",
+    "margin",
+    "scores",
+    "verbatim",
+    DECIDED[0],
+    DECIDED[1],
+    DECIDED[2],
+];
+/// In Parquet, where `label` is a number.
+pub const LABEL_NAME: &str = "label_name";
 /// Of a label that a reviewer gave.
 pub const DECIDED: [&str; 3] = ["decided_by", "decided_at", "decided_how"];
 
+const CLOCK_NAMES: [&str; 6] = ["time", "hour", "hora", "heure", "uhrzeit", "timeofday"];
+
 #[derive(Clone, Debug, Default)]
 pub struct Columns {
+    /// Those of the columns, and then the paths of the nested fields that are read.
     pub names: Vec<String>,
-    roles: [Option<usize>; Role::VARIANTS.len()],
+    pub(super) nested: Vec<Field>,
+    /// Whether the names are a row of the file, which files that were joined repeat.
+    pub(super) has_header: bool,
+    pub(super) roles: [Option<usize>; Role::VARIANTS.len()],
     pub(super) extras: Vec<usize>,
     pub(super) hints: Vec<hints::Found>,
     /// Whether closecall wrote the table, and it still has the columns that say so.
@@ -34,17 +51,13 @@ pub struct Columns {
     pub(super) is_decoded: bool,
     /// Whether, in a row that closecall wrote, cells that look like formulas have an apostrophe in front.
     pub(super) guarded: bool,
-    pub(super) date_order: Option<DateOrder>,
-    /// The column with the most text in the first rows.
-    wordiest: Option<usize>,
-}
-
-pub struct Header {
-    /// The greater, the likelier.
-    pub rank: (bool, usize, usize),
-    /// How many rows are above it.
-    pub place: usize,
-    pub columns: Columns,
+    pub date_order: Option<DateOrder>,
+    /// The time of day, beside a column of dates.
+    pub(super) clock: Option<usize>,
+    /// Argilla's: for each response in the label column, whether it was submitted.
+    pub(super) label_status: Option<usize>,
+    pub found_by_content: Vec<(Role, String)>,
+    pub likely_labels: Vec<LikelyLabels>,
 }
 
 /// Whether these are the columns of `export --decisions`.
@@ -54,7 +67,16 @@ pub fn is_decision_log(names: &[String]) -> bool {
 
 impl Columns {
     pub fn find(names: &[impl AsRef<str>], options: &ReadOptions) -> Self {
-        let names = distinct(names);
+        let (mut names, width) = (distinct(names), names.len());
+        let mut nested = Vec::new();
+        for path in options.named_columns() {
+            let inside =
+                |(column, name): (usize, &String)| Some(Field { column, path: nested::inside(path, name)?.into() });
+            if let Some(field) = names[..width].iter().enumerate().find_map(inside).filter(|_| !names.contains(path)) {
+                nested.push(field);
+                names.push(path.clone());
+            }
+        }
         let mut plain_names = Vec::from_iter(names.iter().map(|name| plain(name)));
         let mut row_number = None;
         if names.iter().any(|name| name == "annotation_id") {
@@ -64,7 +86,9 @@ impl Columns {
         }
         let named = |wanted: &str| {
             let exactly = names.iter().position(|name| name == wanted);
-            exactly.or_else(|| plain_names.iter().position(|name| *name == plain(wanted)))
+            let by_number = || wanted.parse::<usize>().ok()?.checked_sub(1).filter(|&at| at < width);
+            let plainly = plain(wanted);
+            exactly.or_else(by_number).or_else(|| plain_names.iter().position(|name| *name == plainly))
         };
         let has =
             |wanted: &[&str]| wanted.iter().all(|wanted| names.iter().any(|name| name.eq_ignore_ascii_case(wanted)));
@@ -96,8 +120,12 @@ impl Columns {
                 && !is_ours(&names[*at])
                 && row_number != Some(*at)
         };
+        let beside =
+            |role: Role, other: Option<usize>| other.filter(|&at| roles[role as usize].is_some_and(|own| own != at));
         Columns {
-            extras: (0..names.len()).filter(is_extra).collect(),
+            clock: beside(Role::Time, CLOCK_NAMES.into_iter().find_map(named)).filter(|_| !is_export),
+            label_status: roles[Role::Label as usize].and_then(|label| named(&format!("{}.status", names[label]))),
+            extras: (0..width).filter(is_extra).collect(),
             is_export: is_export && row_number.is_none(),
             marks: Marks::find(&names, roles[Role::Label as usize], is_label_named, options),
             row_number,
@@ -106,7 +134,10 @@ impl Columns {
             // By its exact name: `named` would take `scores.😀` for it too.
             guarded: names.iter().all(|name| name != "scores") && named("verbatim").is_none(),
             date_order: options.date_order,
-            wordiest: None,
+            has_header: false,
+            found_by_content: Vec::new(),
+            likely_labels: Vec::new(),
+            nested,
             hints,
             roles,
             names,
@@ -117,25 +148,19 @@ impl Columns {
         self.roles[role as usize]
     }
 
-    /// Of a file's first rows, the one that would do best as a table's header, if any could be one.
-    pub fn find_header(rows: &[Vec<Value>], options: &ReadOptions, must_be_table: bool) -> Option<Header> {
-        let header = |(place, row): (usize, &Vec<Value>)| {
-            let mut columns = Columns::find(&Vec::from_iter(row.iter().map(Value::as_str)), options);
-            let filled = row.iter().filter(|cell| !cell.as_str().trim().is_empty()).count();
-            let (usable, found) = (columns.check(options).is_ok(), columns.roles.iter().flatten().count());
-            let words = |at: &usize| {
-                rows[place + 1..]
-                    .iter()
-                    .flat_map(|row| row.get(*at))
-                    .flat_map(|cell| cell.as_str().matches(' '))
-                    .count()
-            };
-            columns.wordiest = (0..row.len()).filter(|at| words(at) > 0).max_by_key(words);
-            // In a file of one post a line, a post can be the word "text", or start with "name,".
-            let is_plain = must_be_table || found >= 2 || usable && place == 0 && filled > 1;
-            is_plain.then_some(Header { rank: (usable, found, if usable { 0 } else { filled }), place, columns })
-        };
-        rows.iter().enumerate().rev().filter_map(header).max_by_key(|header| header.rank)
+    /// How many cells a row has.
+    pub fn width(&self) -> usize {
+        self.names.len() - self.nested.len()
+    }
+
+    /// Whether closecall wrote the table, as far as its names show.
+    pub(super) fn is_closecalls(&self) -> bool {
+        self.is_export || self.names.iter().any(|name| name == crate::formats::reference::COLUMN)
+    }
+
+    pub(super) fn names_in_use(&self) -> Vec<String> {
+        let is_used = |at: &usize| self.roles.contains(&Some(*at)) || self.hints.iter().any(|hint| hint.has(*at));
+        (0..self.names.len()).filter(is_used).map(|at| self.names[at].clone()).collect()
     }
 
     /// For a format whose cells have types, and so need no guard. Its text may be decoded already.
@@ -161,7 +186,10 @@ impl Columns {
         {
             bail!("no column {name:?} for --{}-column; the columns are: {}", role.name(), found());
         }
-        let has = |wanted: &&String| self.names.iter().any(|name| name == *wanted || plain(name) == plain(wanted));
+        let has = |wanted: &&String| {
+            let is_number = wanted.parse().is_ok_and(|number| (1..=self.width()).contains(&number));
+            is_number || self.names.iter().any(|name| name == *wanted || plain(name) == plain(wanted))
+        };
         if let Some(name) = options.hints.iter().flat_map(|hint| hint.names()).find(|name| !has(name)) {
             bail!("no column {name:?} for hints; the columns are: {}", found());
         } else if self.of(Role::Label).is_some_and(|label| self.hints.iter().any(|hint| hint.has(label))) {
@@ -175,20 +203,8 @@ impl Columns {
             Role::Label => {
                 bail!("no label column among: {}\nAdd one named label, or name it with --label-column NAME.", found())
             }
-            _ => {
-                let likely = self.wordiest.and_then(|at| shlex::try_quote(&self.names[at]).ok());
-                bail!(
-                    "no text column among: {}\nName it, as in --text-column {}",
-                    found(),
-                    likely.unwrap_or("NAME".into())
-                )
-            }
+            _ => bail!("no text column among: {}\nName it with --text-column NAME.", found()),
         }
-    }
-
-    pub fn learn_date_order<'a>(&mut self, rows: impl Iterator<Item = &'a [Value<'a>]>) {
-        let times = rows.filter_map(|row| row.get(self.of(Role::Time)?)).map(Value::as_str);
-        self.date_order = self.date_order.or(DateOrder::shown_by(times));
     }
 }
 

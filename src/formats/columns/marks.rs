@@ -1,5 +1,6 @@
 //! The columns that show where a row's label came from: closecall's own, and those of labelling programs.
 
+use super::LABEL_NAME;
 use crate::formats::{Mark, ReadOptions, Ref, Skip, Value, reference};
 
 #[derive(Clone, Debug, Default)]
@@ -16,6 +17,7 @@ pub struct Marks {
     /// The column that was taken for the labels, if it only has a likely name and is not closecall's.
     likely_label: Option<usize>,
     needs_label: bool,
+    label_name: Option<usize>,
 }
 
 impl Marks {
@@ -37,6 +39,7 @@ impl Marks {
             is_chosen: is_label_named && other_label.is_some() && named("label").is_some(),
             likely_label: other_label.filter(|_| !is_label_named && annotation.is_none()),
             needs_label: options.text_optional,
+            label_name: named(LABEL_NAME).filter(|_| !is_label_named && !options.ignore_labels),
         }
     }
 
@@ -59,6 +62,13 @@ impl Marks {
         } else {
             Mark::None
         }
+    }
+
+    /// A Parquet export has each label twice, and someone may edit its name and leave its number.
+    #[inline]
+    pub fn edited_label_name(&self, row: &[Value], mark: Mark) -> Option<usize> {
+        let name = cell(row, self.label_name);
+        self.label_name.filter(|_| !name.is_empty() && matches!(mark, Mark::Ref(reference) if !reference.had(name)))
     }
 
     pub fn is_ref(&self, column: usize, mark: Mark) -> bool {

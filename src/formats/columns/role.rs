@@ -32,7 +32,8 @@ impl Role {
                  comment originaltweet tweetcontent sentimenttext texto"
             }
             Role::Label => {
-                "label sentiment polarity sentimentlabel *sentiment emotion choice isthereanemotion* etiqueta polaridad"
+                "label sentiment polarity sentimentlabel *sentiment emotion choice isthereanemotion* etiqueta polaridad \
+                 labelresponses sentimentresponses"
             }
             Role::Entity => "entity entityid brand company airline candidate organisation organization marca",
             Role::Time => "time createdat tweetcreated timestamp datetime date created postedat publishedat fecha",

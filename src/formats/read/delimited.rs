@@ -1,4 +1,4 @@
-//! CSV, TSV and their kin, with any title rows above the header.
+//! CSV, TSV and their kin, with any title rows above the header, or with no header.
 
 use std::sync::Arc;
 
@@ -6,91 +6,112 @@ use anyhow::Result;
 
 use super::cells::{Cut, Dialect};
 use super::reader::{Layout, Reader, Rows};
+use super::separator::{self, Head};
 use super::twarc_csv::TwarcCsv;
-use crate::formats::columns::{self, Columns, HEADER_ROWS};
+use crate::formats::columns::content::words;
+use crate::formats::columns::{Columns, check_width, start};
 use crate::formats::stream::{Stream, line_breaks, whole_lines};
 use crate::formats::{ReadOptions, Skip, Value};
 
-const SEPARATORS: [u8; 4] = *b",\t;|";
-
-pub struct Header {
+/// How a table is read, as its first lines show.
+pub struct Table {
     dialect: Dialect,
     columns: Columns,
-    /// Where the first row of posts starts, counted from the end of the head.
+    has_header: bool,
+    /// Where the first row of posts starts, counted from the end of those lines.
     body_length: usize,
 }
 
-/// The row and separator that give the most known column names, if this is a table.
-pub fn find_header(head: &str, options: &ReadOptions, must_be_table: bool) -> Result<Option<Header>> {
-    let with_separator = |separator| {
-        let dialect = Dialect { separator, is_spaced: false, unquoted_width: None };
-        let (mut rows, mut rests, mut row) = (Vec::new(), vec![head], Vec::new());
-        while rows.len() < HEADER_ROWS
-            && let Cut::Row(rest) | Cut::Broken(rest) = dialect.values(rests[rows.len()], &mut row)
-        {
-            rows.push(row.clone());
-            rests.push(rest);
+impl Table {
+    /// None if `text` is not the start of a table.
+    pub fn find(text: &str, options: &ReadOptions, must_be_table: bool) -> Result<Option<Table>> {
+        let heads = separator::readings(text);
+        // Before any search for a header, which would read a huge line once for each separator.
+        heads.iter().filter_map(|head| head.rows().first()).try_for_each(|row| check_width(row.len()))?;
+        let with_header = |head| Some((start::known_header(Head::rows(head), options, must_be_table)?, head));
+        let known = heads.iter().filter_map(with_header).min_by_key(|(header, _)| std::cmp::Reverse(header.rank));
+        let (head, header) = match known {
+            Some((header, head)) => (head, Some(header.place)),
+            None => match separator::likeliest(&heads, options, must_be_table) {
+                Some(head) => (head, start::other_header(head.rows(), options)?),
+                None => return Ok(None),
+            },
+        };
+        let body = header.map_or(text, |place| head.below(place));
+        let mut names = header.map(|place| Vec::from_iter(head.rows()[place].iter().map(Value::as_str)));
+        let is_spaced =
+            names.as_ref().is_some_and(|names| names.len() > 1 && names[1..].iter().all(|name| name.starts_with(' ')));
+        let mut dialect = Dialect { is_spaced, ..head.dialect };
+        let is_export = names.as_ref().is_some_and(|names| Columns::find(names, options).is_export);
+        if dialect.separator == b'\t' && !is_export {
+            dialect = with_quoting_of(body, dialect, names.as_ref().map_or(head.usual_width(), Vec::len));
         }
-        let columns::Header { rank, place, columns } = Columns::find_header(&rows, options, must_be_table)?;
-        let is_spaced = rows[place].len() > 1 && rows[place][1..].iter().all(|cell| cell.as_str().starts_with(' '));
-        Some((rank, Header { dialect: Dialect { is_spaced, ..dialect }, columns, body_length: rests[place + 1].len() }))
-    };
-    let best = SEPARATORS.into_iter().rev().filter_map(with_separator).max_by_key(|(rank, _)| *rank);
-    let Some((_, mut header)) = best else { return Ok(None) };
-    header.columns.check(options)?;
-    header.study(&head[head.len() - header.body_length..]);
-    Ok(Some(header))
+
+        let mut rows = Vec::new();
+        each_row(dialect, body, |_, row| rows.extend(row.ok().cloned()));
+        match &mut names {
+            Some(names) if has_row_names(names, &rows, dialect, text) => names.insert(0, "row_name"),
+            Some(_) => {}
+            // A separator in an unquoted text breaks its row, and adds no column.
+            None if dialect.separator != b'\t' => rows.retain(|row| row.len() <= head.usual_width()),
+            None => {}
+        }
+        let columns = Columns::study(names.as_deref(), &rows, options)?;
+        Ok(Some(Table { dialect, columns, has_header: names.is_some(), body_length: body.len() }))
+    }
 }
 
-impl Header {
-    /// Learns from the first rows whether cells are quoted, and how dates are ordered.
-    fn study(&mut self, body: &str) {
-        if self.dialect.separator == b'\t' && !self.columns.is_export {
-            let unquoted = Dialect { unquoted_width: Some(self.columns.names.len()), ..self.dialect };
-            let (mut enclosed, mut stray, mut rest) = (false, false, body);
-            while !rest.is_empty()
-                && let Cut::Row(after) = unquoted.cut(rest, true, |cell, quoted| {
-                    let is_enclosed =
-                        quoted || cell.starts_with('"') && cell.ends_with('"') && cell.matches('"').count() == 2;
-                    enclosed |= is_enclosed;
-                    stray |= !is_enclosed && cell.contains('"');
-                })
-            {
-                rest = after;
-            }
-            // A program that quotes leaves no quote outside a quoted cell.
-            if stray || !enclosed {
-                self.dialect = unquoted;
-            }
-        }
-        let mut rows = Vec::new();
-        each_row(self.dialect, body, |_, row| rows.extend(row.map(|row| row.to_vec())));
-        self.columns.learn_date_order(rows.iter().map(Vec::as_slice));
+/// A program that quotes leaves no quote outside a quoted cell. In other tab-separated files a quote is just a character.
+fn with_quoting_of(mut body: &str, dialect: Dialect, width: usize) -> Dialect {
+    let unquoted = Dialect { unquoted_width: Some(width), ..dialect };
+    let (mut enclosed, mut stray) = (false, false);
+    while !body.is_empty()
+        && let Cut::Row(after) = unquoted.cut(body, true, |cell, escape| {
+            let is_enclosed =
+                escape.is_some() || cell.starts_with('"') && cell.ends_with('"') && cell.matches('"').count() == 2;
+            enclosed |= is_enclosed;
+            stray |= !is_enclosed && cell.contains('"');
+        })
+    {
+        body = after;
     }
+    if stray || !enclosed { unquoted } else { dialect }
+}
+
+/// R's `write.table` starts each row with its name, and has no header for those. It quotes, or else is told to use tabs.
+fn has_row_names(names: &[&str], rows: &[Vec<Value>], dialect: Dialect, text: &str) -> bool {
+    let has_name = |row: &Vec<Value>| row.len() == names.len() + 1 && words(row[0].as_str()) <= 1;
+    (dialect.separator == b'\t' || text.starts_with('"'))
+        && rows.iter().all(has_name)
+        && rows.iter().any(|row| !row[names.len()].as_str().trim().is_empty())
 }
 
 pub struct Delimited {
     stream: Stream,
     dialect: Dialect,
     columns: Arc<Columns>,
+    has_header: bool,
 }
 
 impl Delimited {
-    pub fn new(mut stream: Stream, header: Header) -> Self {
-        stream.take(whole_lines(&stream.pending, stream.ended) - header.body_length);
-        Delimited { stream, dialect: header.dialect, columns: Arc::new(header.columns) }
+    pub fn new(mut stream: Stream, Table { dialect, columns, has_header, body_length }: Table) -> Self {
+        stream.take(whole_lines(&stream.pending, stream.ended) - body_length);
+        Delimited { stream, dialect, columns: Arc::new(columns), has_header }
     }
 }
 
 impl Reader for Delimited {
     fn layout(&self) -> Layout {
         let name = match self.dialect.separator {
+            _ if self.columns.width() == 1 => "a table of one column",
             b',' => "CSV",
+            b' ' => "a table with spaces",
             b'\t' => "TSV",
             b';' => "CSV with semicolons",
             _ => "CSV with bars",
         };
-        Layout::new(self.stream.with_encoding(name), &self.columns)
+        let header = if self.has_header { "" } else { ", with no header" };
+        Layout::new(self.stream.with_encoding(name) + header, &self.columns)
     }
 
     fn next_rows(&mut self) -> Result<Option<Rows>> {
@@ -107,8 +128,10 @@ impl Reader for Delimited {
         Ok(Some(Box::new(move |each| {
             let twarc = TwarcCsv::find(&columns);
             each_row(dialect, &chunk.text, |lines_before, row| {
-                let record = row.ok_or(Skip::fault("a quote is opened and never closed")).and_then(|row| {
-                    twarc.inspect(|twarc| twarc.mend(row));
+                let record = row.and_then(|row| {
+                    if let Some(twarc) = twarc {
+                        twarc.mend(row);
+                    }
                     columns.record(row)
                 });
                 each(chunk.first_line + lines_before, record);
@@ -117,8 +140,8 @@ impl Reader for Delimited {
     }
 }
 
-/// Gives `each` the number of lines before each row that is not blank, and its cells unless it is broken.
-fn each_row<'a>(dialect: Dialect, mut text: &'a str, mut each: impl FnMut(usize, Option<&mut [Value<'a>]>)) {
+/// Gives `each` the number of lines before each row, and its cells. A blank line is no row, as in pandas.
+fn each_row<'a>(dialect: Dialect, mut text: &'a str, mut each: impl FnMut(usize, Result<&mut Vec<Value<'a>>, Skip>)) {
     let (mut row, mut lines_before) = (Vec::new(), 0);
     while !text.is_empty() {
         let (rest, is_whole) = match dialect.values(text, &mut row) {
@@ -126,8 +149,12 @@ fn each_row<'a>(dialect: Dialect, mut text: &'a str, mut each: impl FnMut(usize,
             Cut::Broken(rest) => (rest, false),
             Cut::Unfinished => return,
         };
-        if !is_whole || row.iter().any(|cell| !cell.as_str().trim_start().is_empty()) {
-            each(lines_before, is_whole.then_some(&mut row));
+        if !is_whole {
+            each(lines_before, Err(Skip::fault("a quote is opened and never closed")));
+        } else if row.iter().any(|cell| !cell.as_str().trim_start().is_empty()) {
+            each(lines_before, Ok(&mut row));
+        } else if !text[..text.len() - rest.len()].trim_matches([' ', '\r', '\n']).is_empty() {
+            each(lines_before, Err(Skip::EMPTY));
         }
         lines_before += line_breaks(&text[..text.len() - rest.len()]);
         text = rest;

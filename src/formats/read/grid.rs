@@ -7,14 +7,14 @@ use std::thread;
 use anyhow::{Context, Result, anyhow, bail};
 
 use super::reader::{Layout, Reader, Rows};
-use crate::formats::Value;
-use crate::formats::columns::Columns;
+use crate::formats::columns::{Columns, STUDIED_ROWS};
+use crate::formats::{ReadOptions, Skip, Value};
 
 /// The libraries panic on some damaged files. On a thread of this name that is an error like any other.
 pub const READER_THREAD: &str = "reader";
 const ROWS_IN_BATCH: usize = 1000;
 
-/// A row's number, and its cells.
+/// A row's number, and its cells. An empty row has none.
 pub type Row = (usize, Vec<Value<'static>>);
 
 type Message = Result<(Arc<Columns>, Vec<Row>)>;
@@ -22,11 +22,17 @@ type Message = Result<(Arc<Columns>, Vec<Row>)>;
 pub struct Sender(SyncSender<Message>);
 
 impl Sender {
-    pub fn table(&self, mut columns: Columns, mut rows: impl Iterator<Item = Result<Row>>) -> Result<()> {
+    /// `header` is None for a table that has none.
+    pub fn table(
+        &self,
+        header: Option<&[&str]>,
+        mut rows: impl Iterator<Item = Result<Row>>,
+        options: &ReadOptions,
+    ) -> Result<()> {
         let mut next_batch = || rows.by_ref().take(ROWS_IN_BATCH).collect::<Result<Vec<_>>>();
         let mut batch = next_batch()?;
-        columns.learn_date_order(batch.iter().map(|row| &row.1[..]));
-        let columns = Arc::new(columns);
+        let first_rows = Vec::from_iter(batch.iter().take(STUDIED_ROWS).map(|row| row.1.clone()));
+        let columns = Arc::new(Columns::study(header, &first_rows, options)?.typed(false));
         while !batch.is_empty() {
             self.0.send(Ok((columns.clone(), batch))).map_err(|_| anyhow!("nobody is reading"))?;
             batch = next_batch()?;
@@ -65,7 +71,9 @@ impl Reader for Grid {
     fn next_rows(&mut self) -> Result<Option<Rows>> {
         let Some((columns, rows)) = self.messages.next().transpose()? else { return Ok(None) };
         Ok(Some(Box::new(move |each| {
-            rows.into_iter().for_each(|(number, mut row)| each(number, columns.record(&mut row)))
+            for (number, mut row) in rows {
+                each(number, if row.is_empty() { Err(Skip::EMPTY) } else { columns.record(&mut row) });
+            }
         })))
     }
 }

@@ -10,10 +10,11 @@ use super::json_values::{Cutter, DEEPEST, blank_out_nan, measure};
 use super::reader::{Layout, Reader, Rows};
 use super::shapes::{self, Context, Flat};
 use super::x_account::{self, Account};
-use crate::formats::columns::Columns;
+use crate::formats::columns::{Columns, MOST_COLUMNS, STUDIED_ROWS};
 use crate::formats::json::{Object, value};
 use crate::formats::stream::{Chunk, Stream, line_breaks, lines, whole_lines};
-use crate::formats::{DateOrder, ReadOptions, Role, Skip, Value};
+use crate::formats::{ReadOptions, Skip, Value};
+use crate::text::display::thousands;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Framing {
@@ -24,6 +25,9 @@ pub enum Framing {
 /// Whether `text` starts an array of objects or strings, an object on several lines, or an X archive's script.
 pub fn starts_document(text: &str) -> bool {
     let text = text.trim_start();
+    if outbox_length(text).is_some() {
+        return true;
+    }
     let after = text.get(1..).unwrap_or_default();
     let goes_on_below = after.trim_start_matches([' ', '\t']).starts_with(['\n', '\r']);
     match (text.bytes().next(), after.trim_start().bytes().next()) {
@@ -34,6 +38,14 @@ pub fn starts_document(text: &str) -> bool {
         }
         _ => text.starts_with(x_account::SCRIPT) && text.contains('='),
     }
+}
+
+/// The length of what a Mastodon archive has before its list of activities, which may be far too long for one record.
+fn outbox_length(text: &str) -> Option<usize> {
+    const LIST: &str = "\"orderedItems\":";
+    let start = &text[..text.floor_char_boundary(10_000)];
+    let (before, _) = start.split_once(LIST).filter(|_| text.trim_start().starts_with('{'))?;
+    Some(before.len() + LIST.len())
 }
 
 pub fn has_lines(head: &str) -> bool {
@@ -57,46 +69,65 @@ pub fn open(
     options: &ReadOptions,
     account: Arc<Account>,
 ) -> Result<Box<dyn Reader>> {
-    stream.take(x_account::script_length(&stream.pending)?);
+    stream.take(outbox_length(&stream.pending).unwrap_or(x_account::script_length(&stream.pending)?));
     let (cutter, context) =
         ((framing == Framing::Document).then(Cutter::default), Context { options: options.clone(), account });
     let mut json = Json { stream, cutter, context: Arc::new(context.clone()), layout: Layout::default(), first: None };
     json.first = json.next_records()?;
 
-    let (mut names, mut times, mut shape, mut fault) = (Vec::<String>::new(), Vec::new(), None, None);
-    let mut columns = Columns::default();
-    json.first.iter().for_each(|records| {
-        records.flatten(&context, 200, |line, flat| match flat {
-            Ok(Flat { object, shape: name, .. }) => {
-                let known = names.len();
-                for name in object.names.iter().take(1000) {
-                    if !names.iter().any(|known| known == name) && names.len() < 1000 {
-                        names.push(name.to_string());
-                    }
-                }
-                if names.len() > known {
-                    columns = Columns::find(&names, options);
-                }
-                times.extend(columns.of(Role::Time).map(|at| object.text(&names[at]).into_owned()));
-                shape = shape.or(name);
-            }
-            Err(skip) if skip.is_fault => drop(fault.get_or_insert(anyhow!("line {line}: {skip}"))),
-            Err(_) => {}
-        })
-    });
-    match fault {
-        Some(fault) if names.is_empty() && json.stream.is_used_up()? => return Err(fault),
-        _ if !names.is_empty() => columns.check(options)?,
-        _ => {}
-    }
+    let mut sample = Sample::default();
+    json.first.iter().for_each(|records| records.flatten(&context, STUDIED_ROWS, |line, flat| sample.add(line, flat)));
+    let columns = match sample.fault {
+        Some(fault) if sample.names.is_empty() && json.stream.is_used_up()? => return Err(fault),
+        _ if sample.names.is_empty() => Columns::default(),
+        _ => Columns::study(Some(&sample.names), &sample.rows, options)?,
+    };
     let framing = if framing == Framing::Lines { "JSON Lines" } else { "JSON" };
-    json.layout = match shape {
-        Some(shape) => Layout { taken: Vec::new(), ..Layout::new(format!("{shape} ({framing})"), &columns) },
+    json.layout = match sample.shape {
+        Some(shape) => {
+            Layout { taken: columns.found_by_content.clone(), ..Layout::new(format!("{shape} ({framing})"), &columns) }
+        }
         None => Layout::new(framing.into(), &columns),
     };
-    let date_order = options.date_order.or(DateOrder::shown_by(times.iter().map(String::as_str)));
-    json.context = Arc::new(Context { options: ReadOptions { date_order, ..options.clone() }, ..context });
+    let remembered = [&options.remembered[..], &columns.found_by_content].concat();
+    let options = ReadOptions { date_order: columns.date_order, remembered, ..options.clone() };
+    json.context = Arc::new(Context { options, ..context });
     Ok(Box::new(json))
+}
+
+/// The first records, as one table.
+#[derive(Default)]
+struct Sample {
+    names: Vec<String>,
+    rows: Vec<Vec<Value<'static>>>,
+    shape: Option<&'static str>,
+    fault: Option<anyhow::Error>,
+}
+
+impl Sample {
+    const MOST_NAMES: usize = 1000;
+
+    fn add(&mut self, line: usize, flat: Result<Flat, Skip>) {
+        let Flat { object, shape, .. } = match flat {
+            Ok(flat) if self.rows.len() < STUDIED_ROWS => flat,
+            Err(skip) if skip.is_fault => {
+                self.fault.get_or_insert(anyhow!("line {line}: {skip}"));
+                return;
+            }
+            _ => return,
+        };
+        self.shape = self.shape.or(shape);
+        let mut row = Vec::new();
+        for (name, value) in object.names.iter().zip(&object.values).take(Self::MOST_NAMES) {
+            let at = self.names.iter().position(|known| known == name).unwrap_or(self.names.len());
+            if at < Self::MOST_NAMES {
+                self.names.extend((at == self.names.len()).then(|| name.to_string()));
+                row.resize(row.len().max(at + 1), Value::Json("null"));
+                row[at] = Value::Text(value.as_str().to_owned().into());
+            }
+        }
+        self.rows.push(row);
+    }
 }
 
 impl Json {
@@ -150,7 +181,10 @@ fn parse<'a>(object: &mut Object<'a>, text: &'a str) -> Result<&'a str, Skip> {
         _ => Skip::fault(format!("not valid JSON: {}", error.to_string().split(" at line").next().unwrap_or_default())),
     })?;
     let is_too_deep = |value: &Value| matches!(value, Value::Json(written) if written.len() > DEEPEST && measure(written).1 >= DEEPEST);
-    if object.values.iter().any(is_too_deep) {
+    if object.names.len() > MOST_COLUMNS {
+        *object = Object::default();
+        Err(Skip::fault(format!("it has more fields than the limit of {}", thousands(MOST_COLUMNS))))
+    } else if object.values.iter().any(is_too_deep) {
         Err(Skip::fault(format!("it nests deeper than the limit of {DEEPEST}")))
     } else {
         Ok(rest)

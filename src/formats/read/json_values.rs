@@ -18,7 +18,7 @@ impl Cutter {
             match byte {
                 b'[' if !in_array => in_array = true,
                 b']' => in_array = false,
-                b',' | b';' | b' ' | b'\t' | b'\r' | b'\n' => {}
+                b',' | b';' | b'}' | b' ' | b'\t' | b'\r' | b'\n' => {}
                 _ => {
                     let Some(length) = measure(&text[at..]).0.or(ended.then_some(text.len() - at)) else { break };
                     records.push(at..at + length);

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::reader::{Layout, Reader, Rows};
 use crate::formats::html::decode_entities;
 use crate::formats::stream::{Stream, whole_lines};
-use crate::formats::{ReadOptions, Record, Value};
+use crate::formats::{ReadOptions, Record, Skip, Value};
 use crate::post::{Post, PostKey};
 
 pub struct Lines {
@@ -35,6 +35,10 @@ impl Reader for Lines {
         let Lines { record, ignore_labels, .. } = *self;
         Ok(Some(Box::new(move |each| {
             for (number, line) in chunk.lines() {
+                if line.trim_start().is_empty() {
+                    each(number, Err(Skip::EMPTY));
+                    continue;
+                }
                 let mut record = Record { key: PostKey::of_row([line]), ..record(line) };
                 if ignore_labels && !record.label.is_empty() {
                     record.extra.push("label", &Value::Text(std::mem::take(&mut record.label)));

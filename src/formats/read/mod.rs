@@ -8,14 +8,16 @@ mod grid;
 mod json;
 mod json_values;
 mod lines;
+mod not_posts;
 mod open;
 mod parquet;
 mod reader;
+mod separator;
 mod shapes;
 mod twarc_csv;
+mod workbook;
 mod x_account;
 mod x_archive;
-mod xlsx;
 
 use std::io::{self, IsTerminal, Read};
 use std::path::Path;
@@ -31,6 +33,7 @@ use crate::progress::Reporter;
 pub struct Batch {
     rows: Rows,
     text_optional: bool,
+    count_empty_rows: bool,
 }
 
 impl Batch {
@@ -43,7 +46,17 @@ impl Batch {
             _ if text.trim_start().is_empty() && !self.text_optional => Err(Skip::fault("no text")),
             _ => Ok(()),
         };
-        (self.rows)(&mut |line, row| each(line, row.and_then(|record| check(&record.post.text).map(|()| record))));
+        (self.rows)(&mut |line, row| match row {
+            Ok(record) => match check(&record.post.text) {
+                Ok(()) => each(line, Ok(record)),
+                Err(mut skip) => {
+                    skip.id = record.post.id.into();
+                    each(line, Err(skip));
+                }
+            },
+            Err(skip) if skip == Skip::EMPTY && !self.count_empty_rows => {}
+            Err(skip) => each(line, Err(skip)),
+        });
     }
 }
 
@@ -52,6 +65,7 @@ pub struct Input {
     pub name: String,
     reader: Box<dyn Reader>,
     text_optional: bool,
+    count_empty_rows: bool,
 }
 
 impl Input {
@@ -74,7 +88,8 @@ impl Input {
     }
 
     fn new(name: String, reader: Result<Box<dyn Reader>>, options: &ReadOptions) -> Result<Input> {
-        Ok(Input { reader: reader.with_context(|| name.clone())?, name, text_optional: options.text_optional })
+        let ReadOptions { text_optional, count_empty_rows, .. } = *options;
+        Ok(Input { reader: reader.with_context(|| name.clone())?, name, text_optional, count_empty_rows })
     }
 
     /// Every record at once, with its line.
@@ -96,6 +111,10 @@ impl Iterator for Input {
 
     fn next(&mut self) -> Option<Result<Batch>> {
         let rows = self.reader.next_rows().with_context(|| self.name.clone()).transpose()?;
-        Some(rows.map(|rows| Batch { rows, text_optional: self.text_optional }))
+        Some(rows.map(|rows| Batch {
+            rows,
+            text_optional: self.text_optional,
+            count_empty_rows: self.count_empty_rows,
+        }))
     }
 }

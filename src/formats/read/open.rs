@@ -10,7 +10,7 @@ use zip::ZipArchive;
 
 use super::archive::{Archive, Limited, Members, Source};
 use super::reader::{Empty, Reader};
-use super::{delimited, fasttext, json, lines, parquet, x_account, x_archive, xlsx};
+use super::{delimited, fasttext, json, lines, not_posts, parquet, workbook, x_account, x_archive};
 use crate::formats::ReadOptions;
 use crate::formats::stream::{READ_SIZE, Stream, whole_lines};
 use crate::progress::Reporter;
@@ -19,9 +19,12 @@ const GZIP: &[u8] = b"\x1f\x8b";
 const ZIP: &[u8] = b"PK\x03\x04";
 const PARQUET: &[u8] = b"PAR1";
 const OLD_OFFICE: &[u8] = b"\xd0\xcf\x11\xe0";
+const OUTBOX: &str = "outbox.json";
 
 pub fn path(path: &Path, options: &ReadOptions, progress: &Reporter) -> Result<Box<dyn Reader>> {
-    if path.is_dir() {
+    if path.join(OUTBOX).is_file() {
+        return self::path(&path.join(OUTBOX), options, progress);
+    } else if path.is_dir() {
         return x_archive::open(Archive::Folder(path.into()), options);
     }
     let mut file = File::open(path)?;
@@ -47,40 +50,50 @@ pub fn stream(name: &str, source: Source, options: &ReadOptions) -> Result<Box<d
         source = buffered(Box::new(Limited::new(MultiGzDecoder::new(source))));
     }
     let start = Vec::from_iter(source.fill_buf()?.iter().take(64).copied());
-    ensure!(!start.starts_with(OLD_OFFICE), "this is an old or password-protected Office file: save it as xlsx or CSV");
     if needs_seeking(&start) {
         let mut copy = tempfile::tempfile()?;
         io::copy(&mut source, &mut copy)?;
+        copy.rewind()?;
         return seekable(copy, &start, options);
     }
     let is_json = [&b"{\""[..], b"[{", x_account::SCRIPT.as_bytes()]
         .iter()
         .any(|opening| start.trim_ascii_start().starts_with(opening));
-    let stream = Stream::new(Box::new(source));
-    text(name.to_lowercase().trim_end_matches(".gz"), if is_json { stream.utf8() } else { stream }, options)
+    let stream = Stream::new(Box::new(source)).in_encoding(options.encoding.or(is_json.then_some(encoding_rs::UTF_8)));
+    text(name.to_lowercase().trim_end_matches(".gz"), stream, options)
 }
 
 fn needs_seeking(start: &[u8]) -> bool {
-    start.starts_with(ZIP) || start.starts_with(PARQUET)
+    [ZIP, PARQUET, OLD_OFFICE].iter().any(|opening| start.starts_with(opening))
 }
 
 fn seekable(file: File, start: &[u8], options: &ReadOptions) -> Result<Box<dyn Reader>> {
-    if start.starts_with(ZIP) { open_zip(file, options) } else { parquet::open(file, options) }
+    match start {
+        _ if start.starts_with(ZIP) => open_zip(file, options),
+        _ if start.starts_with(OLD_OFFICE) => workbook::xls(file, options),
+        _ => parquet::open(file, options),
+    }
 }
 
 fn open_zip(file: File, options: &ReadOptions) -> Result<Box<dyn Reader>> {
     let archive = Archive::Zip(ZipArchive::new(file.try_clone()?).context("the zip or xlsx is cut short or damaged")?);
     let mut names = archive.names();
     if names.iter().any(|name| name == "xl/workbook.xml") {
-        return xlsx::open(file, options);
+        return workbook::xlsx(file, options);
+    } else if names.iter().any(|name| name == "content.xml") {
+        return workbook::ods(file, options);
     } else if x_archive::recognises(&names) {
         return x_archive::open(archive, options);
+    }
+    // The rest of a Mastodon archive is its owner's profile, likes and bookmarks.
+    if names.iter().any(|name| name == OUTBOX) {
+        names = vec![OUTBOX.into()];
     }
     names.retain(|name| {
         [".csv", ".tsv", ".jsonl", ".ndjson", ".json"].iter().any(|ending| name.to_lowercase().ends_with(ending))
     });
     names.sort();
-    ensure!(!names.is_empty(), "this zip is no X archive or xlsx, and holds no CSV, TSV or JSON file");
+    ensure!(!names.is_empty(), "this zip is no archive of posts or workbook, and holds no CSV, TSV or JSON file");
     let options = options.clone();
     let open = move |name: &str, mut source: Source| {
         // A zip that holds itself would never end.
@@ -98,6 +111,7 @@ fn open_zip(file: File, options: &ReadOptions) -> Result<Box<dyn Reader>> {
 fn text(name: &str, mut stream: Stream, options: &ReadOptions) -> Result<Box<dyn Reader>> {
     let named = |endings: &[&str]| endings.iter().any(|ending| name.ends_with(ending));
     let head = loop {
+        not_posts::refuse_markup(&stream.pending)?;
         // An array may be one line of any length.
         if json::starts_document(&stream.pending) {
             return json::open(stream, json::Framing::Document, options, Default::default());
@@ -113,16 +127,21 @@ fn text(name: &str, mut stream: Stream, options: &ReadOptions) -> Result<Box<dyn
     };
     let controls = head.bytes().take(1000).filter(|byte| byte.is_ascii_control() && !byte.is_ascii_whitespace());
     let is_text = controls.count() <= 2 + head.len().min(1000) / 20;
-    ensure!(is_text, "this is not text, nor xlsx, Parquet, zip or gzip: save it as CSV or JSON Lines, in UTF-8");
+    ensure!(
+        is_text,
+        "this is not text, nor a workbook, Parquet, zip or gzip: save it as CSV or JSON Lines, or give --encoding"
+    );
 
     if json::has_lines(head) || named(&[".jsonl", ".ndjson", ".json"]) {
         return json::open(stream, json::Framing::Lines, options, Default::default());
     } else if fasttext::recognises(head) {
         return Ok(Box::new(lines::Lines::new(stream, "fastText", fasttext::record, options)));
     }
-    let must_be_table = named(&[".csv", ".tsv", ".dat"]) || !options.columns.is_empty() || options.text_optional;
-    Ok(match delimited::find_header(head, options, must_be_table)? {
-        Some(header) => Box::new(delimited::Delimited::new(stream, header)),
-        None => Box::new(lines::Lines::new(stream, "one post a line", lines::record, options)),
-    })
+    let must_be_table =
+        named(&[".csv", ".tsv", ".dat"]) || !options.columns.is_empty() || options.text_optional || options.no_header;
+    if let Some(table) = delimited::Table::find(head, options, must_be_table)? {
+        return Ok(Box::new(delimited::Delimited::new(stream, table)));
+    }
+    not_posts::refuse_bare_values(head, options)?;
+    Ok(Box::new(lines::Lines::new(stream, "one post a line", lines::record, options)))
 }

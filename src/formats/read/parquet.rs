@@ -9,7 +9,6 @@ use parquet::record::Field;
 use super::archive::check_size;
 use super::grid;
 use super::reader::Reader;
-use crate::formats::columns::Columns;
 use crate::formats::{ReadOptions, Value, id};
 
 /// A row group's pages are unpacked in memory.
@@ -24,8 +23,6 @@ pub fn open(file: File, options: &ReadOptions) -> Result<Box<dyn Reader>> {
         }
         let about = file.metadata().file_metadata();
         let names = Vec::from_iter(about.schema().get_fields().iter().map(|field| field.name()));
-        let columns = Columns::find(&names, &options).typed(false);
-        columns.check(&options)?;
 
         let dataset = about.key_value_metadata().into_iter().flatten().find(|pair| pair.key == "huggingface");
         let dataset: serde_json::Value =
@@ -43,8 +40,9 @@ pub fn open(file: File, options: &ReadOptions) -> Result<Box<dyn Reader>> {
         };
         let rows = (1..).zip(file.get_row_iter(None)?);
         sender.table(
-            columns,
+            Some(&names),
             rows.map(|(number, row)| Ok((number, row?.into_columns().into_iter().zip(&classes).map(cell).collect()))),
+            &options,
         )
     })
 }
@@ -60,6 +58,24 @@ fn text(field: Field) -> String {
         Field::Double(number) => id::of_number(number, 9e15),
         Field::TimestampMillis(count) => time(jiff::Timestamp::from_millisecond(count)),
         Field::TimestampMicros(count) => time(jiff::Timestamp::from_microsecond(count)),
+        Field::Group(_) | Field::ListInternal(_) | Field::MapInternal(_) => json(&field).to_string(),
         other => other.to_string(),
+    }
+}
+
+/// A nested cell is read as JSON is.
+fn json(field: &Field) -> serde_json::Value {
+    match field {
+        Field::Null => serde_json::Value::Null,
+        Field::Group(row) => row.get_column_iter().map(|(name, field)| (name, json(field))).collect(),
+        Field::MapInternal(map) => {
+            map.entries().iter().map(|(name, field)| (text(name.clone()), json(field))).collect()
+        }
+        Field::ListInternal(list) => list.elements().iter().map(json).collect(),
+        Field::Str(text) => text.as_str().into(),
+        other => {
+            let written = text(other.clone());
+            serde_json::from_str(&written).unwrap_or_else(|_| written.into())
+        }
     }
 }

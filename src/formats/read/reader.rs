@@ -5,7 +5,7 @@ use std::fmt;
 use anyhow::Result;
 
 use crate::formats::columns::Columns;
-use crate::formats::{HINT_PREFIX, HintColumn, Record, Role, Skip, is_of_a_model};
+use crate::formats::{HINT_PREFIX, HintColumn, LikelyLabels, Record, Role, Skip, is_of_a_model};
 
 /// What every format implements.
 pub trait Reader: Send {
@@ -26,11 +26,18 @@ pub struct Layout {
     pub hints: Vec<HintColumn>,
     /// The order in which to keep the other columns.
     pub names: Vec<String>,
+    pub likely_labels: Vec<LikelyLabels>,
 }
 
 impl Layout {
     pub(super) fn new(format: String, columns: &Columns) -> Self {
-        Layout { format, taken: columns.taken(), hints: columns.hint_columns(), names: columns.names.clone() }
+        Layout {
+            format,
+            taken: columns.taken(),
+            hints: columns.hint_columns(),
+            names: columns.names[..columns.width()].to_vec(),
+            likely_labels: columns.likely_labels.clone(),
+        }
     }
 
     /// The columns that seem to have a model's labels, and were not taken for anything.
@@ -59,7 +66,7 @@ impl Layout {
 /// The format, the columns taken, and those that a report would miss.
 impl fmt::Display for Layout {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let Layout { format, taken, hints, names } = self;
+        let Layout { format, taken, hints, names, .. } = self;
         if taken.is_empty() {
             return formatter.write_str(format);
         }
@@ -75,7 +82,7 @@ impl fmt::Display for Layout {
         let missing = [Role::Id, Role::Entity, Role::Time].into_iter().filter(is_missing);
         let flags = Vec::from_iter(missing.map(|role| format!("--{}-column", role.name())));
         if !flags.is_empty() && names.len() > taken.len() {
-            write!(formatter, "\n  Not found by name, and can be given now or later: {}", flags.join(", "))?;
+            write!(formatter, "\n  Not found, and can be given now or later: {}", flags.join(", "))?;
         }
         Ok(())
     }

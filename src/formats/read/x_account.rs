@@ -1,7 +1,7 @@
 //! What the JSON reader needs to know of an X archive: how its files start, and the account's name and long posts.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, ensure};
 
@@ -18,16 +18,19 @@ const DRIFT: i64 = 2;
 #[derive(Default)]
 pub struct Account {
     pub name: String,
+    /// The ids of the posts that only its Circle could see.
+    pub circle: BTreeSet<String>,
     /// The whole texts of long posts, by the second in which they were written.
     notes: BTreeMap<i64, Vec<String>>,
 }
 
 impl Account {
-    /// Takes the name from the text of `account.js`, or the long forms from that of `note-tweet.js`.
+    /// Takes the name from `account.js`, the long forms from `note-tweet.js`, or the ids from `twitter-circle-tweet.js`.
     pub fn add(&mut self, script: &str) {
         let list = script.split_once('=').map_or("", |(_, list)| list);
         for entry in Cutter::default().cut(list, true).into_iter().filter_map(|place| Object::of(&list[place])) {
             self.name += &entry.text("account/username");
+            self.circle.extend(entry.get("tweet/id_str").map(|id| id.as_str().into()));
             if let Some(time) = time::moment(&entry.text("noteTweet/createdAt")) {
                 self.notes.entry(time.as_second()).or_default().push(entry.text("noteTweet/core/text").into());
             }
@@ -63,7 +66,7 @@ impl Account {
 pub fn script_length(text: &str) -> Result<usize> {
     let Some((name, _)) = text.strip_prefix(SCRIPT).and_then(|rest| rest.split_once('=')) else { return Ok(0) };
     ensure!(
-        name.starts_with("tweet.") || name.starts_with("tweets."),
+        ["tweet.", "tweets.", "community_tweet."].iter().any(|posts| name.starts_with(posts)),
         "of an X archive only the posts are read: give its tweets.js, its folder or its zip"
     );
     Ok(SCRIPT.len() + name.len() + 1)

@@ -1,4 +1,4 @@
-//! An X account's archive. Only its posts, their long forms and the account's name are opened:
+//! An X account's archive. Only its posts, their long forms, its Circle's ids and its name are opened:
 //! direct messages, likes and deleted posts stay unread.
 
 use std::collections::BTreeSet;
@@ -31,7 +31,8 @@ pub fn recognises(names: &[String]) -> bool {
 pub fn open(archive: Archive, options: &ReadOptions) -> Result<Box<dyn Reader>> {
     let posts = parts(&archive.names(), &["tweets", "tweet"]);
     ensure!(!posts.is_empty(), "this is a folder, and not an X archive with data/tweets.js: name the files in it");
-    read(archive, posts, options)
+    let in_communities = parts(&archive.names(), &["community-tweet"]);
+    read(archive, [posts, in_communities].concat(), options)
 }
 
 /// One file of posts, with the long forms that lie beside it.
@@ -43,7 +44,7 @@ pub fn open_script(path: &Path, options: &ReadOptions) -> Result<Box<dyn Reader>
 
 fn read(mut archive: Archive, posts: Vec<String>, options: &ReadOptions) -> Result<Box<dyn Reader>> {
     let mut account = Account::default();
-    for name in parts(&archive.names(), &["account", "note-tweet"]) {
+    for name in parts(&archive.names(), &["account", "note-tweet", "twitter-circle-tweet"]) {
         let script =
             archive.open(&name).and_then(|source| Stream::new(source).utf8().all()).with_context(|| name.clone())?;
         account.add(&script);

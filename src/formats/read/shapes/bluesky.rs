@@ -1,4 +1,4 @@
-//! Bluesky's feed items, post views and Jetstream events.
+//! Bluesky's feed items, threads, post views, repository records and Jetstream events.
 
 use std::borrow::Cow;
 
@@ -11,17 +11,28 @@ pub fn read<'a>(record: &Object<'a>, context: &Context) -> Option<Vec<Found<'a>>
     if record.has_any(&["did"]) && record.has_any(&["kind", "collection", "time_us", "seq"]) {
         return Some(vec![event(record, context)]);
     }
+    if record.has_any(&["parent", "replies"]) && record.text("post/uri").starts_with("at://") {
+        let around = |name| record.object(name).into_iter().chain(record.objects(name));
+        let of_all = |name| around(name).flat_map(|other| read(&other, context)).flatten();
+        return Some(of_all("parent").chain(view(record, context)).chain(of_all("replies")).collect());
+    }
+    view(record, context).map(|post| vec![post])
+}
+
+fn view<'a>(record: &Object<'a>, context: &Context) -> Option<Found<'a>> {
     let in_feed = record.object("post");
     let view = Some(in_feed.as_ref().unwrap_or(record)).filter(|view| view.text("uri").starts_with("at://"))?;
-    let content = view.object("record")?;
+    let content = view.object("record").or_else(|| view.object("value").filter(|value| value.text("$type") == POST))?;
     let (mut id, mut text, mut author, mut time) =
         (view.text("uri"), content.text("text"), view.text("author/handle"), content.text("createdAt"));
     if let Some(reason) = record.object("reason").filter(|reason| reason.text("$type").ends_with("reasonRepost")) {
         let or = |path, before: Cow<'a, str>| Some(reason.text(path)).filter(|text| !text.is_empty()).unwrap_or(before);
         text = if text.is_empty() { text } else { retweet(&author, &text) };
-        (id, author, time) = (or("uri", id), or("by/handle", author), or("indexedAt", time));
+        // A repost need not have an address, and must not take its original's.
+        let derived = format!("{id}#repost-by-{}", reason.first_text(&["by/did", "by/handle"]));
+        (id, author, time) = (or("uri", derived.into()), or("by/handle", author), or("indexedAt", time));
     }
-    Some(vec![post(record, context, [id, text, author, time, language(&content)])])
+    Some(post(record, context, [id, text, author, time, language(&content)]))
 }
 
 fn event<'a>(event: &Object<'a>, context: &Context) -> Found<'a> {

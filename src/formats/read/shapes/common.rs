@@ -46,9 +46,10 @@ impl About {
 pub type Found<'a> = Result<Item<'a>, Skip>;
 
 pub const PRIVATE: Skip = Skip::left_out("private");
+pub const EDITED: Skip = Skip::left_out("replaced by an edit");
 pub const NO_POST: Skip = Skip::left_out("not a post");
 
-/// A post from a service, with any label, entity or named column that someone has added to its `record`.
+/// A post from a service, with any label or entity that someone has added to its `record`.
 pub fn post<'a>(
     record: &Object<'a>,
     context: &Context,
@@ -59,12 +60,12 @@ pub fn post<'a>(
     }
     let names = [Role::Id, Role::Text, Role::Author, Role::Time, Role::Lang].map(|role| role.name().into());
     let mut flat = Object { names: names.into(), values: [id, text, author, time, lang].map(Value::Text).into() };
-    let ReadOptions { columns, hints, remembered_hints, .. } = &context.options;
-    let of_hints = hints.iter().chain(remembered_hints).flat_map(|hint| hint.names());
-    let named = columns.iter().map(|(_, name)| name).chain(of_hints).map(String::as_str);
-    for name in ["label", "sentiment", "polarity", "entity", "brand"].into_iter().chain(named) {
-        if let Some(value) = record.get(name).filter(|_| !flat.has_any(&[name])) {
-            flat.set(name.to_owned(), value.clone());
+    let is_label =
+        |value: &Value| context.options.labels.names().iter().any(|name| name.eq_ignore_ascii_case(value.as_str()));
+    for (name, value) in record.names.iter().zip(&record.values) {
+        let is_added = ["label", "sentiment", "polarity", "entity", "brand"].contains(&&**name) || is_label(value);
+        if is_added && !flat.has_any(&[name]) {
+            flat.set(name.clone(), value.clone());
         }
     }
     let key = PostKey::of_row(record.values.iter().map(Value::as_str));

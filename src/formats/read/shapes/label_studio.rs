@@ -3,10 +3,10 @@
 use std::borrow::Cow;
 
 use super::common::{Context, Found, Item, task};
-use crate::formats::WrittenHint;
 use crate::formats::columns::label_studio_user;
-use crate::formats::json::Object;
-use crate::formats::labels::only;
+use crate::formats::json::{Object, items};
+use crate::formats::label_cell;
+use crate::formats::{Value, WrittenHint};
 
 pub fn read<'a>(record: &Object<'a>, context: &Context) -> Option<Vec<Found<'a>>> {
     let fields = record.object("data").filter(|_| record.has_any(&["annotations", "completions", "predictions"]))?;
@@ -41,17 +41,29 @@ fn predictions(record: &Object) -> Vec<WrittenHint> {
     record.objects("predictions").iter().map(hint).filter(|hint| hint.source != "closecall").collect()
 }
 
-/// The label that all of `annotations` give, and whether someone picked it. Label Studio fills a prediction in, and
+/// The labels that `annotations` give, and whether someone picked one. Label Studio fills a prediction in, and
 /// the `origin` of a result says whether it was left so.
 fn answer<'a>(annotations: &[Object<'a>]) -> (Cow<'a, str>, bool) {
     let results = annotations.iter().flat_map(|annotation| annotation.objects("result"));
-    let mut results = Vec::from_iter(results.filter(|result| !result.items("value/choices").is_empty()));
+    let mut results = Vec::from_iter(results.filter(|result| !picked(result).is_empty()));
     // A project may ask other questions too.
-    let is_ours =
-        |result: &Object| ["sentiment", "label", "polarity"].contains(&&*result.text("from_name").to_lowercase());
     if results.iter().any(is_ours) {
         results.retain(is_ours);
     }
     let is_chosen = results.iter().any(|result| ["manual", "prediction-changed"].contains(&&*result.text("origin")));
-    (only(results.iter().flat_map(|result| result.texts("value/choices"))), is_chosen)
+    (label_cell::of(results.iter().flat_map(picked)), is_chosen)
+}
+
+/// A taxonomy has the path to each label that was picked.
+fn picked<'a>(result: &Object<'a>) -> Vec<Cow<'a, str>> {
+    let ends = result.items("value/taxonomy").into_iter().filter_map(|path| match path {
+        Value::Json(path) => items(path).last().map(Value::to_text),
+        Value::Text(_) => None,
+    });
+    let rating = Some(result.text("value/rating")).filter(|stars| !stars.is_empty() && is_ours(result));
+    result.texts("value/choices").chain(ends).chain(rating).collect()
+}
+
+fn is_ours(result: &Object) -> bool {
+    ["sentiment", "label", "polarity"].contains(&&*result.text("from_name").to_lowercase())
 }

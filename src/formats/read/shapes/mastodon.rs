@@ -13,8 +13,7 @@ pub fn read<'a>(status: &Object<'a>, context: &Context) -> Option<Vec<Found<'a>>
     if [status, original].iter().any(|status| !["public", "unlisted", ""].contains(&&*status.text("visibility"))) {
         return Some(vec![Err(PRIVATE)]);
     }
-    let paragraphs = [original.text("spoiler_text").into_owned(), html::text(&original.text("content"))];
-    let text = Vec::from_iter(paragraphs.into_iter().filter(|paragraph| !paragraph.is_empty())).join("\n\n");
+    let text = with_warning(&original.text("spoiler_text"), &original.text("content"));
     let text = if boosted.is_some() && !text.is_empty() {
         retweet(&original.text("account/acct"), &text)
     } else {
@@ -25,4 +24,10 @@ pub fn read<'a>(status: &Object<'a>, context: &Context) -> Option<Vec<Found<'a>>
         context,
         [status.text("id"), text, status.text("account/acct"), status.text("created_at"), original.text("language")],
     )])
+}
+
+/// A post's text, with any content warning as its first paragraph.
+pub fn with_warning(warning: &str, content: &str) -> String {
+    let paragraphs = [warning.into(), html::text(content)];
+    Vec::from_iter(paragraphs.into_iter().filter(|paragraph| !paragraph.is_empty())).join("\n\n")
 }

@@ -2,7 +2,7 @@
 
 use super::common::{Context, Found, task};
 use crate::formats::json::Object;
-use crate::formats::labels::only;
+use crate::formats::label_cell;
 
 pub fn read<'a>(record: &Object<'a>, _: &Context) -> Option<Vec<Found<'a>>> {
     let is_answered = ["accept", "reject", "ignore"].contains(&&*record.text("answer"));
@@ -23,8 +23,11 @@ pub fn read<'a>(record: &Object<'a>, _: &Context) -> Option<Vec<Found<'a>>> {
         let numbered = options.iter().find(|option| id.parse::<i64>().is_ok() && option.text("id") == id);
         numbered.map_or(id, |option| option.text("text"))
     };
-    let chosen =
-        if record.has_any(&["accept"]) { only(record.texts("accept").map(name)) } else { record.text("label") };
+    let chosen = if record.has_any(&["accept"]) {
+        label_cell::of(record.texts("accept").map(name))
+    } else {
+        record.text("label")
+    };
     // A guess goes out with no answer, so one that is accepted is a person's.
     let is_accepted = record.text("answer") == "accept";
     Some(vec![task(

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::common::{Context, Found, NO_POST, PRIVATE, post, retweet};
+use super::common::{Context, EDITED, Found, NO_POST, PRIVATE, post, retweet};
 use crate::formats::json::Object;
 
 const NOTICES: [&str; 9] = [
@@ -26,8 +26,10 @@ pub fn read<'a>(tweet: &Object<'a>, context: &Context) -> Option<Vec<Found<'a>>>
         && tweet.text("user/screen_name").is_empty()
     {
         return None;
-    } else if tweet.text("user/protected") == "true" {
+    } else if is_private(tweet, context) {
         return Some(vec![Err(PRIVATE)]);
+    } else if is_outdated(tweet) {
+        return Some(vec![Err(EDITED)]);
     }
     let time = tweet.text("created_at");
     let text = match tweet.object("retweeted_status") {
@@ -44,4 +46,18 @@ pub fn read<'a>(tweet: &Object<'a>, context: &Context) -> Option<Vec<Found<'a>>>
 
 fn full_text<'a>(tweet: &Object<'a>) -> Cow<'a, str> {
     tweet.first_text(&["extended_tweet/full_text", "full_text", "text"])
+}
+
+/// Of a protected account, or for its author's Circle.
+fn is_private(tweet: &Object, context: &Context) -> bool {
+    tweet.text("user/protected") == "true"
+        || tweet.text("limited_actions") == "limit_trusted_friends_tweet"
+        || context.account.circle.contains(&*tweet.text("id_str"))
+}
+
+/// An archive keeps every version of an edited post, each with the ids of all.
+fn is_outdated(tweet: &Object) -> bool {
+    let versions = ["edit_info/initial/editTweetIds", "edit_info/edit/editControlInitial/editTweetIds"];
+    let versions = Vec::from_iter(versions.into_iter().flat_map(|path| tweet.texts(path)));
+    versions.split_last().is_some_and(|(_, earlier)| earlier.contains(&tweet.text("id_str")))
 }

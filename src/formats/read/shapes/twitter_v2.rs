@@ -7,8 +7,18 @@ use foldhash::HashMap;
 use super::common::{Context, Found, NO_POST, PRIVATE, post, retweet};
 use crate::formats::json::Object;
 
-const MARKS: [&str; 6] =
-    ["edit_history_tweet_ids", "referenced_tweets", "note_tweet", "public_metrics", "__twarc", "event_type"];
+/// Here and below, X's schema has each name with "post" as well as with "tweet".
+const MARKS: [&str; 9] = [
+    "edit_history_tweet_ids",
+    "edit_history_post_ids",
+    "referenced_tweets",
+    "referenced_posts",
+    "note_tweet",
+    "note_post",
+    "public_metrics",
+    "__twarc",
+    "event_type",
+];
 
 /// The users and posts that a page has for context, by their ids.
 #[derive(Default)]
@@ -32,8 +42,11 @@ pub fn read<'a>(record: &Object<'a>, context: &Context) -> Option<Vec<Found<'a>>
     {
         return None;
     }
-    let by_id = |path| record.objects(path).into_iter().map(|object| (object.text("id"), object)).collect();
-    let includes = Includes { users: by_id("includes/users"), tweets: by_id("includes/tweets") };
+    let by_id = |paths: &[&str]| {
+        paths.iter().flat_map(|path| record.objects(path)).map(|object| (object.text("id"), object)).collect()
+    };
+    let includes =
+        Includes { users: by_id(&["includes/users"]), tweets: by_id(&["includes/tweets", "includes/posts"]) };
     Some(if tweets.is_empty() {
         vec![Err(NO_POST)]
     } else {
@@ -46,8 +59,8 @@ impl<'a> Includes<'a> {
         if tweet.has_any(&["event_type", "dm_conversation_id"]) || self.of_author(tweet, "protected") == "true" {
             return Err(PRIVATE);
         }
-        let reference =
-            tweet.objects("referenced_tweets").into_iter().find(|reference| reference.text("type") == "retweeted");
+        let mut references = ["referenced_tweets", "referenced_posts"].into_iter().flat_map(|name| tweet.objects(name));
+        let reference = references.find(|reference| ["retweeted", "reposted"].contains(&&*reference.text("type")));
         let original = reference.as_ref().map(|reference| self.tweets.get(&reference.text("id")).unwrap_or(reference));
         let own = full_text(tweet);
         let text = match original.filter(|original| original.has_any(&["text"])) {
@@ -77,5 +90,5 @@ impl<'a> Includes<'a> {
 }
 
 fn full_text<'a>(tweet: &Object<'a>) -> Cow<'a, str> {
-    tweet.first_text(&["note_tweet/text", "text"])
+    tweet.first_text(&["note_tweet/text", "note_post/text", "text"])
 }
