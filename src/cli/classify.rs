@@ -14,7 +14,7 @@ use crate::model::Classifier;
 
 #[derive(Args)]
 pub struct Classify {
-    /// The posts; one with no id gets its line number
+    /// The posts; every row gives one, in order, and one with no id gets its line number
     #[arg(default_value = "-")]
     file: PathBuf,
     /// Use a model from `train -o`, and no project

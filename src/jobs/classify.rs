@@ -10,6 +10,7 @@ use crate::formats::write::{Column, Format, Row, Sheet};
 use crate::formats::{Batch, Empty, Extra, HintColumn, Input, ReadOptions, Record, Ref, Sent, Skip};
 use crate::model::Classifier;
 use crate::parallel::{cores, map_in_order};
+use crate::post::{Post, Prediction};
 use crate::progress::Reporter;
 use crate::review::encode::{self, Vectors};
 use crate::review::train;
@@ -32,7 +33,8 @@ pub fn classifier_of(project: &mut Project, progress: &Reporter) -> Result<Class
 }
 
 impl Classify<'_> {
-    /// Reads `file`, or standard input for `-`. A post with no id gets its line number.
+    /// Reads `file`, or standard input for `-`. Each of its rows gives one, with no label if it has no post.
+    /// A row with no id gets its line number.
     pub fn run(&self, file: &Path, destination: &Destination, progress: &Reporter) -> Result<()> {
         let classifier = self.classifier;
         let vectors = classifier.encoder.as_deref().map(Vectors::new);
@@ -40,8 +42,13 @@ impl Classify<'_> {
             vectors.filter(|vectors| vectors.encoder().map_err(|error| encode::warn(progress, error)).is_ok());
         let known_hints =
             classifier.sources_of_hints().map(|source| HintColumn { label: source.into(), confidence: None });
-        let reading =
-            ReadOptions { ignore_labels: true, remembered_hints: known_hints.collect(), ..self.reading.clone() };
+        let reading = ReadOptions {
+            ignore_labels: true,
+            count_empty_rows: true,
+            labels: classifier.labels.clone(),
+            remembered_hints: known_hints.collect(),
+            ..self.reading.clone()
+        };
         let hints = HintReader::new(&classifier.labels, &reading.label_map)?;
         let input = match Input::open(file, &reading, progress) {
             // One of many parallel filters may be given nothing.
@@ -54,6 +61,8 @@ impl Classify<'_> {
                 "{name} has no column {source}, so its posts are judged without hints; --hint-column names another."
             ));
         }
+        let has_every_row = !destination.format()?.is_for_a_program();
+        let unused = &Prediction::new([0.0; 2].into_iter().collect());
         let protected = [&self.protected[..], &[file.into()]].concat();
         destination.write(self.sheet(destination.format()?), &protected, progress, |writer, put| {
             let worker = || {
@@ -61,7 +70,22 @@ impl Classify<'_> {
                 let mut hints = hints.clone();
                 move |batch| {
                     let (mut page, no_extra) = (Vec::with_capacity(1 << 19), Extra::default());
-                    let skips = each_record(batch, &mut hints, vectors, |Record { key, post, .. }| {
+                    let mut skips = Vec::new();
+                    each_row(batch, &mut hints, vectors, |line, row| {
+                        let Record { key, post, .. } = match row {
+                            Ok(record) => record,
+                            Err(why) => {
+                                let id = if why.id.is_empty() { line.to_string() } else { why.id.clone() };
+                                let post = Post { id: id.into(), ..Post::default() };
+                                if has_every_row {
+                                    writer.spell(
+                                        &Row { is_post: false, ..Row::predicted(&post, unused, false, &no_extra) },
+                                        &mut page,
+                                    );
+                                }
+                                return skips.push((line, why.clone()));
+                            }
+                        };
                         let prediction = predict(post);
                         let row = Row::predicted(post, &prediction, classifier.is_close(&prediction), &no_extra);
                         let reference = Ref::new(*key, Sent::Classified, classifier.labels.name(row.label), 0)
@@ -89,27 +113,27 @@ impl Classify<'_> {
     }
 }
 
-/// Gives `answer` a batch's records, with their vectors if there is an encoder, and returns its skipped rows.
-fn each_record(
+/// Gives `answer` a batch's rows in order, with their vectors if there is an encoder.
+fn each_row(
     batch: Batch,
     hints: &mut HintReader,
     vectors: Option<&Vectors>,
-    mut answer: impl FnMut(&Record),
-) -> Result<Vec<(usize, Skip)>> {
-    let (mut skips, mut waiting) = (Vec::new(), Vec::new());
-    batch.read(|line, row| match row {
-        Ok(mut record) => {
+    mut answer: impl FnMut(usize, &Result<Record, Skip>),
+) -> Result<()> {
+    let mut waiting = Vec::new();
+    batch.read(|line, mut row| {
+        if let Ok(record) = &mut row {
             if record.post.id.is_empty() {
                 record.post.id = line.to_string().into();
             }
             record.post.hints = hints.read(&record.hints);
-            if vectors.is_some() { waiting.push(record.into_owned()) } else { answer(&record) }
         }
-        Err(why) => skips.push((line, why)),
+        if vectors.is_some() { waiting.push((line, row.map(Record::into_owned))) } else { answer(line, &row) }
     });
     if let Some(vectors) = vectors {
-        vectors.compute(&mut Vec::from_iter(waiting.iter_mut().map(|record| &mut record.post)), cores())?;
-        waiting.iter().for_each(answer);
+        let posts = waiting.iter_mut().filter_map(|(_, row)| Some(&mut row.as_mut().ok()?.post));
+        vectors.compute(&mut Vec::from_iter(posts), cores())?;
+        waiting.iter().for_each(|(line, row)| answer(*line, row));
     }
-    Ok(skips)
+    Ok(())
 }

@@ -51,13 +51,17 @@ impl Destination {
     ) -> Result<()> {
         let (format, mut sheet) = (self.format()?, sheet);
         ensure!(!format.is_binary() || !self.is_terminal(), "this format is not for a terminal: name a file with -o");
-        let needs_labels =
-            !matches!(format, Format::Csv | Format::Tsv | Format::Jsonl | Format::Json | Format::Xlsx | Format::Text);
+        let needs_labels = format.is_for_a_program() || format == Format::Parquet;
         ensure!(
             !needs_labels || sheet.columns.contains(&Column::Label),
             "that format needs a merged label for each post, and this list has none: use csv, jsonl or xlsx"
         );
         sheet.verbatim = self.verbatim;
+        if let Some(label) = sheet.columns.iter().position(|&column| column == Column::Label)
+            && format == Format::Parquet
+        {
+            sheet.columns.insert(label + 1, Column::LabelName);
+        }
         let (writer, mut output) = (format.writer(&sheet), Output::open(self.file.as_deref(), protected)?);
         let (sender, pages) = std::sync::mpsc::sync_channel(2);
         std::thread::scope(|scope| {
@@ -68,13 +72,17 @@ impl Destination {
             writing
                 .join()
                 .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-                .context("cannot write the output")
+                .with_context(|| {
+                    format!("cannot write {}", self.file.as_deref().unwrap_or(Path::new("the output")).display())
+                })
                 .and(produced)
         })?;
         if format == Format::LabelStudio {
             self.write_config(&label_studio::config(&sheet.labels), protected, progress)?;
         }
-        output.finish()
+        output.finish()?;
+        writer.remark().into_iter().for_each(|remark| progress.note(format_args!("{remark}")));
+        Ok(())
     }
 
     fn write_config(&self, config: &str, protected: &[PathBuf], progress: &Reporter) -> Result<()> {

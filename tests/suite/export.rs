@@ -1,7 +1,8 @@
+use parquet::file::reader::SerializedFileReader;
 use proptest::prelude::*;
 use serde_json::json;
 
-use crate::common::{AWKWARD_TEXT, Folder, seeded};
+use crate::common::{AWKWARD_TEXT, Folder, pick, seeded};
 
 #[test]
 fn formulas_are_inert_unless_verbatim() {
@@ -70,7 +71,7 @@ fn filters_combine_and_fasttext_gets_one_line_a_post() {
     let exported = folder.ok("export --format fasttext --source imported,human --label positive --entity a").stdout;
     assert_eq!(exported, "__label__positive two lines _label_ x\n");
     folder.ok("train --margin 2");
-    assert_eq!(crate::common::pick(&folder.rows("export --close-calls"), "text"), ["I love it"]);
+    assert_eq!(pick(&folder.rows("export --close-calls"), "text"), ["I love it"]);
 }
 
 proptest! {
@@ -88,4 +89,35 @@ proptest! {
             prop_assert_eq!(again.exported(columns), folder.exported(columns), "{}", file);
         }
     }
+}
+
+#[test]
+fn classify_gives_a_row_for_each_row_and_its_blanks_are_no_answers() {
+    let folder = Folder::with("a.csv", "id,text\n1,I love it\n2,\n,\n3,I hate it\n");
+    let rows = folder.rows("classify a.csv");
+    assert_eq!(pick(&rows, "label"), ["positive", "null", "null", "negative"]);
+    folder.ok("classify a.csv -o guesses.csv");
+    folder.ok("label --from guesses.csv");
+    assert_eq!(folder.count("decisions"), 0);
+    folder.write("a.jsonl", "{\"text\":\"I love it\"}\n{\"text\":\n{\"text\":null}\n{\"text\":\"I hate it\"}\n");
+    assert_eq!(pick(&folder.rows("classify a.jsonl"), "label"), ["positive", "null", "null", "negative"]);
+}
+
+#[test]
+fn an_export_says_which_cells_it_had_to_change() {
+    let folder = Folder::with("a.csv", format!("text\n@ann hello\n=1+1 is two\n{}\n", "long ".repeat(8000)));
+    folder.ok("export -o a2.csv").says(&["2 cells", "apostrophe", "parquet"]);
+    folder.ok("export -o a.xlsx").says(&["1 cell had to be cut"]);
+    folder.ok("label --from a.xlsx");
+    folder.ok("import a.xlsx").says(&["0 added"]);
+}
+
+#[test]
+fn doccano_gets_no_null_and_parquet_has_the_labels_name() {
+    let folder = Folder::with("a.jsonl", "{\"text\":\"I love it\",\"likes\":3}\n{\"text\":\"I hate it\"}\n");
+    assert!(!folder.ok("export --format doccano").stdout.contains("null"));
+    folder.ok("export -o a.parquet");
+    let file = SerializedFileReader::new(std::fs::File::open(folder.path("a.parquet")).unwrap()).unwrap();
+    let first = file.into_iter().next().unwrap().unwrap().to_string();
+    assert!(first.contains("label: 2, label_name: \"positive\""), "{first}");
 }

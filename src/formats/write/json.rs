@@ -3,14 +3,16 @@
 use anyhow::Result;
 
 use super::{Cell, Column, Out, Pages, Row, Sheet, Writer};
-use crate::formats::json;
+use crate::formats::{Value, json};
+
+pub const NULL: &str = "null";
 
 pub struct JsonLines<'a>(pub &'a Sheet);
 
 impl Writer for JsonLines<'_> {
     fn spell(&self, row: &Row, page: &mut Vec<u8>) {
         page.push(b'{');
-        members(self.0, row, page, |column| Some(column.name()));
+        members(self.0, row, page, NULL, |column| Some(column.name()));
         close(page);
         page.push(b'\n');
     }
@@ -35,14 +37,21 @@ impl<Lines: Writer> Writer for Array<Lines> {
     }
 }
 
-/// Writes the columns that `name` names, and the extra ones, each with a comma after it.
+/// Writes the columns that `name` names, and the extra ones, each with a comma after it. `missing` is the JSON
+/// for a cell with no value.
 #[inline]
-pub fn members(sheet: &Sheet, row: &Row, out: &mut Vec<u8>, name: impl Fn(Column) -> Option<&'static str>) {
+pub fn members(
+    sheet: &Sheet,
+    row: &Row,
+    out: &mut Vec<u8>,
+    missing: &str,
+    name: impl Fn(Column) -> Option<&'static str>,
+) {
     for &column in &sheet.columns {
         let Some(name) = name(column) else { continue };
         key(name, out);
         match sheet.cell(row, column) {
-            Cell::Text("") => out.extend_from_slice(b"null"),
+            Cell::Text("") | Cell::Missing(_) => out.extend_from_slice(missing.as_bytes()),
             Cell::Text(text) => json::write(out, text),
             Cell::Flag(flag) => json::write(out, &flag),
             Cell::Number(number) => json::write(out, &number),
@@ -61,7 +70,7 @@ pub fn members(sheet: &Sheet, row: &Row, out: &mut Vec<u8>, name: impl Fn(Column
         out.push(b',');
     }
     for (name, value) in sheet.extra_values(row) {
-        json::write_member(out, name, &value);
+        json::write_member(out, name, &if value == Value::Json(NULL) { Value::Json(missing) } else { value });
         out.push(b',');
     }
 }
@@ -75,8 +84,8 @@ fn key(name: &str, out: &mut Vec<u8>) {
 
 /// Writes the members of a task for a labelling program. Such programs keep
 /// `id` and `label` for themselves.
-pub fn task(sheet: &Sheet, row: &Row, out: &mut Vec<u8>, with_text: bool) {
-    members(sheet, row, out, |column| match column {
+pub fn task(sheet: &Sheet, row: &Row, out: &mut Vec<u8>, missing: &str, with_text: bool) {
+    members(sheet, row, out, missing, |column| match column {
         Column::Id => Some("tweet_id"),
         Column::Label => None,
         Column::Text if !with_text => None,

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::json::{close, close_with, task};
+use super::json::{NULL, close, close_with, task};
 use super::{Row, Sheet, Writer};
 use crate::label::{Label, Labels};
 
@@ -27,7 +27,7 @@ pub fn config(labels: &Labels) -> String {
 impl Writer for LabelStudio<'_> {
     fn spell(&self, row: &Row, page: &mut Vec<u8>) {
         page.extend_from_slice(b"{\"data\":{");
-        task(self.0, row, page, true);
+        task(self.0, row, page, NULL, true);
         close(page);
         page.push(b',');
         let result = |label| json!([{"from_name": "sentiment", "to_name": "text", "type": "choices", "value": {"choices": [choice(&self.0.labels, label)]}}]);

@@ -64,17 +64,22 @@ impl Format {
         matches!(self, Format::Csv | Format::Tsv | Format::Xlsx | Format::Parquet)
     }
 
+    /// Whether it is made for one other program, which needs a text and a label in each row.
+    pub fn is_for_a_program(self) -> bool {
+        matches!(self, Format::LabelStudio | Format::Prodigy | Format::Doccano | Format::Fasttext | Format::Replab)
+    }
+
     pub fn is_binary(self) -> bool {
         matches!(self, Format::Xlsx | Format::Parquet)
     }
 
     pub fn writer<'a>(self, sheet: &'a Sheet) -> Box<dyn Writer + 'a> {
         match self {
-            Format::Csv => Box::new(delimited::Delimited { sheet, separator: b',' }),
-            Format::Tsv => Box::new(delimited::Delimited { sheet, separator: b'\t' }),
+            Format::Csv => Box::new(delimited::Delimited::new(sheet, b',')),
+            Format::Tsv => Box::new(delimited::Delimited::new(sheet, b'\t')),
             Format::Jsonl => Box::new(json::JsonLines(sheet)),
             Format::Json => Box::new(json::Array(json::JsonLines(sheet))),
-            Format::Xlsx => Box::new(xlsx::Xlsx(sheet)),
+            Format::Xlsx => Box::new(xlsx::Xlsx::new(sheet)),
             Format::Parquet => Box::new(parquet::Parquet(sheet)),
             Format::LabelStudio => Box::new(json::Array(label_studio::LabelStudio(sheet))),
             Format::Prodigy => Box::new(prodigy::Prodigy(sheet)),

@@ -13,6 +13,7 @@ use serde_json::json;
 
 use super::typed::{self, Typed};
 use super::{Column, Out, Pages, Row, Sheet, Writer};
+use crate::label::Label;
 
 const ROW_GROUP_BYTES: usize = 32 << 20;
 
@@ -24,7 +25,7 @@ impl Parquet<'_> {
         let types = self.0.columns.iter().flat_map(|column| match column {
             Column::Label => vec![Physical::INT64],
             Column::CloseCall => vec![Physical::BOOLEAN],
-            Column::Margin | Column::Relevance | Column::Covers => vec![Physical::DOUBLE],
+            Column::Margin | Column::Relevance | Column::Covers | Column::Weight => vec![Physical::DOUBLE],
             Column::Scores => vec![Physical::DOUBLE; self.0.labels.classes()],
             _ => vec![Physical::BYTE_ARRAY],
         });
@@ -55,6 +56,7 @@ impl Writer for Parquet<'_> {
 
         // `irrelevant` becomes a class only if some post has it.
         let mut classes = self.0.labels.names().to_vec();
+        classes.extend(self.0.lists_irrelevant.then(|| self.0.labels.name(Label::Irrelevant).into()));
         let (mut pages, mut bytes) = (pages.filter(|page| !page.is_empty()).peekable(), Vec::new());
         while let Some(page) = pages.next() {
             bytes.extend(page);
@@ -62,14 +64,16 @@ impl Writer for Parquet<'_> {
                 continue;
             }
             let (cells, mut group) = (Vec::from_iter(typed::cells(&bytes)), file.next_row_group()?);
-            let present = vec![1; cells.len() / columns.len()];
             for (at, (_, physical)) in columns.iter().enumerate() {
                 let Some(mut column) = group.next_column()? else { break };
                 let (mut texts, mut flags, mut numbers) = (Vec::new(), Vec::new(), Vec::new());
-                cells.iter().skip(at).step_by(columns.len()).for_each(|cell| match *cell {
+                let cells = cells.iter().skip(at).step_by(columns.len());
+                let present = Vec::from_iter(cells.clone().map(|cell| i16::from(!matches!(cell, Typed::Missing))));
+                cells.for_each(|cell| match *cell {
                     Typed::Text(text) => texts.push(text),
                     Typed::Flag(flag) => flags.push(flag),
                     Typed::Number(number) => numbers.push(number),
+                    Typed::Missing => {}
                 });
                 let class = |name: &str| {
                     classes.iter().position(|class| class == name).unwrap_or_else(|| {

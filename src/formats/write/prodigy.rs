@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::json::{close, close_with, task};
+use super::json::{NULL, close, close_with, task};
 use super::{Row, Sheet, Writer};
 
 pub struct Prodigy<'a>(pub &'a Sheet);
@@ -10,7 +10,7 @@ pub struct Prodigy<'a>(pub &'a Sheet);
 impl Writer for Prodigy<'_> {
     fn spell(&self, row: &Row, page: &mut Vec<u8>) {
         page.extend_from_slice(b"{\"meta\":{");
-        task(self.0, row, page, false);
+        task(self.0, row, page, NULL, false);
         close(page);
         page.push(b',');
         let labels = &self.0.labels;

@@ -23,6 +23,9 @@ impl Writer for Readable<'_> {
 
     fn spell(&self, row: &Row, out: &mut Vec<u8>) {
         let [id, text] = [&row.post.id, &row.post.text].map(|text| one_line(text, usize::MAX));
+        if !row.is_post {
+            return self.line([&id, "", "", ""], out);
+        }
         let more = self
             .0
             .extra_values(row)

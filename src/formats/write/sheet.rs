@@ -15,6 +15,10 @@ pub struct Row<'a> {
     pub close_call: bool,
     /// How many posts a decision on this one would label.
     pub covers: usize,
+    /// How many posts it stands for in a sample.
+    pub weight: f32,
+    /// False for a row of the input that gave no post. Only its id is written.
+    pub is_post: bool,
     pub note: &'a str,
     pub extra: &'a Extra,
     /// A [`Ref`](crate::formats::Ref), spelled out.
@@ -30,6 +34,8 @@ impl<'a> Row<'a> {
             prediction,
             close_call,
             covers: 1,
+            weight: 1.0,
+            is_post: true,
             note: "",
             extra,
             reference: "",
@@ -44,12 +50,14 @@ pub enum Column {
     Entity,
     Text,
     Label,
+    LabelName,
     Source,
     CloseCall,
     Margin,
     Scores,
     Relevance,
     Covers,
+    Weight,
     Note,
     Author,
     Time,
@@ -63,6 +71,8 @@ pub enum Cell<'a> {
     Count(usize),
     Number(f32),
     Scores(&'a [f32]),
+    /// In a table, this many empty cells.
+    Missing(usize),
 }
 
 impl Column {
@@ -89,6 +99,8 @@ pub struct Sheet {
     has_ref: bool,
     /// Leave cells that look like formulas as they are.
     pub verbatim: bool,
+    /// Whether `irrelevant` is a class even if no row has it, as it must be for files that are loaded together.
+    pub lists_irrelevant: bool,
 }
 
 impl Sheet {
@@ -133,9 +145,12 @@ impl Sheet {
     pub(super) fn cell<'a>(&'a self, row: &'a Row, column: Column) -> Cell<'a> {
         match column {
             Column::Id => Cell::Text(&row.post.id),
+            Column::Scores if !row.is_post => Cell::Missing(self.labels.classes()),
+            _ if !row.is_post => Cell::Missing(1),
+            Column::Weight => Cell::Number(row.weight),
             Column::Entity => Cell::Text(&row.post.entity),
             Column::Text => Cell::Text(&row.post.text),
-            Column::Label => Cell::Text(self.labels.name(row.label)),
+            Column::Label | Column::LabelName => Cell::Text(self.labels.name(row.label)),
             Column::Source => Cell::Text(row.source.name()),
             Column::CloseCall => Cell::Flag(row.close_call),
             Column::Margin => Cell::Number(row.prediction.margin),
@@ -172,7 +187,8 @@ impl Sheet {
             let found = members.iter().position(|(name, _)| name == there);
             (here.as_str(), found.map_or(Value::Json("null"), |at| members.remove(at).1))
         });
-        extras.chain(self.has_ref.then(|| (reference::COLUMN, Value::Text(row.reference.into()))))
+        let reference = if row.is_post { Value::Text(row.reference.into()) } else { Value::Json("null") };
+        extras.chain(self.has_ref.then_some((reference::COLUMN, reference)))
     }
 }
 

@@ -9,6 +9,7 @@ pub enum Typed<'a> {
     Text(&'a str),
     Flag(bool),
     Number(f64),
+    Missing,
 }
 
 /// The cells of a row, in the order of [`Sheet::flat_names`].
@@ -22,6 +23,7 @@ pub fn spell(sheet: &Sheet, row: &Row, page: &mut Vec<u8>) {
             Cell::Count(count) => put(Typed::Number(count as f64)),
             Cell::Number(value) => put(number(value)),
             Cell::Scores(scores) => scores.iter().for_each(|&score| put(number(score))),
+            Cell::Missing(cells) => (0..cells).for_each(|_| put(Typed::Missing)),
         }
     }
     sheet.extra_values(row).for_each(|(_, value)| put(Typed::Text(value.as_str())));

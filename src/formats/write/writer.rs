@@ -16,6 +16,11 @@ pub trait Writer: Sync {
         Vec::new()
     }
 
+    /// What the user should know of the rows that have been written.
+    fn remark(&self) -> Option<String> {
+        None
+    }
+
     fn write(&self, pages: Pages, out: Out) -> Result<()> {
         Ok(std::iter::once(self.header()).chain(pages).try_for_each(|page| out.write_all(&page))?)
     }
