@@ -1,3 +1,5 @@
+use std::path::{Path, PathBuf};
+
 use anyhow::Result;
 use clap::Args;
 use strum::VariantArray;
@@ -6,6 +8,7 @@ use super::choice::choice;
 use super::global::Global;
 use super::terminal::{self, note};
 use super::writing::Writing;
+use crate::formats::write::Format;
 use crate::jobs;
 use crate::label::Source;
 use crate::review::filter::Filter;
@@ -28,6 +31,12 @@ pub struct Export {
     /// Instead, write the decision log, for `label --from` in a colleague's copy of the project
     #[arg(long, conflicts_with_all = ["source", "label", "entity", "close_calls"])]
     decisions: bool,
+    /// Instead, write a training file, a test file and a data card to this folder, as Parquet unless --format is given
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["decisions", "close_calls", "output"])]
+    split: Option<PathBuf>,
+    /// The same seed gives the same split
+    #[arg(long, default_value_t = 0, requires = "split")]
+    seed: u64,
     #[command(flatten)]
     writing: Writing,
 }
@@ -48,15 +57,33 @@ impl Export {
             close_calls: self.close_calls,
             margins: None,
         };
+        if let Some(folder) = &self.split {
+            let (format, verbatim) = (destination.format.unwrap_or(Format::Parquet), destination.verbatim);
+            let written = jobs::Split { filter, format, verbatim, seed: self.seed }.run(
+                &mut project,
+                folder,
+                &terminal::progress(),
+            )?;
+            for part in [&written.train, &written.test] {
+                let by_source = part.by_source.iter().map(|(&source, &posts)| (source, posts));
+                note(wrote(&folder.join(&part.name), by_source));
+            }
+            note(written.sampling.in_words());
+            return Ok(());
+        }
         let by_source = jobs::Export { filter }.run(&mut project, &destination, &progress)?;
         if by_source == [0; 4] {
             note("No post passes these filters.");
         } else if let Some(file) = &destination.file {
-            let parts = Source::VARIANTS.iter().zip(by_source).filter(|&(_, posts)| posts > 0);
-            let parts = Vec::from_iter(parts.map(|(source, posts)| format!("{} {}", thousands(posts), source.name())));
-            let posts = count(by_source.iter().sum(), "post");
-            note(format_args!("Wrote {posts} to {}. Labels by source: {}.", file.display(), parts.join(", ")));
+            note(wrote(file, Source::VARIANTS.iter().copied().zip(by_source)));
         }
         Ok(())
     }
+}
+
+fn wrote(file: &Path, by_source: impl Iterator<Item = (Source, usize)> + Clone) -> String {
+    let posts = count(by_source.clone().map(|(_, posts)| posts).sum(), "post");
+    let parts = by_source.filter(|&(_, posts)| posts > 0);
+    let parts = Vec::from_iter(parts.map(|(source, posts)| format!("{} {}", thousands(posts), source.name())));
+    format!("Wrote {posts} to {}. Labels by source: {}.", file.display(), parts.join(", "))
 }

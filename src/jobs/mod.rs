@@ -18,11 +18,13 @@ mod classify;
 mod export;
 mod import;
 mod output;
+mod split;
 
 pub use classify::{Classify, classifier_of};
 pub use export::{Export, export_log};
 pub use import::{Import, Imported, take_back};
 pub use output::Destination;
 pub(crate) use output::{Output, protected};
+pub use split::{Part, Sampling, Split, Written};
 
 pub use crate::progress::{Progress, Reporter};

@@ -57,6 +57,24 @@ impl Audits {
         self.samples.iter().map(|sample| sample.rate(post)).sum()
     }
 
+    pub fn answers(&self) -> usize {
+        self.samples.iter().flat_map(|sample| sample.answers.values()).filter(|(_, truth)| truth.is_some()).count()
+    }
+
+    /// How many posts this one stands for in a random sample of all, or 0 if it is not in it. An audit draws no post that
+    /// has been read, so those are drawn here at its rate: each by its `lot`, a random number from 0 to 1.
+    pub fn weight(&self, post: Seq, lot: f64) -> f64 {
+        let all_rates = self.rate(post);
+        let in_sample = |sample: &Sample| match sample.answers.get(&post) {
+            Some(&(chance, Some(_))) => sample.rate(post) / all_rates / chance,
+            None if lot < all_rates && sample.frame.was_read(post) => {
+                sample.rate(post) / all_rates / all_rates.min(1.0)
+            }
+            _ => 0.0,
+        };
+        self.samples.iter().map(in_sample).sum()
+    }
+
     /// A group of one post. `chances` are today's, and are certain if it `is_read`.
     pub fn observe(&self, post: Seq, chances: Vec<f64>, is_read: bool) -> Group {
         let mut group = Group { posts: 1, ..Group::default() };
