@@ -141,6 +141,10 @@ fn summary(Imported { name, tally }: &Imported) -> String {
     for (posts, remark) in remarks.into_iter().filter(|&(posts, _)| posts > 0) {
         let _ = write!(text, "\n  {} {remark}", count(posts, "post"));
     }
+    for column in tally.other_columns_of_labels.iter().map(|name| crate::text::display::one_line(name, 100)) {
+        let flag = shlex::try_quote(&column).unwrap_or_default();
+        let _ = write!(text, "\n  If {column} has people's labels, import again with --label-column {flag}");
+    }
     for (source, hints) in &tally.hints {
         let way_out = if hints.unknown > hints.understood { "; --label-map says what values mean" } else { "" };
         let _ = write!(text, "\n  {}{way_out}", hints.in_words(source));

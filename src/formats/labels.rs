@@ -139,7 +139,9 @@ impl LabelReader {
         let doubtful = Vec::from_iter(self.met.iter().filter(|(_, met)| !matches!(met.1, Meaning::Sure(_))));
         let has_minus_one =
             self.labels.polarity().is_some_and(|[negative, ..]| has(Meaning::Signed(Label::of_class(negative))));
-        if doubtful.is_empty() || has_minus_one && !has(Meaning::Unknown) {
+        // In a Hugging Face data set, -1 throughout means that nothing is labelled.
+        let are_signed = has_minus_one && (doubtful.len() > 1 || matches!(purpose, Purpose::Decisions));
+        if doubtful.is_empty() || are_signed && !has(Meaning::Unknown) {
             return Ok(());
         }
         let is_number = |value: &str| value.trim().parse::<f32>().is_ok();

@@ -21,6 +21,7 @@ mod time;
 mod value;
 pub mod write;
 
+pub use columns::content::is_label;
 pub use columns::hints::{CONFIDENCE_SUFFIX, HintColumn, PREFIX as HINT_PREFIX, is_of_a_model};
 pub use columns::{DECIDED, LikelyLabels, Role, is_decision_log};
 pub use extra::Extra;

@@ -110,7 +110,10 @@ pub fn joined<'a>(date: Cow<'a, str>, time_of_day: &str) -> Cow<'a, str> {
     if time_of_day.is_empty() {
         return date;
     }
-    let day = date.trim().trim_end_matches(MIDNIGHT).trim_end_matches(" 00:00:00");
+    // pandas writes a date as a moment at midnight.
+    let of_moment = moment(date.trim()).map(|moment| moment.to_string());
+    let day = of_moment.as_deref().map_or(date.trim(), |moment| moment.trim_end_matches('Z'));
+    let day = day.trim_end_matches(MIDNIGHT).trim_end_matches(" 00:00:00");
     match clock(time_of_day) {
         Some(clock) if !day.contains(':') && is_date(day) && day.parse::<f64>().is_err() => {
             format!("{day} {clock}").into()
@@ -120,6 +123,8 @@ pub fn joined<'a>(date: Cow<'a, str>, time_of_day: &str) -> Cow<'a, str> {
 }
 
 pub fn moment(text: &str) -> Option<Timestamp> {
+    // A column of numbers with a gap comes out of pandas as floats.
+    let text = text.strip_suffix(".0").unwrap_or(text);
     match (text.len(), text.parse::<i64>()) {
         (9 | 10, Ok(seconds)) => Timestamp::from_second(seconds).ok(),
         (12 | 13, Ok(milliseconds)) => Timestamp::from_millisecond(milliseconds).ok(),
@@ -190,6 +195,7 @@ mod tests {
             "Mon Mar 04 17:08:00 +0000 2024",
             "2024-03-04T17:08:00.000Z",
             "1709572080",
+            "1709572080.0",
         ];
         for written in zoned {
             assert_eq!(standard(written.into(), None), "2024-03-04T17:08:00Z", "{written}");

@@ -2,18 +2,20 @@
 
 use std::collections::BTreeSet;
 
-use foldhash::HashSet;
+use foldhash::HashMap;
 
-use crate::formats::{Record, Role};
+use crate::formats::labels::LabelReader;
+use crate::formats::{Record, Role, is_label};
 
 #[derive(Default)]
 pub struct ColumnsMet {
     pub fields: BTreeSet<&'static str>,
-    pub extras: HashSet<String>,
+    /// With whether each has held nothing but labels.
+    pub extras: HashMap<String, bool>,
 }
 
 impl ColumnsMet {
-    pub fn add(&mut self, Record { post, extra, .. }: &Record) {
+    pub fn add(&mut self, Record { post, extra, .. }: &Record, labels: &LabelReader) {
         let fields = [
             (Role::Author, &post.author),
             (Role::Time, &post.time),
@@ -21,15 +23,17 @@ impl ColumnsMet {
             (Role::Title, &post.title),
         ];
         self.fields.extend(fields.iter().filter(|field| !field.1.is_empty()).map(|field| field.0.name()));
-        for (name, _) in extra.members() {
-            if !self.extras.contains(&*name) {
-                self.extras.insert(name.into());
+        for (name, value) in extra.members() {
+            if self.extras.get(&*name) != Some(&false) {
+                self.extras.insert(name.into(), is_label(value.as_str(), labels));
             }
         }
     }
 
     pub fn join(&mut self, other: ColumnsMet) {
         self.fields.extend(other.fields);
-        self.extras.extend(other.extras);
+        for (name, has_only_labels) in other.extras {
+            *self.extras.entry(name).or_insert(true) &= has_only_labels;
+        }
     }
 }

@@ -34,7 +34,7 @@ pub fn import(
         let has_new_flags = project.last_import(&path, background)?.unwrap_or_default().flags != flags;
         let import = project.begin_import(&path, &flags, &layout, background)?;
         let mut sink = Sink::new(project, import, &path, background, has_new_flags.then(|| named_roles(&flags)))?;
-        let mut columns = ColumnsMet::default();
+        let (mut columns, recogniser) = (ColumnsMet::default(), labels.clone());
         let borrowed = &mut *project;
         let store = |(rows, met): (Parsed, ColumnsMet)| {
             let project = &mut *borrowed;
@@ -53,7 +53,7 @@ pub fn import(
                 }
             })
         };
-        map_in_order(cores(), input, || |batch| Ok(parse(batch)), store)?;
+        map_in_order(cores(), input, || |batch| Ok(parse(batch, &recogniser)), store)?;
         labels.finish(&name, Purpose::Import)?;
         for (source, read) in hints.tally.iter().filter(|(source, _)| flags.hints.iter().any(|hint| *hint.label == ***source)) {
             ensure!(
@@ -66,14 +66,18 @@ pub fn import(
         let has_posts = sink.tally.read > sink.tally.skipped;
         ensure!(has_posts, "{name}: no posts in it, read as {}{}", layout.format, sink.tally.why_skipped());
 
-        columns.extras.extend(sink.kept_given_ids.then(|| "id".into()));
+        columns.extras.extend(sink.kept_given_ids.then(|| ("id".into(), false)));
+        if !flags.ignore_labels {
+            let with_labels = columns.extras.iter().filter(|&(name, &has_only_labels)| has_only_labels && layout.passes_over(name));
+            sink.tally.other_columns_of_labels = with_labels.map(|(name, _)| name.clone()).collect();
+        }
         let has_new_hints = sink.has_new_hints;
         let tally = Tally { hints: hints.tally, ..sink.finish(project)? };
         if has_new_hints {
             project.note_change()?;
         }
         if tally.added + tally.mended + tally.labelled > 0 {
-            let mut extras = Vec::from_iter(columns.extras);
+            let mut extras = Vec::from_iter(columns.extras.into_keys());
             let place = |name: &String| layout.names.iter().position(|known| known == name).unwrap_or(usize::MAX);
             extras.sort_by_cached_key(|name| (place(name), name.clone()));
             project.set_columns_of_import(import, &Vec::from_iter(columns.fields), &extras)?;
@@ -90,10 +94,10 @@ fn named_roles(flags: &Flags) -> Vec<Role> {
 
 type Parsed = Vec<(usize, Result<Record<'static>, Skip>)>;
 
-fn parse(batch: Batch) -> (Parsed, ColumnsMet) {
+fn parse(batch: Batch, labels: &LabelReader) -> (Parsed, ColumnsMet) {
     let (mut rows, mut met) = (Vec::new(), ColumnsMet::default());
     batch.read(|line, row| {
-        row.iter().for_each(|record| met.add(record));
+        row.iter().for_each(|record| met.add(record, labels));
         rows.push((line, row.map(Record::into_owned)));
     });
     (rows, met)

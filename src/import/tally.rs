@@ -1,6 +1,6 @@
 //! What became of a file's rows.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use crate::formats::Skip;
@@ -35,6 +35,8 @@ pub struct Tally {
     pub with_several_labels: usize,
     /// Rows whose entity was given the spelling that it first had.
     pub respelled_entities: usize,
+    /// Columns that turned out to hold labels, though the first rows did not show it.
+    pub other_columns_of_labels: BTreeSet<String>,
     /// By their source.
     pub hints: BTreeMap<Arc<str>, HintsRead>,
 }

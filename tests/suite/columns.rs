@@ -63,6 +63,13 @@ fn tables_as_other_programs_write_them_give_the_same_posts() {
         file("id,label,text\n", |_, [id, label, text]| format!("{id},['{label}'],\"{text}\"")),
         file("", |_, [id, label, text]| json!({"id": id, "body": {"said": text}, "tags": [label]}).to_string()),
         file("", |_, [id, label, text]| json!({"id": id, "text": text, "notes": [{"mood": label}]}).to_string()),
+        file("", |_, [id, label, text]| json!({"tweet": {"id": id, "text": text}, "label": label}).to_string()),
+        json!(serde_json::Map::from_iter(
+            (0..)
+                .zip(ROWS)
+                .map(|(row, [id, label, text])| (format!("{row}"), json!({"id": id, "text": text, "label": label})))
+        ))
+        .to_string(),
     ];
     for file in files {
         assert_eq!(posts(&Folder::with("a.txt", &file)), expected(), "{file}");
@@ -136,4 +143,52 @@ fn files_that_hold_no_posts_are_refused_with_the_cause() {
         folder.fails("import a.txt", &["a.txt", cause]);
     }
     assert_eq!(posts(&Folder::with("a.txt", "<3 this train\n<b>so</b> late\n")).len(), 2);
+}
+
+#[test]
+fn labels_that_are_not_taken_are_pointed_out() {
+    let late =
+        String::from_iter((0..300).map(|row| format!("post {row},{}\n", if row > 280 { "neutral" } else { "" })));
+    let feelings =
+        String::from_iter((0..12).map(|row| format!("i feel it {row} times;{}\n", ["joy", "fear"][row % 2])));
+    let stars =
+        json!([{"data": {"text": "a b"}, "annotations": [{"result": [{"from_name": "r", "value": {"rating": 4}}]}]}]);
+    for (file, flag) in [(format!("text,coder\n{late}"), "coder"), (feelings, "2"), (stars.to_string(), "r")] {
+        let folder = Folder::new();
+        folder.write("a.txt", file);
+        folder.ok("import a.txt").says(&[&format!("import again with --label-column {flag}")]);
+    }
+}
+
+#[test]
+fn no_label_or_post_is_made_of_something_else() {
+    let folder = Folder::new();
+    folder.write("a.csv", "text,label\nI love it,-1\nso do I,-1\n");
+    folder.fails("import a.csv", &["--label-map"]);
+    folder.write("a.csv", "tweet_id,label,user_timezone\n1,neutral,Eastern Time (US)\n2,neutral,Pacific Time (US)\n");
+    folder.fails("import a.csv", &["no column has prose"]);
+    folder.write("a.csv", "id,text,y_hat,author.protected\n1,in the open,neutral,False\n2,for friends,neutral,True\n");
+    folder.ok("import a.csv").says(&["1 private"]);
+    assert_eq!(posts(&folder), ["1|in the open|-"]);
+}
+
+#[test]
+fn every_sheet_is_read_or_named() {
+    let mut workbook = rust_xlsxwriter::Workbook::new();
+    workbook.add_worksheet().set_name("About").unwrap().write(0, 0, "Collected by the press office").unwrap();
+    workbook.add_worksheet().write_row_matrix(0, 0, [["id", "label", "text"], ROWS[0]]).unwrap();
+    workbook.add_worksheet().write_row_matrix(0, 0, [ROWS[1], ROWS[2]]).unwrap();
+    let folder = Folder::new();
+    workbook.save(folder.path("a.xlsx")).unwrap();
+    folder.ok("import a.xlsx").says(&["The sheet \"About\" is left out"]);
+    assert_eq!(posts(&folder), expected());
+}
+
+#[test]
+fn a_date_as_pandas_writes_it_gets_its_clock() {
+    let rows = [json!(1705104000000_i64), json!("2024-01-13T00:00:00Z")]
+        .map(|date| json!({"text": "a b", "date": date, "time": "10:15:00"}));
+    for file in [rows[0].to_string(), rows[1].to_string(), "text,date,timestamp\na b,2024-01-13,10:15:00\n".into()] {
+        assert_eq!(Folder::with("a.txt", &file).exported("time"), ["2024-01-13T10:15:00"], "{file}");
+    }
 }

@@ -9,7 +9,7 @@ use crate::common::{Folder, json_lines, made_up_posts, number, pick};
 /// 400 posts with no labels, and a retweet of each of the first 100.
 fn project() -> Folder {
     let posts = made_up_posts(400, 1);
-    let retweet = |row: &str| format!("9000{}\n", row.replacen(",the ", ",RT @ann: the ", 1));
+    let retweet = |row: &str| format!("9000{}\n", row.replacen(",the ", ",RT @ann: http://t.example/1 the ", 1));
     let folder = Folder::new();
     folder.write("a.csv", posts.clone() + &String::from_iter(posts.lines().skip(1).take(100).map(retweet)));
     folder.ok("import a.csv --ignore-labels");
@@ -29,9 +29,11 @@ fn split(folder: &Folder, flags: &str, says: &str) -> [Vec<Value>; 2] {
     folder.ok(&format!("export --split out --format jsonl {flags}")).says(&[says]);
     assert!(folder.read("out/README.md").contains(says));
     let parts = ["train", "test"].map(|part| json_lines(&folder.read(&format!("out/{part}.jsonl"))));
-    let [train, test] = parts
-        .each_ref()
-        .map(|rows| HashSet::<String>::from_iter(pick(rows, "text").iter().map(|text| text.replace("RT @ann: ", ""))));
+    let [train, test] = parts.each_ref().map(|rows| {
+        HashSet::<String>::from_iter(
+            pick(rows, "text").iter().map(|text| text.replace("RT @ann: http://t.example/1 ", "")),
+        )
+    });
     assert!(!train.is_empty() && !test.is_empty() && train.is_disjoint(&test));
     parts
 }
@@ -57,6 +59,15 @@ fn an_audit_becomes_the_test_file_with_its_weights() {
     assert_eq!(HashSet::from_iter(pick(&test, "id")), audited);
     let mean_weight = test.iter().map(|row| number(&row["weight"])).sum::<f64>() / test.len() as f64;
     assert!((mean_weight - 1.0).abs() < 0.01);
+}
+
+#[test]
+fn an_audit_with_gaps_is_not_called_random() {
+    let folder = project();
+    let drawn = pick(&folder.rows("queue --audit 80"), "id");
+    let rows = drawn.chunks(8).flat_map(|ids| &ids[1..]).map(|id| format!("{id},neutral\n"));
+    folder.pipe("label --from -", &format!("id,label\n{}", String::from_iter(rows))).ok();
+    split(&folder, "", "lacks 10 posts");
 }
 
 #[test]

@@ -48,6 +48,10 @@ impl Kind {
     }
 }
 
+pub fn is_label(cell: &str, labels: &LabelReader) -> bool {
+    Kind::of(cell, labels) == Kind::Label
+}
+
 pub fn is_flag(cell: &str) -> bool {
     ["true", "false", "yes", "no", "y", "n"].iter().any(|flag| cell.eq_ignore_ascii_case(flag))
 }
@@ -100,6 +104,14 @@ impl Content {
     pub fn is_coded(&self) -> bool {
         let is_code = |cell: &str| cell.parse::<f32>().is_ok_and(|code| code.fract() == 0.0 && code.abs() < 10.0);
         !self.cells.is_empty() && self.cells.iter().all(|(cell, _)| is_code(cell)) && !self.counts_rows()
+    }
+
+    /// Whether a few single words repeat, as labels do that the project does not have.
+    pub fn has_few_words(&self) -> bool {
+        let is_word = |cell: &(String, Kind)| cell.0.chars().all(char::is_alphabetic) && cell.1 == Kind::Other;
+        self.cells.len() >= 10
+            && self.cells.iter().all(is_word)
+            && (2..=self.cells.len() / 3).contains(&self.values().len())
     }
 
     fn counts_rows(&self) -> bool {

@@ -48,6 +48,8 @@ pub struct Columns {
     /// Label Studio's `id` column, which numbers its rows.
     pub(super) row_number: Option<usize>,
     pub(super) visibility: Option<usize>,
+    /// Whether the author's account is protected.
+    pub(super) protected: Option<usize>,
     pub(super) is_decoded: bool,
     /// Whether, in a row that closecall wrote, cells that look like formulas have an apostrophe in front.
     pub(super) guarded: bool,
@@ -130,6 +132,10 @@ impl Columns {
             marks: Marks::find(&names, roles[Role::Label as usize], is_label_named, options),
             row_number,
             visibility: named("visibility"),
+            protected: ["author.protected", "user.protected", "protected"]
+                .into_iter()
+                .find_map(named)
+                .filter(|_| !is_export),
             is_decoded: is_export,
             // By its exact name: `named` would take `scores.😀` for it too.
             guarded: names.iter().all(|name| name != "scores") && named("verbatim").is_none(),

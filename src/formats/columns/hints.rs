@@ -12,8 +12,7 @@ const ARGILLA_SUFFIX: &str = ".suggestion";
 /// What follows a hint column's name in that of its confidence, without punctuation.
 const CONFIDENCE_WORDS: [&str; 5] = ["confidence", "conf", "probability", "prob", "score"];
 /// Words that start so, in a column's name, say that no person filled it.
-const MODEL_WORDS: &str =
-    "llm gpt chatgpt openai claude gemini llama mistral qwen roberta bert vader textblob predict suggest zeroshot";
+const MODEL_WORDS: &str = "llm gpt chatgpt openai claude gemini llama mistral qwen roberta bert vader textblob predict suggest zeroshot guess flair svm xgb yhat";
 
 /// A column of hints and the column of its confidences, as the user named them.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -100,7 +99,7 @@ pub fn is_of_a_model(name: &str) -> bool {
     let words = Vec::from_iter(name.split(|sign: char| !sign.is_alphanumeric()));
     let names_a_model = |word: &&str| {
         MODEL_WORDS.split(' ').any(|start| word.starts_with(start))
-            || ["pred", "hint"].contains(word)
+            || ["pred", "hint", "hat"].contains(word)
             || ["model", "auto", "ai", "machine"].contains(word)
                 && ["label", "sentiment"].iter().any(|end| name.ends_with(end))
     };

@@ -17,11 +17,8 @@ impl Columns {
         } else if self.has_header && self.is_header(row) {
             return Err(Skip::left_out("repeating the header"));
         }
-        if self
-            .visibility
-            .and_then(|at| row.get(at))
-            .is_some_and(|value| ["private", "direct"].contains(&value.as_str()))
-        {
+        let cell = |at: Option<usize>| at.and_then(|at| row.get(at)).map_or("", Value::as_str);
+        if ["private", "direct"].contains(&cell(self.visibility)) || cell(self.protected).eq_ignore_ascii_case("true") {
             return Err(Skip::left_out("private"));
         }
         let mark = self.marks.of_row(row);

@@ -20,13 +20,15 @@ const MOST_NESTED_FIELDS: usize = 300;
 const LEAD_OF_POSTS: usize = 2;
 /// A column with more distinct values is not pointed out as labels, unless its name suggests them.
 const FEW_VALUES: usize = 12;
+/// Columns with these in their names have prose, and are about a post or its author.
+const WORDS_FOR_OTHER_PROSE: [&str; 6] = ["location", "timezone", "place", "description", "bio", "name"];
 const MOST_POINTED_OUT: usize = 3;
 const WORDS_FOR_LABELS: &str = "label class categor target annot gold stance topic rating code sentiment polar emotion";
 
 /// A column that may have people's labels, and was not taken for them.
 #[derive(Clone, Debug)]
 pub struct LikelyLabels {
-    column: String,
+    pub column: String,
     values: Vec<String>,
     flags: String,
 }
@@ -65,11 +67,10 @@ impl Columns {
         let remembered = [&options.remembered[..], &found].concat();
         let mut columns = Columns::find(&names, &ReadOptions { remembered, ..options.clone() });
         columns.has_header = header.is_some();
-        columns.clock = columns.clock.or(study
-            .free(&columns)
-            .find(|other| other.content.is(Kind::Clock))
-            .filter(|_| header.is_none())
-            .and_then(|clock| clock.place));
+        let is_clock = |other: &&Candidate| {
+            other.content.is(Kind::Clock) && (header.is_none() || Role::Time.find_in(&[&plain(&other.name)]).is_some())
+        };
+        columns.clock = columns.clock.or(study.free(&columns).find(is_clock).and_then(|clock| clock.place));
         columns.likely_labels = study.likely_labels(&columns);
         columns.found_by_content = found;
         let times = columns.of(Role::Time).into_iter().flat_map(|at| columns.cells(at, rows));
@@ -158,7 +159,9 @@ impl<'a> Study<'a> {
 
     /// The columns with prose, the wordiest first.
     fn with_prose(&self) -> Vec<(usize, &Candidate)> {
-        let measured = self.free(self.by_name).map(|candidate| (candidate.content.prose(), candidate));
+        let is_about_posts = |name: &str| WORDS_FOR_OTHER_PROSE.iter().any(|word| plain(name).ends_with(word));
+        let candidates = self.free(self.by_name).filter(|candidate| !is_about_posts(&candidate.name));
+        let measured = candidates.map(|candidate| (candidate.content.prose(), candidate));
         let mut with_prose = Vec::from_iter(measured.filter(|&(prose, _)| prose > 0));
         let sounds_like_it = |candidate: &Candidate| {
             let own_name = plain(candidate.name.rsplit('.').next().unwrap_or_default());
@@ -205,7 +208,8 @@ impl<'a> Study<'a> {
         if has_dates(&by_name) || by_name.content.is(Kind::Number) {
             return None;
         }
-        let others = Vec::from_iter(self.free(self.by_name).filter(has_dates));
+        let has_epoch_dates = |other: &&Candidate| plain(&other.name) == "date" && other.content.is(Kind::Number);
+        let others = Vec::from_iter(self.free(self.by_name).filter(|other| has_dates(other) || has_epoch_dates(other)));
         let names = Vec::from_iter(others.iter().map(|candidate| plain(&candidate.name)));
         let named_like_it = Role::Time.find_in(&Vec::from_iter(names.iter().map(String::as_str)));
         others
@@ -219,16 +223,20 @@ impl<'a> Study<'a> {
             return Vec::new();
         }
         let free = Vec::from_iter(self.free(columns));
+        let taken = columns
+            .of(Role::Label)
+            .filter(|&at| self.candidates.get(at).is_none_or(|taken| !taken.content.cells.is_empty()));
         let likelihood = |Candidate { name, content, place }: &Candidate| {
             let (name, values) = (name.to_lowercase(), content.values());
             let are_short = values.iter().all(|value| value.chars().count() <= 50);
             let is_named_so =
                 WORDS_FOR_LABELS.split(' ').any(|word| name.contains(word)) && !name.contains("confidence");
-            let is_count = ["count", "like", "retweet", "repl", "favo"].iter().any(|word| name.contains(word));
+            let is_count =
+                ["count", "like", "retweet", "repl", "favo", "_id", "version"].iter().any(|word| name.contains(word));
             let are_words = content.share(Kind::Other) + content.share(Kind::Prose) > 0.5;
             let repeats = values.len() > 1 && (2 * values.len() <= content.cells.len() || free.len() == 1);
             let has_few = values.len() <= FEW_VALUES && place.is_some() && !values.iter().all(|value| is_flag(value));
-            match columns.of(Role::Label) {
+            match taken {
                 _ if content.share(Kind::Label) >= 0.5 => Some(0),
                 None if is_named_so && are_short => Some(1),
                 None if has_few && !is_count && (content.is_coded() || are_short && are_words && repeats) => Some(2),

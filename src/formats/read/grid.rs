@@ -1,7 +1,7 @@
 //! Tables whose library hands out rows one by one, from a thread of its own.
 
 use std::sync::Arc;
-use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
+use std::sync::mpsc::{self, Receiver, SyncSender, sync_channel};
 use std::thread;
 
 use anyhow::{Context, Result, anyhow, bail};
@@ -19,9 +19,17 @@ pub type Row = (usize, Vec<Value<'static>>);
 
 type Message = Result<(Arc<Columns>, Vec<Row>)>;
 
-pub struct Sender(SyncSender<Message>);
+pub struct Sender {
+    messages: SyncSender<Message>,
+    sheets_left_out: mpsc::Sender<String>,
+}
 
 impl Sender {
+    /// To be called before the first table.
+    pub fn leave_out_sheet(&self, name: String) {
+        let _ = self.sheets_left_out.send(name);
+    }
+
     /// `header` is None for a table that has none.
     pub fn table(
         &self,
@@ -34,7 +42,7 @@ impl Sender {
         let first_rows = Vec::from_iter(batch.iter().take(STUDIED_ROWS).map(|row| row.1.clone()));
         let columns = Arc::new(Columns::study(header, &first_rows, options)?.typed(false));
         while !batch.is_empty() {
-            self.0.send(Ok((columns.clone(), batch))).map_err(|_| anyhow!("nobody is reading"))?;
+            self.messages.send(Ok((columns.clone(), batch))).map_err(|_| anyhow!("nobody is reading"))?;
             batch = next_batch()?;
         }
         Ok(())
@@ -50,16 +58,16 @@ pub fn open(
     format: &'static str,
     read: impl FnOnce(&Sender) -> Result<()> + Send + 'static,
 ) -> Result<Box<dyn Reader>> {
-    let (sender, messages) = sync_channel(2);
+    let ((sender, messages), (sheets_left_out, left_out)) = (sync_channel(2), mpsc::channel());
     thread::Builder::new().name(READER_THREAD.into()).spawn(move || {
-        let sender = Sender(sender);
+        let sender = Sender { messages: sender, sheets_left_out };
         let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| read(&sender)));
         if let Err(error) = outcome.unwrap_or_else(|_| bail!("this {format} file is damaged")) {
-            let _ = sender.0.send(Err(error));
+            let _ = sender.messages.send(Err(error));
         }
     })?;
     let (columns, rows) = messages.recv().ok().with_context(|| format!("no posts in it, read as {format}"))??;
-    let layout = Layout::new(format.into(), &columns);
+    let layout = Layout { sheets_left_out: left_out.try_iter().collect(), ..Layout::new(format.into(), &columns) };
     Ok(Box::new(Grid { layout, messages: std::iter::once(Ok((columns, rows))).chain(messages) }))
 }
 

@@ -85,7 +85,9 @@ pub fn open(
     let framing = if framing == Framing::Lines { "JSON Lines" } else { "JSON" };
     json.layout = match sample.shape {
         Some(shape) => {
-            Layout { taken: columns.found_by_content.clone(), ..Layout::new(format!("{shape} ({framing})"), &columns) }
+            let layout = Layout::new(format!("{shape} ({framing})"), &columns);
+            // A shape's own columns go without saying.
+            if columns.found_by_content.is_empty() { Layout { taken: Vec::new(), ..layout } } else { layout }
         }
         None => Layout::new(framing.into(), &columns),
     };

@@ -27,6 +27,7 @@ pub struct Layout {
     /// The order in which to keep the other columns.
     pub names: Vec<String>,
     pub likely_labels: Vec<LikelyLabels>,
+    pub sheets_left_out: Vec<String>,
 }
 
 impl Layout {
@@ -37,6 +38,7 @@ impl Layout {
             hints: columns.hint_columns(),
             names: columns.names[..columns.width()].to_vec(),
             likely_labels: columns.likely_labels.clone(),
+            sheets_left_out: Vec::new(),
         }
     }
 
@@ -49,6 +51,13 @@ impl Layout {
                 })
         };
         self.names.iter().filter(move |name| is_of_a_model(name) && !is_taken(name))
+    }
+
+    /// Whether nothing has been said of labels in this column.
+    pub fn passes_over(&self, column: &str) -> bool {
+        !is_of_a_model(column)
+            && !self.names.iter().any(|name| name == "close_call")
+            && self.likely_labels.iter().all(|likely| likely.column != column)
     }
 
     /// The columns' names, whatever their order and their letter case.
@@ -83,6 +92,9 @@ impl fmt::Display for Layout {
         let flags = Vec::from_iter(missing.map(|role| format!("--{}-column", role.name())));
         if !flags.is_empty() && names.len() > taken.len() {
             write!(formatter, "\n  Not found, and can be given now or later: {}", flags.join(", "))?;
+        }
+        for sheet in &self.sheets_left_out {
+            write!(formatter, "\n  The sheet {sheet:?} is left out. If it has posts, put `text` above their column.")?;
         }
         Ok(())
     }

@@ -30,13 +30,14 @@ pub fn likeliest<'a, 'b>(heads: &'a [Head<'b>], options: &ReadOptions, must_be_t
     if tabs.is_regular() && (must_be_table || tabs.rows.len() > 1) {
         return Some(tabs);
     }
-    // Posts have commas too, but never with only numbers, dates or labels between them.
+    // Posts have commas too, but never with only numbers, dates, labels or the same few words between them.
     let has_data = |head: &Head| {
         let column =
             |at| Content::new(head.rows.iter().skip(1).filter_map(|row| row.get(at)).map(Value::as_str), &labels);
         let is_data = |content: Content| {
             content.cells.len() as f32 >= REGULAR * (head.rows.len() - 1) as f32
-                && [Kind::Number, Kind::Date, Kind::Label].into_iter().any(|kind| content.is(kind))
+                && ([Kind::Number, Kind::Date, Kind::Label].into_iter().any(|kind| content.is(kind))
+                    || content.has_few_words())
         };
         head.usual_width() > 1
             && (must_be_table || head.rows.len() > 2)

@@ -3,22 +3,22 @@
 use std::fs::File;
 use std::io::{self, BufReader, Read};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use calamine::Reader as _;
 use calamine::{Data, Ods, Sheet, SheetType, SheetVisible, Xls, Xlsx};
 
 use super::archive::check_size;
 use super::grid::{self, Row, Sender};
 use super::reader::Reader;
-use crate::formats::columns::{MOST_COLUMNS, STUDIED_ROWS, start};
-use crate::formats::{ReadOptions, Value, id};
+use crate::formats::columns::{Columns, MOST_COLUMNS, STUDIED_ROWS, start};
+use crate::formats::{ReadOptions, Role, Value, id};
 
 /// Its shared strings are held in memory. A full sheet of posts unpacks to well under this.
 const MOST_UNPACKED: u64 = 2 << 30;
 
 /// A cell's row and column, and its value.
 type Cell = Result<((u32, u32), Data)>;
-type EachSheet<'a> = dyn FnMut(&mut dyn Iterator<Item = Cell>) -> Result<()> + 'a;
+type EachSheet<'a> = dyn FnMut(&str, &mut dyn Iterator<Item = Cell>) -> Result<()> + 'a;
 
 pub fn xlsx(file: File, options: &ReadOptions) -> Result<Box<dyn Reader>> {
     check_zip(&file)?;
@@ -29,7 +29,10 @@ pub fn xlsx(file: File, options: &ReadOptions) -> Result<Box<dyn Reader>> {
             visible(workbook.sheets_metadata()).iter().try_for_each(|name| {
                 let mut cells = workbook.worksheet_cells_reader(name)?;
                 let cells = std::iter::from_fn(|| cells.next_cell().map_err(Into::into).transpose());
-                each(&mut cells.map(|cell| cell.map(|cell| (cell.get_position(), cell.get_value().clone().into()))))
+                each(
+                    name,
+                    &mut cells.map(|cell| cell.map(|cell| (cell.get_position(), cell.get_value().clone().into()))),
+                )
             })
         })
     })
@@ -77,39 +80,35 @@ where
             let sheet = workbook.worksheet_range(name)?;
             let (top, left) = sheet.start().unwrap_or_default();
             let cells = sheet.used_cells();
-            each(&mut cells.map(|(row, column, value)| Ok(((top + row as u32, left + column as u32), value.clone()))))
+            each(
+                name,
+                &mut cells.map(|(row, column, value)| Ok(((top + row as u32, left + column as u32), value.clone()))),
+            )
         })
     })
 }
 
-/// Sends the sheets that have a text column by name. If none has, it sends the longest, to be read by its content:
-/// the others are likely to be covers and notes.
+/// Sends the sheets that have a text column by name, or posts with labels. If none has, it sends the longest: the
+/// others are likely to be covers and notes.
 fn send(sender: &Sender, options: &ReadOptions, mut sheets: impl FnMut(&mut EachSheet) -> Result<()>) -> Result<()> {
-    let (mut has_sent, mut lengths) = (false, Vec::new());
-    sheets(&mut |cells| {
-        let sheet = Table::new(cells)?;
-        lengths.push(sheet.head.len());
-        let Some(header) = start::known_header(&sheet.head, options, true).filter(|header| header.rank.0) else {
-            return Ok(());
-        };
-        has_sent = true;
-        sheet.send(sender, Some(header.place), options)
-    })?;
-    if has_sent {
-        return Ok(());
-    }
-    let longest = lengths.iter().max().filter(|&&rows| rows > 0).ok_or(anyhow!("the workbook is empty"))?;
-    let mut places = (0..).map(|place| Some(place) == lengths.iter().position(|rows| rows == longest));
-    sheets(&mut |cells| {
-        if places.next() != Some(true) {
-            return Ok(());
+    let (mut with_posts, mut others) = (Vec::new(), Vec::new());
+    sheets(&mut |name, cells| {
+        match Table::new(cells)? {
+            sheet if sheet.head.is_empty() => {}
+            sheet if sheet.has_posts(options) => with_posts.push(name.to_owned()),
+            sheet => others.push((sheet.head.len(), name.to_owned())),
         }
-        let sheet = Table::new(cells)?;
-        let header = match start::known_header(&sheet.head, options, true) {
-            Some(header) => Some(header.place),
-            None => start::other_header(&sheet.head, options)?,
-        };
-        sheet.send(sender, header, options)
+        Ok(())
+    })?;
+    if with_posts.is_empty() {
+        others.sort_by_key(|&(rows, _)| std::cmp::Reverse(rows));
+        ensure!(!others.is_empty(), "the workbook is empty");
+        with_posts.push(others.remove(0).1);
+    }
+    others.into_iter().for_each(|(_, name)| sender.leave_out_sheet(name));
+    sheets(&mut |name, cells| match with_posts.iter().any(|wanted| wanted == name) {
+        true => Table::new(cells)?.send(sender, options),
+        false => Ok(()),
     })
 }
 
@@ -127,7 +126,26 @@ impl<'a> Table<'a> {
         Ok(Table { numbers, head, rest })
     }
 
-    fn send(self, sender: &Sender, header: Option<usize>, options: &ReadOptions) -> Result<()> {
+    fn header(&self, options: &ReadOptions) -> Result<Option<usize>> {
+        match start::known_header(&self.head, options, true) {
+            Some(header) => Ok(Some(header.place)),
+            None => start::other_header(&self.head, options),
+        }
+    }
+
+    fn has_posts(&self, options: &ReadOptions) -> bool {
+        // Whether labels are ignored must not change which posts there are.
+        let options = &ReadOptions { ignore_labels: false, ..options.clone() };
+        let columns = self.header(options).and_then(|header| {
+            let names = header.map(|place| Vec::from_iter(self.head[place].iter().map(Value::as_str)));
+            Columns::study(names.as_deref(), &self.head[header.map_or(0, |place| place + 1)..], options)
+        });
+        start::known_header(&self.head, options, true).is_some_and(|header| header.rank.0)
+            || columns.is_ok_and(|columns| columns.of(Role::Text).and(columns.of(Role::Label)).is_some())
+    }
+
+    fn send(self, sender: &Sender, options: &ReadOptions) -> Result<()> {
+        let header = self.header(options)?;
         let names = header.map(|place| self.head[place].clone());
         let names = names.as_ref().map(|names| Vec::from_iter(names.iter().map(Value::as_str)));
         let mut last = header.map_or(self.numbers[0] - 1, |place| self.numbers[place]);

@@ -40,7 +40,7 @@ pub fn text(split: &Split, sheet: &Sheet, written: &Written) -> String {
     let _ = writeln!(card, "## Test file\n\nA person read each post. {}\n", sampling.in_words());
     let _ = writeln!(
         card,
-        "No text is in both files, nor a retweet or other duplicate of it. That left out {}.\n",
+        "No text is in both files, nor a retweet of it, nor a copy with other links, mentions or letter case. That left out {}.\n",
         count(*duplicates_left_out, "post")
     );
     let _ = writeln!(card, "## Training file\n\nThe column `source` says where each label is from.\n");

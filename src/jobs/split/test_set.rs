@@ -11,8 +11,9 @@ use crate::review::audit::Audits;
 use crate::review::filter::Filter;
 use crate::review::merge::{Merged, scan};
 use crate::store::{Project, Seq};
+use crate::text::display::count;
 use crate::text::duplicate::{Group, Grouper};
-use crate::text::stable_hash;
+use crate::text::{anonymous, stable_hash};
 
 /// With fewer, a test would say almost nothing, however random it is.
 const FEWEST_AUDITED: usize = 50;
@@ -22,8 +23,8 @@ const ONE_IN: usize = 5;
 /// Where the test posts come from.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Sampling {
-    /// Random audits. `uncovered` posts came after the last of them.
-    Audited { uncovered: usize },
+    /// Random audits. `uncovered` posts came after the last of them, and `passed_over` were drawn and not answered.
+    Audited { uncovered: usize, passed_over: usize },
     /// People have read every post, so any part is a random sample.
     OfAll,
     /// The posts that people happened to read, which are mostly close calls.
@@ -33,17 +34,23 @@ pub enum Sampling {
 impl Sampling {
     pub fn in_words(self) -> String {
         match self {
-            Sampling::Audited { uncovered } => {
-                let later = format!(
-                    " It says nothing of the {} that no audit covers.",
-                    crate::text::display::count(uncovered, "post")
-                );
-                "The test file is a random sample, from the audits. Its posts had unequal chances, so weigh them by the column `weight`.".to_owned()
-                    + if uncovered > 0 { &later } else { "" }
+            Sampling::Audited { uncovered, passed_over } => {
+                let mut words = match passed_over {
+                    0 => "The test file is a random sample, from the audits.".to_owned(),
+                    _ => format!(
+                        "The test file is from the audits, and lacks {} that reviewers skipped or passed over. It is not a random sample unless that was by chance.",
+                        count(passed_over, "post")
+                    ),
+                };
+                words += " Its posts had unequal chances, so weigh them by the column `weight`.";
+                if uncovered > 0 {
+                    words += &format!(" It says nothing of the {} that no audit covers.", count(uncovered, "post"));
+                }
+                words
             }
             Sampling::OfAll => "The test file is a random sample: people have read every post.".into(),
             Sampling::OfRead => format!(
-                "The test file is not a random sample. It is drawn from the posts that people read, and those tend to be the hard ones. For a random one, audit at least {FEWEST_AUDITED} posts: `closecall review --audit 200`."
+                "The test file is not a random sample. It is drawn from the posts that people read, and those tend to be the hard ones. For a random one, answer at least {FEWEST_AUDITED} posts of an audit, in its order: `closecall review --audit 200`."
             ),
         }
     }
@@ -70,10 +77,10 @@ struct Unit {
     may_train: bool,
 }
 
-/// A model would learn a test post from its duplicate under another entity, too.
+/// A model would learn a test post from its duplicate under another entity too, or with other links and mentions.
 fn text_of(merged: &Merged, grouper: &mut Grouper) -> Group {
     let text = &merged.stored.post.text;
-    grouper.group("", text).unwrap_or_else(|| stable_hash(&**text))
+    grouper.group("", &anonymous(text, "")).unwrap_or_else(|| stable_hash(&**text))
 }
 
 impl TestSet {
@@ -136,7 +143,10 @@ fn draw(units: &[Unit], audits: &Audits) -> (HashMap<Seq, f64>, Sampling) {
     if audits.answers() >= FEWEST_AUDITED && !are_all_read {
         let weights = read().map(|unit| (unit.seq, audits.weight(unit.seq, unit.lot)));
         let uncovered = units.iter().filter(|unit| audits.rate(unit.seq) == 0.0).count();
-        return (weights.filter(|&(_, weight)| weight > 0.0).collect(), Sampling::Audited { uncovered });
+        return (
+            weights.filter(|&(_, weight)| weight > 0.0).collect(),
+            Sampling::Audited { uncovered, passed_over: audits.passed_over() },
+        );
     }
     let mut lots = Vec::from_iter(read().map(|unit| unit.lot));
     lots.sort_by(f64::total_cmp);

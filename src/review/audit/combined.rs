@@ -61,6 +61,11 @@ impl Audits {
         self.samples.iter().flat_map(|sample| sample.answers.values()).filter(|(_, truth)| truth.is_some()).count()
     }
 
+    /// The drawn posts that a reviewer has reached, and not labelled.
+    pub fn passed_over(&self) -> usize {
+        self.samples.iter().map(|sample| sample.answers.len()).sum::<usize>() - self.answers()
+    }
+
     /// How many posts this one stands for in a random sample of all, or 0 if it is not in it. An audit draws no post that
     /// has been read, so those are drawn here at its rate: each by its `lot`, a random number from 0 to 1.
     pub fn weight(&self, post: Seq, lot: f64) -> f64 {

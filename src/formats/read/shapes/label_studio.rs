@@ -9,9 +9,19 @@ use crate::formats::label_cell;
 use crate::formats::{Value, WrittenHint};
 
 pub fn read<'a>(record: &Object<'a>, context: &Context) -> Option<Vec<Found<'a>>> {
-    let fields = record.object("data").filter(|_| record.has_any(&["annotations", "completions", "predictions"]))?;
+    let mut fields =
+        record.object("data").filter(|_| record.has_any(&["annotations", "completions", "predictions"]))?;
     let annotations = ["annotations", "completions"].into_iter().flat_map(|name| record.objects(name));
     let annotations = Vec::from_iter(annotations.filter(|annotation| annotation.text("was_cancelled") != "true"));
+    // Stars and labels on spans are not plainly the post's label. As columns they are pointed out, and can be named.
+    for result in annotations.iter().flat_map(|annotation| annotation.objects("result")) {
+        let name = result.text("from_name");
+        if let Some(value) =
+            result.get("value/rating").or(result.get("value/labels")).filter(|_| !fields.has_any(&[&name]))
+        {
+            fields.set(name, value);
+        }
+    }
     if !context.options.each_annotator || annotations.is_empty() {
         let (label, is_chosen) = answer(&annotations);
         let with_hints = |mut item: Item<'a>| {

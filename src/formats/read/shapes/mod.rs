@@ -56,6 +56,8 @@ const SHAPES: [Shape; 12] = [
 
 /// What wrappers usually call their records.
 const LISTS: [&str; 9] = ["statuses", "tweets", "posts", "feed", "data", "rows", "results", "records", "items"];
+/// And what they call a single one.
+const SINGLES: [&str; 4] = ["tweet", "row", "payload", "thread"];
 
 pub fn flatten<'a>(object: &mut Object<'a>, context: &Context, each: &mut dyn FnMut(Result<Flat<'a, '_>, Skip>)) {
     let is_nested = |value: &Value| matches!(value, Value::Json(written) if written.starts_with(['{', '[']));
@@ -116,6 +118,15 @@ fn unwrap<'a>(object: &Object<'a>, options: &ReadOptions) -> Option<Vec<Object<'
         return Some([object.objects("ancestors"), object.objects("descendants")].concat());
     }
     let names = LISTS.into_iter().chain(object.names.iter().map(|name| &**name));
-    let single = ["tweet", "row", "payload", "thread"].into_iter().find_map(|name| object.object(name));
-    single.map(|inner| vec![inner]).or_else(|| names.map(|name| object.objects(name)).find(|list| !list.is_empty()))
+    let single = SINGLES.into_iter().find_map(|name| object.object(name));
+    // Whoever wrapped a post may have put its label beside it.
+    let with_siblings = |mut inner: Object<'a>| {
+        for (name, value) in object.names.iter().zip(&object.values) {
+            if !inner.has_any(&[name]) && !SINGLES.contains(&&**name) {
+                inner.set(name.clone(), value.clone());
+            }
+        }
+        vec![inner]
+    };
+    single.map(with_siblings).or_else(|| names.map(|name| object.objects(name)).find(|list| !list.is_empty()))
 }

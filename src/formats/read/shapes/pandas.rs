@@ -1,4 +1,6 @@
-//! A data frame as `to_json` writes it: column by column, or with `orient="split"`.
+//! A data frame as `to_json` writes it: column by column, or with `orient` "split" or "index".
+
+use std::borrow::Cow;
 
 use foldhash::HashMap;
 
@@ -7,7 +9,11 @@ use crate::formats::Value;
 use crate::formats::json::{Object, items};
 
 pub fn read<'a>(frame: &Object<'a>, _: &Context) -> Option<Vec<Found<'a>>> {
-    let rows = if frame.has_any(&["columns"]) && frame.has_any(&["data"]) { split(frame)? } else { by_column(frame)? };
+    let rows = if frame.has_any(&["columns"]) && frame.has_any(&["data"]) {
+        split(frame)?
+    } else {
+        by_row(frame).or_else(|| by_column(frame))?
+    };
     Some(rows.into_iter().map(|fields| Ok(Item { fields, about: About::default() })).collect())
 }
 
@@ -18,6 +24,12 @@ fn split<'a>(frame: &Object<'a>) -> Option<Vec<Object<'a>>> {
         Value::Text(_) => None,
     };
     frame.items("data").into_iter().map(|cells| row(cells).filter(|row| row.values.len() == names.len())).collect()
+}
+
+/// Each row is an object of its cells, under its number.
+fn by_row<'a>(frame: &Object<'a>) -> Option<Vec<Object<'a>>> {
+    let row = |(number, cells): (&Cow<str>, &Value<'a>)| number.parse::<u64>().ok().and_then(|_| cells.as_object());
+    frame.names.iter().zip(&frame.values).map(row).collect()
 }
 
 /// Each column is an object of its cells, by their row's number.
