@@ -9,7 +9,7 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use tokenizers::{Tokenizer, TruncationParams};
+use tokenizers::{EncodeOptions, Override, Tokenizer, TruncationParams};
 
 use self::bert::{Bert, Config};
 pub use self::known::{ENGLISH, Known, MULTILINGUAL, Name};
@@ -24,6 +24,7 @@ const POSTS_IN_BATCH: usize = 16;
 
 pub struct Encoder {
     tokenizer: Tokenizer,
+    tokenizing: EncodeOptions,
     bert: Bert,
     prefix: &'static str,
 }
@@ -53,13 +54,14 @@ impl Encoder {
                 name.place
             );
             let bert = bert?;
-            let mut tokenizer = Tokenizer::from_bytes(tokenizer).map_err(|error| anyhow!("{}: {error}", FILES[1]))?;
-            let truncation =
-                TruncationParams { max_length: MOST_TOKENS.min(bert.longest_input()), ..TruncationParams::default() };
-            tokenizer.with_padding(None).with_truncation(Some(truncation)).map_err(|error| anyhow!(error))?;
+            let tokenizer = tokenizers::from_bytes(tokenizer).map_err(|error| anyhow!("{}: {error}", FILES[1]))?;
+            let (mut truncation, mut tokenizing) = (TruncationParams::default(), EncodeOptions::default());
+            truncation.max_length = MOST_TOKENS.min(bert.longest_input());
+            (tokenizing.padding, tokenizing.truncation) = (Override::Off, truncation.into());
             // The e5 models were trained with this before every text.
             anyhow::Ok(Encoder {
                 tokenizer,
+                tokenizing,
                 bert,
                 prefix: if name.known().map_or(name.place, |known| known.name).contains("e5-") {
                     "query: "
@@ -75,7 +77,7 @@ impl Encoder {
     pub fn whole_words(&self) -> impl Iterator<Item = String> {
         self.tokenizer
             .get_vocab(false)
-            .into_keys()
+            .map(|(word, _)| word)
             .filter(|word| word.len() > 2 && word.bytes().all(|byte| byte.is_ascii_lowercase()))
     }
 
@@ -90,12 +92,10 @@ impl Encoder {
             // A batch on each core is faster than every core on each small matrix product.
             let one_thread = rayon::ThreadPoolBuilder::new().num_threads(1).build();
             move |batch: &[String]| {
-                let ids = |prompt| {
-                    self.tokenizer
-                        .encode_fast(format!("{}{prompt}", self.prefix), true)
-                        .map(|tokens| tokens.get_ids().to_vec())
-                };
-                let batch = batch.iter().map(ids).collect::<Result<Vec<_>, _>>().map_err(|error| anyhow!(error))?;
+                let texts = Vec::from_iter(batch.iter().map(|prompt| format!("{}{prompt}", self.prefix)));
+                let encodings =
+                    self.tokenizer.encode(texts, &self.tokenizing).wait().map_err(|error| anyhow!(error))?;
+                let batch = Vec::from_iter(encodings.iter().map(|tokens| tokens.ids().to_vec()));
                 one_thread.as_ref().map_err(|error| anyhow!("{error}"))?.install(|| self.bert.mean_states(&batch))
             }
         };

@@ -212,8 +212,8 @@ impl Classifier {
     /// A magic line, a version byte, the fields, and a checksum of them.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
         let (version, fields) = match self.sources_of_hints().next() {
-            Some(_) => (VERSION, postcard::to_stdvec(&(self, &self.trust))?),
-            None => (VERSION_WITHOUT_HINTS, postcard::to_stdvec(self)?),
+            Some(_) => (VERSION, postcard::to_vec(&(self, &self.trust))?),
+            None => (VERSION_WITHOUT_HINTS, postcard::to_vec(self)?),
         };
         Ok([MAGIC, &[version], &fields, &stable_hash(&fields).to_le_bytes()].concat())
     }

@@ -144,7 +144,7 @@ pub fn current(project: &mut Project) -> Result<Trained> {
 }
 
 pub fn keep(project: &Project, trained: &Trained) -> Result<()> {
-    let bytes = [postcard::to_stdvec(&trained.evidence)?, trained.classifier.to_bytes()?].concat();
+    let bytes = [postcard::to_vec(&trained.evidence)?, trained.classifier.to_bytes()?].concat();
     project.keep(KEPT_AS, trained.state, &bytes)
 }
 

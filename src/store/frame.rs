@@ -84,7 +84,7 @@ impl Frame {
 /// Postcard in zlib, whose checksum shows any damage.
 pub fn pack(value: &impl Serialize) -> Result<Vec<u8>> {
     let mut packer = ZlibEncoder::new(Vec::new(), Compression::fast());
-    packer.write_all(&postcard::to_stdvec(value)?)?;
+    packer.write_all(&postcard::to_vec(value)?)?;
     Ok(packer.finish()?)
 }
 

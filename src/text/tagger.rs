@@ -187,5 +187,5 @@ pub fn train(mut sentences: Vec<Sentence>) -> anyhow::Result<Vec<u8>> {
         }
     }
     let matters = |row: &(Key, &[f32])| row.1.iter().any(|weight| weight.abs() > 1.0);
-    Ok(postcard::to_stdvec(&Packed::new(TAGS.len(), averaged.rows().filter(matters)))?)
+    Ok(postcard::to_vec(&Packed::new(TAGS.len(), averaged.rows().filter(matters)))?)
 }

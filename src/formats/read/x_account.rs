@@ -40,7 +40,7 @@ impl Account {
     /// A note has no post's id, so it is known by its time and by how its text starts.
     pub fn long_form<'a>(&self, time: &str, text: Cow<'a, str>) -> Cow<'a, str> {
         let Some(second) =
-            Some(time).filter(|_| !self.notes.is_empty()).and_then(time::moment).map(|time| time.as_second())
+            (!self.notes.is_empty()).then_some(time).and_then(time::moment).map(|time| time.as_second())
         else {
             return text;
         };

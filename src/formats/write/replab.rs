@@ -13,7 +13,7 @@ impl Replab<'_> {
                 .map(|cell| format!("\"{}{}\"", guard(cell), cell.replace('"', "\"\"")))
                 .join("\t")
                 .bytes()
-                .chain([b'\n']),
+                .chain(*b"\n"),
         );
     }
 }

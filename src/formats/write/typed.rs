@@ -14,7 +14,7 @@ pub enum Typed<'a> {
 
 /// The cells of a row, in the order of [`Sheet::flat_names`].
 pub fn spell(sheet: &Sheet, row: &Row, page: &mut Vec<u8>) {
-    let mut put = |cell: Typed| drop(postcard::to_io(&cell, &mut *page));
+    let mut put = |cell: Typed| postcard::to_extend(&cell, page).expect("a vector has room");
     let number = |number| Typed::Number(crate::text::display::widened(number));
     for &column in &sheet.columns {
         match sheet.cell(row, column) {

@@ -60,7 +60,7 @@ pub fn build<'a>(texts: impl Iterator<Item = &'a str>, encoder: &Encoder) -> Res
         let row = table.row(speller.spell(token, |_, _| ()).key);
         row.iter_mut().zip(&directions).for_each(|(value, direction)| *value = weight * dot(vector, direction));
     }
-    Ok(postcard::to_stdvec(&Packed::new(DIRECTIONS, table.rows()))?)
+    Ok(postcard::to_vec(&Packed::new(DIRECTIONS, table.rows()))?)
 }
 
 fn centre(vectors: &mut [Vec<f32>], importance: &[f32]) {

@@ -18,7 +18,7 @@ const FEWEST_POSTS: f32 = 3.0;
 
 /// Trains the two parts, and returns `assets/starter.bin`.
 pub fn build(sentiment: Vec<Example>, reputation: Vec<Example>) -> anyhow::Result<Vec<u8>> {
-    Ok(postcard::to_stdvec(&vec![build_part(sentiment), build_part(reputation)])?)
+    Ok(postcard::to_vec(&vec![build_part(sentiment), build_part(reputation)])?)
 }
 
 fn build_part(mut examples: Vec<Example>) -> Part<Packed> {
