@@ -8,6 +8,7 @@ pub mod gist;
 pub mod language;
 pub mod lexicon;
 pub mod memo;
+pub mod search;
 pub mod stop_words;
 pub mod tagger;
 mod token;
