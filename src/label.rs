@@ -18,7 +18,7 @@ const POLARITY_WORDS: [&str; 3] = [
     "posit* pozit* pozyt* pos good bullish favo* 1 +1 позитив* положител* olumlu إيجابي 正面 积极 ポジティブ 긍정",
 ];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
 pub enum Label {
     /// An index into the project's [`Labels`].
     Class(u8),

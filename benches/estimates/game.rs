@@ -99,12 +99,12 @@ impl Game {
             }
             Step::Bulk => self.label_in_bulk()?,
             Step::AcceptGuesses => {
-                let guessed = self.survey()?.glances.into_iter().filter(|glance| glance.source == Source::Model);
+                let guessed = (1..).zip(self.survey()?.merged).filter(|(_, (_, source))| *source == Source::Model);
                 let accept = |(post, label)| Entry {
                     how: How::Accepted,
                     ..Entry::new(post, Action::Label(label), Reason::Script)
                 };
-                self.record(guessed.map(|glance| accept((glance.seq, glance.label))).collect())?;
+                self.record(guessed.map(|(post, (label, _))| accept((post, label))).collect())?;
             }
             Step::NextWeek => self.import(self.posts.len())?,
         }
@@ -165,11 +165,8 @@ impl Game {
 
     fn check_accuracy(&mut self) -> Result<Survey> {
         let survey = self.survey()?;
-        let right = survey
-            .glances
-            .iter()
-            .zip(&self.posts)
-            .filter(|(glance, example)| glance.label.class() == Some(example.class));
+        let right =
+            survey.merged.iter().zip(&self.posts).filter(|((label, _), example)| label.class() == Some(example.class));
         self.score.check_accuracy(&survey.counts, right.count() as f64 / self.imported as f64, self.reviews);
         Ok(survey)
     }

@@ -44,9 +44,9 @@ fn worth(Set { labels, gold }: Set, audits: u64, options: &Options) -> Result<[f
     replay.run(50, 1.0, REVIEWS, |_, _, _| ())?;
     let (project, class_of) = (replay.project(), |post: Seq| gold[post as usize - 1].class);
     let trained = train::current(project)?;
-    let glances = survey::take(project, &trained, 0, 1, || true)?.glances;
+    let merged = survey::take(project, &trained, 0, 1, || true)?.merged;
     let unread =
-        Vec::from_iter(glances.iter().filter(|glance| glance.source != Source::Human).map(|glance| glance.seq));
+        Vec::from_iter((1..).zip(merged).filter(|(_, (_, source))| *source != Source::Human).map(|(post, _)| post));
 
     let share = |posts: &[Seq], class| {
         posts.iter().filter(|&&post| class_of(post) == class).count() as f64 / posts.len() as f64

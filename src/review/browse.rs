@@ -1,92 +1,111 @@
-//! An index of all posts, so that searching and filtering a million takes no longer than a frame or two.
+//! Finds the posts that Browse lists. They are read from the project each time and handed over as they are found, so
+//! the first screen takes no longer, and no more memory, for ten million posts than for a few.
+
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex};
 
 use anyhow::Result;
-use foldhash::HashMap;
-use memchr::memmem::Finder;
 
-use super::filter::Filter;
-use super::survey::Glance;
-use crate::parallel::{cores, map_in_order};
-use crate::store::{Project, Seq, StoredPost};
+use super::filter::{Filter, Glance};
+use super::survey::Survey;
+use super::team::{self, Opinions};
+use super::train::Trained;
+use super::{hunt, suspects};
+use crate::label::Label;
+use crate::store::{Project, Seq};
 use crate::text::language::Detector;
+use crate::text::search::Search;
 
-#[derive(Default)]
-pub struct Index {
-    /// Every post's text, author and id in lower case, each post after a NUL.
-    haystack: String,
-    posts: Vec<Entry>,
-    pub entities: Vec<String>,
-    pub languages: Vec<String>,
+/// The posts found are handed over after this many have been tried.
+const POSTS_IN_BATCH: usize = 4096;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum List {
+    #[default]
+    All,
+    /// The decided posts that most likely belong to the label that was added last.
+    OfNewLabel,
+    Skipped,
+    Noted,
+    Suspects,
+    Disagreements,
 }
 
-struct Entry {
-    seq: Seq,
-    end: usize,
-    entity: u32,
-    language: u32,
+#[derive(Clone, Default, PartialEq)]
+pub struct Query {
+    pub list: List,
+    pub search: String,
+    pub filter: Filter,
+    pub language: Option<String>,
+    /// Puts the posts with the highest score for this class first. Otherwise they keep the list's order.
+    pub sorted_by: Option<usize>,
 }
 
-impl Index {
-    pub fn build(project: &mut Project) -> Result<Index> {
-        let (mut index, mut places) = (Index::default(), <[HashMap<String, u32>; 2]>::default());
-        let worker = || {
-            let mut detector = Detector::default();
-            move |page: Vec<StoredPost>| {
-                let (mut haystack, mut posts) = (String::new(), Vec::new());
-                for StoredPost { seq, post, .. } in page {
-                    let searched = [&post.text, "\n@", &post.author, "\n", &post.id, "\0"].concat();
-                    haystack += &searched.to_lowercase();
-                    posts.push((seq, haystack.len(), detector.language(&post), post.entity));
-                }
-                Ok((haystack, posts))
+/// Finding suspects takes seconds, so queries share them.
+pub type KnownSuspects = Arc<Mutex<Option<Vec<Seq>>>>;
+
+pub struct Finder {
+    pub query: Query,
+    pub trained: Arc<Trained>,
+    pub survey: Arc<Survey>,
+    pub suspects: KnownSuspects,
+}
+
+impl Finder {
+    /// Gives `hand_over` the posts in their order, a few at a time. It ends the search by failing.
+    pub fn run(&self, project: &mut Project, mut hand_over: impl FnMut(Vec<Seq>) -> Result<()>) -> Result<()> {
+        let listed = self.listed(project)?;
+        let Query { search, filter, language, sorted_by, .. } = &self.query;
+        let labels = if filter.needs_labels() { project.persons_labels()? } else { Default::default() };
+        let needs_whole_post = filter.needs_labels() || language.is_some() || sorted_by.is_some();
+        let (mut search, mut detector) = (Search::new(search), Detector::default());
+        let mut predict = self.trained.classifier.predictor();
+        let (mut tried, mut found, mut scored) = (0, Vec::new(), Vec::new());
+
+        project.each_searchable(listed.as_deref(), |post, [id, entity, text, author]| {
+            tried += 1;
+            if tried % POSTS_IN_BATCH == 0 {
+                hand_over(std::mem::take(&mut found))?;
             }
-        };
-        map_in_order(cores(), project.pages(), worker, |(haystack, posts)| {
-            index.posts.extend(posts.into_iter().map(|(seq, end, language, entity)| Entry {
-                seq,
-                end: index.haystack.len() + end,
-                entity: place(&mut places[0], &mut index.entities, &entity),
-                language: place(&mut places[1], &mut index.languages, &language),
-            }));
-            index.haystack += &haystack;
+            if !search.matches(&[text, "\n@", author, "\n", id]) || !filter.admits_entity(entity) {
+                return Ok(());
+            } else if !needs_whole_post {
+                found.push(post);
+                return Ok(());
+            }
+            let whole = project.sure_post(post)?.post;
+            if language.as_ref().is_some_and(|wanted| *wanted != *detector.language(&whole)) {
+                return Ok(());
+            }
+            let prediction = predict(&whole);
+            let glance = Glance::new(&whole, labels.get(&post).copied(), &prediction, &self.survey);
+            match sorted_by {
+                _ if !filter.admits_glance(&glance) => {}
+                Some(class) => scored.push((prediction.scores[*class], post)),
+                None => found.push(post),
+            }
             Ok(())
         })?;
-        Ok(index)
+        scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+        found.extend(scored.into_iter().map(|(_, post)| post));
+        hand_over(found)
     }
 
-    /// The posts that have every word of `search` and pass `filter`, in import order. `glances` are in that order too.
-    pub fn find(&self, search: &str, filter: &Filter, language: Option<&str>, glances: &[Glance]) -> Vec<Seq> {
-        let search = search.to_lowercase();
-        let mut words = Vec::from_iter(search.split_whitespace().map(Finder::new));
-        words.sort_by_key(|word| std::cmp::Reverse(word.needle().len()));
-        let entities = Vec::from_iter(self.entities.iter().map(|name| filter.admits_entity(name)));
-        let languages = Vec::from_iter(self.languages.iter().map(|name| language.is_none_or(|wanted| wanted == name)));
-        let haystack = self.haystack.as_bytes();
-
-        let (mut found, mut start, mut next_hit, mut glances) = (Vec::new(), 0, 0, glances.iter().peekable());
-        for entry in &self.posts {
-            let text = std::mem::replace(&mut start, entry.end)..entry.end;
-            // The longest word is looked for across posts, which skips most of them at memory's speed.
-            if let Some(longest) = words.first().filter(|_| next_hit <= text.start) {
-                next_hit = longest.find(&haystack[text.start..]).map_or(usize::MAX, |at| text.start + at + 1);
-            }
-            while glances.next_if(|glance| glance.seq < entry.seq).is_some() {}
-            if next_hit <= text.end
-                && entities[entry.entity as usize]
-                && languages[entry.language as usize]
-                && glances.peek().is_some_and(|glance| glance.seq == entry.seq && filter.admits_glance(glance))
-                && words.iter().skip(1).all(|word| word.find(&haystack[text.clone()]).is_some())
-            {
-                found.push(entry.seq);
-            }
-        }
-        found
+    /// None for all posts.
+    fn listed(&self, project: &mut Project) -> Result<Option<Vec<Seq>>> {
+        Ok(Some(match self.query.list {
+            List::All => return Ok(None),
+            List::OfNewLabel => match project.newest_label().and_then(Label::class) {
+                Some(class) => hunt::among_decided(project, class)?,
+                None => Vec::new(),
+            },
+            List::Suspects => match &mut *self.suspects.lock().unwrap() {
+                Some(known) => known.clone(),
+                unknown => unknown.insert(suspects::find(project)?.iter().map(|one| one.stored.seq).collect()).clone(),
+            },
+            List::Disagreements => Opinions::new(&team::contested(project)?).disagreements(),
+            List::Noted => Vec::from_iter(BTreeSet::from_iter(project.notes()?.into_keys())),
+            List::Skipped => team::skipped(project)?,
+        }))
     }
-}
-
-fn place(places: &mut HashMap<String, u32>, names: &mut Vec<String>, name: &str) -> u32 {
-    places.get(name).copied().unwrap_or_else(|| {
-        names.push(name.into());
-        *places.entry(name.into()).or_insert(names.len() as u32 - 1)
-    })
 }

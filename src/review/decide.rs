@@ -97,7 +97,10 @@ impl Desk<'_> {
         project.write(|project| {
             let (step, at) = (project.next_step()?, jiff::Timestamp::now());
             let mut predict = self.classifier.predictor();
+            let entries = entries.into_iter();
+            let stage = project.progress().stage("Recording", Some(entries.size_hint().0 as u64));
             for Entry { post, action, reason, how, annotator } in entries {
+                stage.advance(1);
                 let prediction = predict(&project.sure_post(post)?.post);
                 let guess = Guess {
                     model: self.classifier.name.as_str().into(),

@@ -3,9 +3,30 @@
 use std::ops::Range;
 
 use super::merge::Merged;
-use super::survey::Glance;
+use super::survey::Survey;
 use crate::label::{Label, Source};
-use crate::post::entity_key;
+use crate::post::{Post, Prediction, entity_key};
+use crate::store::PersonsLabel;
+use crate::text::duplicate::Grouper;
+
+/// What a list shows of a post's label.
+#[derive(Clone, Copy, Debug)]
+pub struct Glance {
+    pub label: Label,
+    pub source: Source,
+    pub margin: f32,
+}
+
+impl Glance {
+    /// For a single post. `own` is its label from a person, and the survey knows which groups of duplicates have one.
+    pub fn new(post: &Post, own: Option<PersonsLabel>, prediction: &Prediction, survey: &Survey) -> Self {
+        let group = || Grouper::default().group(&post.entity, &post.text);
+        let of_duplicate = || Some((*survey.covered.get(&group()?)?, Source::Duplicate));
+        let given = own.map(|own| (own.label, own.source)).or_else(of_duplicate);
+        let (label, source) = given.unwrap_or((prediction.label(), Source::Model));
+        Glance { label, source, margin: prediction.margin }
+    }
+}
 
 /// An empty list admits any.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -19,7 +40,14 @@ pub struct Filter {
 
 impl Filter {
     pub fn admits(&self, merged: &Merged) -> bool {
-        self.admits_glance(&Glance::of(merged)) && self.admits_entity(&merged.stored.post.entity)
+        let glance = Glance { label: merged.label, source: merged.source, margin: merged.prediction.margin };
+        self.admits_glance(&glance)
+            && self.admits_entity(&merged.stored.post.entity)
+            && (!self.close_calls || merged.close_call)
+    }
+
+    pub fn needs_labels(&self) -> bool {
+        !self.sources.is_empty() || !self.labels.is_empty() || self.margins.is_some()
     }
 
     pub fn admits_entity(&self, entity: &str) -> bool {
@@ -31,6 +59,5 @@ impl Filter {
         (self.sources.is_empty() || self.sources.contains(&glance.source))
             && (self.labels.is_empty() || self.labels.contains(&glance.label))
             && self.margins.as_ref().is_none_or(|margins| margins.contains(&glance.margin))
-            && (!self.close_calls || glance.close_call)
     }
 }

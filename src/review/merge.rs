@@ -77,10 +77,12 @@ pub fn scan<Digest: Send>(
 ) -> Result<()> {
     project.read(|project| {
         let known = Known::load(project)?;
+        let stage = &project.progress().stage("Scoring the posts", Some(project.count_posts()? as u64));
         let worker = || {
             let (mut predict, mut grouper, known, digest) =
                 (classifier.predictor(), Grouper::default(), &known, &digest);
             move |page: Vec<StoredPost>| {
+                stage.advance(page.len());
                 let merge = |stored: StoredPost| {
                     let (post, prediction) = (&stored.post, predict(&stored.post));
                     let group = known.has_groups().then(|| grouper.group(&post.entity, &post.text)).flatten();

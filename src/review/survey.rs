@@ -1,5 +1,7 @@
 //! One pass over all posts: the counts, and what to review in which order.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
@@ -10,9 +12,10 @@ use super::counts::Counts;
 use super::forecast::{Doubts, Forecast};
 use super::hints::{HintSource, HintTally};
 use super::hunt::{self, Likeliest};
+use super::margins::Margins;
 use super::merge::{Merged, scan};
 use super::order::{self, Candidate, Tier};
-use super::team::Opinions;
+use super::team::{self, Opinions};
 use super::train::{self, Trained};
 use crate::encoder::Name;
 use crate::label::{Label, Source};
@@ -22,28 +25,13 @@ use crate::store::{Project, Seq, State};
 use crate::text::duplicate::{Group, Grouper};
 
 /// Raise the number when the fields of [`Survey`] change.
-const KEPT_AS: &str = "survey 4";
+const KEPT_AS: &str = "survey 5";
 /// How many candidates are kept for the next command, and rescored at once after a decision.
 pub const HEAD: usize = 2000;
 /// So that one large group cannot fill the head.
 const MOST_COVERED: u32 = 20;
-
-/// What a list needs to know of a post without reading it.
-#[derive(Clone, Copy, Debug)]
-pub struct Glance {
-    pub seq: Seq,
-    pub label: Label,
-    pub source: Source,
-    pub close_call: bool,
-    pub margin: f32,
-}
-
-impl Glance {
-    pub fn of(merged: &Merged) -> Self {
-        let Merged { label, source, close_call, .. } = *merged;
-        Glance { seq: merged.stored.seq, label, source, close_call, margin: merged.prediction.margin }
-    }
-}
+/// Nobody steps through more than this many entities.
+const MOST_ENTITIES: usize = 1000;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Survey {
@@ -62,9 +50,13 @@ pub struct Survey {
     pub likeliest: Vec<Vec<Seq>>,
     /// Whether the ranking goes on to the end of the queue.
     pub complete: bool,
-    /// In import order. They are not kept, so only a survey that has just been taken has them.
+    pub margins: Margins,
+    pub entities: BTreeSet<String>,
+    /// The label of each group in which some post has its label from a duplicate.
+    pub covered: HashMap<Group, Label>,
+    /// Every post's label, in import order. They are not kept, so only a survey that has just been taken has them.
     #[serde(skip)]
-    pub glances: Vec<Glance>,
+    pub merged: Vec<(Label, Source)>,
     /// Of the project when it was surveyed, and when the survey's model was made.
     pub state: State,
     pub model_state: State,
@@ -98,7 +90,7 @@ pub fn with_model(project: &mut Project) -> Result<(Survey, Trained)> {
 }
 
 pub fn keep(project: &Project, survey: &Survey) -> Result<()> {
-    project.keep(KEPT_AS, survey.state, &postcard::to_stdvec(survey)?)
+    project.keep(KEPT_AS, survey.state, &postcard::to_vec(survey)?)
 }
 
 pub fn kept(project: &Project, is_usable: impl FnOnce(State) -> bool) -> Result<Option<Survey>> {
@@ -123,39 +115,53 @@ pub fn take(
     project.read(|project| {
         let (mut tally, classes) = (Tally::default(), classifier.labels.classes());
         tally.counts.by_label.resize(classes + 1, 0);
+        // A table that grows needs half as much memory again while it does.
+        tally.groups.reserve(project.count_posts()?);
         // A model that is older than a change of labels would misread the hints.
         let has_hints = project.sources_of_hints().next().is_some() && classifier.labels == *project.labels();
         let audits = has_hints.then(|| Audits::load(project)).transpose()?;
         let digest = |page: Vec<Merged>| {
             anyhow::ensure!(is_wanted(), Cancelled);
             let mut grouper = Grouper::default();
-            let digest = |merged| (Glance::of(merged), Candidate::of(merged, classifier), merged.group(&mut grouper));
+            let digest = |merged| Digest::of(merged, classifier, &mut grouper);
             let scores = |merged| (0..classes).map(move |class| hunt::score_if_open(merged, class));
             let unread = page.iter().filter(|merged| merged.source == Source::Human && !merged.is_read());
             let doubts =
                 Vec::from_iter(unread.filter_map(|merged| Some((merged.given?.how, merged.doubt(classifier)))));
             let hints = audits.as_ref().map(|audits| HintTally::of_page(&page, classifier, audits)).unwrap_or_default();
-            Ok((Vec::from_iter(page.iter().map(digest)), Vec::from_iter(page.iter().flat_map(scores)), doubts, hints))
+            let entities = BTreeSet::from_iter(
+                page.iter().map(|merged| &*merged.stored.post.entity).filter(|name| !name.is_empty()),
+            );
+            let entities = Vec::from_iter(entities.into_iter().map(String::from));
+            Ok((
+                Vec::from_iter(page.iter().map(digest)),
+                Vec::from_iter(page.iter().flat_map(scores)),
+                doubts,
+                hints,
+                entities,
+            ))
         };
         let mut likeliest = vec![Likeliest::new(hunt::HEAD); classes];
         let mut unread_decisions = Vec::new();
-        let mut hints = HintTally::default();
-        scan(project, classifier, threads, digest, |(page, scores, doubts, hints_of_page)| {
+        let (mut hints, mut entities) = (HintTally::default(), BTreeSet::new());
+        scan(project, classifier, threads, digest, |(page, scores, doubts, hints_of_page, entities_of_page)| {
+            entities.extend(entities_of_page.into_iter().take(MOST_ENTITIES - entities.len()));
             hints.add(hints_of_page);
             unread_decisions.extend(doubts);
-            for ((glance, candidate, group), scores) in page.into_iter().zip(scores.chunks(classes)) {
+            for (post, scores) in page.iter().zip(scores.chunks(classes)) {
                 let candidates = tally.ranking.len();
-                tally.add(glance, candidate, group);
+                tally.add(post);
                 // The first of a group of duplicates stands for it.
                 if tally.ranking.len() > candidates {
-                    likeliest.iter_mut().zip(scores).for_each(|(likeliest, &score)| likeliest.add(glance.seq, score));
+                    likeliest.iter_mut().zip(scores).for_each(|(likeliest, &score)| likeliest.add(post.seq, score));
                 }
             }
             Ok(())
         })?;
-        let Tally { mut counts, mut ranking, glances, .. } = tally;
+        let Tally { mut counts, mut ranking, merged, margins, covered, groups } = tally;
+        drop(groups);
         let options = project.options()?;
-        (counts.posts, counts.target) = (glances.len(), options.target);
+        (counts.posts, counts.target) = (merged.len(), options.target);
         (counts.audit, counts.unused_audits) = (Measured::of(project)?, Unused::of(project)?);
         counts.unread_decisions = unread_decisions.len();
         let doubts = Doubts {
@@ -175,7 +181,7 @@ pub fn take(
         ranking.sort_unstable_by(Candidate::rank);
         order::spread(project, &mut ranking)?;
         let Classifier { name: model, threshold, examples, .. } = *classifier;
-        let agreement = Agreement::new(&Opinions::new(&project.standings()?), project.labels());
+        let agreement = Agreement::new(&Opinions::new(&team::contested(project)?), project.labels());
         Ok(Survey {
             model,
             encoder: classifier.encoder.as_deref().map(|name| Name::new(name).place.into()),
@@ -188,7 +194,10 @@ pub fn take(
             ranking,
             likeliest: likeliest.into_iter().map(Likeliest::into_posts).collect(),
             complete,
-            glances,
+            margins,
+            entities,
+            covered,
+            merged,
             state: project.state()?,
             model_state: *model_state,
             edition_of_posts: project.edition_of_posts()?,
@@ -196,26 +205,52 @@ pub fn take(
     })
 }
 
+/// What the tally needs of a post.
+struct Digest {
+    seq: Seq,
+    label: Label,
+    source: Source,
+    close_call: bool,
+    margin: f32,
+    candidate: Option<Candidate>,
+    group: Option<Group>,
+}
+
+impl Digest {
+    fn of(merged: &Merged, classifier: &Classifier, grouper: &mut Grouper) -> Self {
+        let Merged { label, source, close_call, .. } = *merged;
+        let (candidate, group) = (Candidate::of(merged, classifier), merged.group(grouper));
+        Digest { seq: merged.stored.seq, label, source, close_call, margin: merged.prediction.margin, candidate, group }
+    }
+}
+
 #[derive(Default)]
 struct Tally {
     counts: Counts,
     ranking: Vec<Candidate>,
-    glances: Vec<Glance>,
-    /// For a covered group, its members so far; for another, its place in the ranking.
-    groups: HashMap<Group, u32>,
+    merged: Vec<(Label, Source)>,
+    margins: Margins,
+    covered: HashMap<Group, Label>,
+    /// For a covered group, its members so far; for another, its place in the ranking. As bytes, a key needs no padding.
+    groups: HashMap<[u8; 8], u32>,
 }
 
 impl Tally {
-    fn add(&mut self, glance: Glance, candidate: Option<Candidate>, group: Option<Group>) {
-        self.glances.push(glance);
-        self.counts.by_source[glance.source as usize] += 1;
+    fn add(&mut self, &Digest { label, source, close_call, margin, candidate, group, .. }: &Digest) {
+        self.merged.push((label, source));
+        self.counts.by_source[source as usize] += 1;
         let irrelevant = self.counts.by_label.len() - 1;
-        self.counts.by_label[glance.label.class().unwrap_or(irrelevant)] += 1;
-        self.counts.close_calls += usize::from(glance.close_call);
+        self.counts.by_label[label.class().unwrap_or(irrelevant)] += 1;
+        self.counts.close_calls += usize::from(close_call);
+        match source {
+            Source::Model => self.margins.add(margin),
+            Source::Duplicate => self.covered.extend(group.map(|group| (group, label))),
+            Source::Human | Source::Imported => {}
+        }
         let Some(mut candidate) = candidate else { return };
         self.counts.skipped += usize::from(candidate.skipped > 0 && candidate.tier != Tier::Covered);
         let (next, is_covered) = (self.ranking.len() as u32, candidate.tier == Tier::Covered);
-        match group.map(|group| self.groups.entry(group).or_insert(if is_covered { 0 } else { next })) {
+        match group.map(|group| self.groups.entry(group.to_le_bytes()).or_insert(if is_covered { 0 } else { next })) {
             Some(members) if is_covered => {
                 *members += 1;
                 candidate.tier = if *members > MOST_COVERED { Tier::Spare } else { Tier::Covered };

@@ -53,8 +53,8 @@ pub fn find(project: &mut Project) -> Result<Vec<Suspect>> {
         Ok(Vec::from_iter(held_out.into_iter().filter_map(dispute)))
     };
     let mut suspects = Vec::from_iter(map_all(0..FOLDS, judge)?.into_iter().flatten());
-    let confirmed = project.standings()?.into_iter().filter(|(_, standing)| standing.is_confirmed());
-    let confirmed = HashSet::from_iter(confirmed.map(|(post, _)| post));
+    let confirmed = project.standings_where(|standing| standing.is_confirmed())?;
+    let confirmed = HashSet::from_iter(confirmed.into_iter().map(|(post, _)| post));
     suspects.retain(|suspect| !confirmed.contains(&suspect.stored.seq));
     let chance = |suspect: &Suspect| suspect.label.label.class().map_or(0.0, |class| suspect.prediction.scores[class]);
     suspects.sort_by(|a, b| chance(a).total_cmp(&chance(b)).then(a.stored.seq.cmp(&b.stored.seq)));

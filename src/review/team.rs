@@ -96,6 +96,22 @@ impl<'a> Opinions<'a> {
     }
 }
 
+/// The standings that tell of agreement: those with more than one opinion, and each person's first. After a large
+/// bulk label they are far fewer than all.
+pub fn contested(project: &Project) -> Result<Vec<(Seq, Standing)>> {
+    let mut people = Vec::<(String, String)>::new();
+    project.standings_where(|standing| {
+        let post = OnPost::new(standing);
+        let known = people.len();
+        for &(name, copy) in post.labels.keys() {
+            if !people.iter().any(|person| person.0 == name && person.1 == copy) {
+                people.push((name.into(), copy.into()));
+            }
+        }
+        post.labels.len() > 1 || post.settled.is_some() || people.len() > known
+    })
+}
+
 /// The posts that have been skipped and not labelled, the earliest skip first.
 pub fn skipped(project: &Project) -> Result<Vec<Seq>> {
     let mut met = HashSet::default();

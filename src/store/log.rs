@@ -142,6 +142,27 @@ impl Project {
         self.db.prepare_cached(&select)?.query_and_then(values, |row| self.verdict(row))?.collect()
     }
 
+    /// Shows `each` the standing verdicts on one post after another, and never holds more than those.
+    pub(super) fn each_posts_verdicts(&self, mut each: impl FnMut(Vec<Verdict>)) -> Result<()> {
+        let select = format!("SELECT {VERDICT} FROM standing_decisions WHERE {IS_OURS} ORDER BY post, seq");
+        let mut of_post = Vec::<Verdict>::new();
+        let mut hand_over = |mut verdicts: Vec<Verdict>| {
+            verdicts.sort_by(|a, b| (a.step, &a.author.annotator).cmp(&(b.step, &b.author.annotator)));
+            each(verdicts);
+        };
+        for verdict in self.db.prepare_cached(&select)?.query_and_then([], |row| self.verdict(row))? {
+            let verdict = verdict?;
+            if of_post.first().is_some_and(|first| first.post != verdict.post) {
+                hand_over(std::mem::take(&mut of_post));
+            }
+            of_post.push(verdict);
+        }
+        if !of_post.is_empty() {
+            hand_over(of_post);
+        }
+        Ok(())
+    }
+
     fn verdict(&self, row: &Row) -> Result<Verdict> {
         let text = |column: usize| anyhow::Ok(row.get_ref(column)?.as_str()?);
         let label = row.get_ref(3)?.as_str_or_null()?.map(|key| self.label_with_key(key)).transpose()?;

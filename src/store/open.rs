@@ -68,6 +68,7 @@ impl Project {
     fn load(db: Connection, path: &Path) -> Result<Project> {
         let (question, (scope, codebook, vector_source, hint_sources)) = (Question::first(), Default::default());
         let mut project = Project {
+            progress: Default::default(),
             db,
             path: path.into(),
             question,

@@ -88,6 +88,32 @@ impl Project {
         Ok(())
     }
 
+    /// Shows `each` the place, id, entity, text and author of the posts that the question is asked of: those of
+    /// `listed` in that order, or else all in import order.
+    pub fn each_searchable(
+        &self,
+        listed: Option<&[Seq]>,
+        mut each: impl FnMut(Seq, [&str; 4]) -> Result<()>,
+    ) -> Result<()> {
+        let select =
+            "SELECT seq, id, entity, text, author FROM posts WHERE seq BETWEEN ? AND ? AND NOT background ORDER BY seq";
+        let mut select = self.db.prepare(select)?;
+        let mut each_between = |first: Seq, last: Seq| {
+            let mut rows = select.query([first, last])?;
+            while let Some(row) = rows.next()? {
+                let (post, text) = (row.get(0)?, |column: usize| anyhow::Ok(row.get_ref(column)?.as_str()?));
+                if self.scope.has(post) {
+                    each(post, [text(1)?, text(2)?, text(3)?, text(4)?])?;
+                }
+            }
+            Ok(())
+        };
+        match listed {
+            Some(listed) => listed.iter().try_for_each(|&post| each_between(post, post)),
+            None => each_between(0, Seq::MAX),
+        }
+    }
+
     /// Those that the question is asked of, in import order, a page at a time.
     pub fn pages(&mut self) -> impl Iterator<Item = Result<Vec<StoredPost>>> + Send {
         let scope = self.scope.clone();

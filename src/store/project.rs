@@ -7,6 +7,7 @@ use std::time::Duration;
 use rusqlite::{Connection, ErrorCode};
 
 use crate::label::{Label, Labels};
+use crate::progress::Reporter;
 use crate::text::gist::VectorSource;
 
 /// A post's place in import order. No other post ever has it.
@@ -79,11 +80,21 @@ pub struct Project {
     pub(super) hint_sources: Vec<(i64, Arc<str>)>,
     /// How long to wait for another process that is writing.
     pub(super) patience: Duration,
+    pub(super) progress: Reporter,
 }
 
 impl Project {
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    /// From now on, passes over all posts and large steps say how far they are.
+    pub fn report_to(&mut self, progress: Reporter) {
+        self.progress = progress;
+    }
+
+    pub fn progress(&self) -> &Reporter {
+        &self.progress
     }
 }
 

@@ -134,23 +134,34 @@ impl Project {
 
     /// That of every post with a decision, in import order.
     pub fn standings(&self) -> Result<Vec<(Seq, Standing)>> {
-        let of_post = |verdicts: &[Verdict]| {
+        self.standings_where(|_| true)
+    }
+
+    pub fn standings_where(&self, mut is_wanted: impl FnMut(&Standing) -> bool) -> Result<Vec<(Seq, Standing)>> {
+        let (imported, mut standings) = (self.imported_labels()?, Vec::new());
+        self.each_posts_verdicts(|verdicts| {
             let post = verdicts[0].post;
-            Ok((post, Standing { verdicts: verdicts.to_vec(), imported: self.imported_label(post)? }))
-        };
-        self.standing_by_post()?.chunk_by(|a, b| a.post == b.post).map(of_post).collect()
+            let standing = Standing { verdicts, imported: imported.get(&post).map(|given| given.label) };
+            if is_wanted(&standing) {
+                standings.push((post, standing));
+            }
+        })?;
+        Ok(standings)
     }
 
     /// Every label that a person gave.
     pub fn persons_labels(&self) -> Result<HashMap<Seq, PersonsLabel>> {
-        let imported = |row: &Row| Ok((row.get(0)?, PersonsLabel::imported(self.label_in(row)?)));
-        let mut labels: HashMap<_, _> =
-            self.db.prepare_cached(IMPORTED)?.query_and_then([], imported)?.collect::<Result<_>>()?;
-        for verdicts in self.standing_by_post()?.chunk_by(|a, b| a.post == b.post) {
+        let mut labels = self.imported_labels()?;
+        self.each_posts_verdicts(|verdicts| {
             let (post, imported) = (verdicts[0].post, labels.get(&verdicts[0].post).map(|imported| imported.label));
-            labels.extend(PersonsLabel::among(verdicts, imported).map(|label| (post, label)));
-        }
+            labels.extend(PersonsLabel::among(&verdicts, imported).map(|label| (post, label)));
+        })?;
         Ok(labels)
+    }
+
+    fn imported_labels(&self) -> Result<HashMap<Seq, PersonsLabel>> {
+        let imported = |row: &Row| Ok((row.get(0)?, PersonsLabel::imported(self.label_in(row)?)));
+        self.db.prepare_cached(IMPORTED)?.query_and_then([], imported)?.collect()
     }
 
     /// The standing decisions on posts that were offered by a hunt for one label.
@@ -171,11 +182,5 @@ impl Project {
 
     fn label_in(&self, row: &Row) -> Result<Label> {
         self.label_with_key(row.get_ref(1)?.as_str()?)
-    }
-
-    fn standing_by_post(&self) -> Result<Vec<Verdict>> {
-        let mut verdicts = self.verdicts("standing_decisions", [])?;
-        verdicts.sort_by_key(|verdict| verdict.post);
-        Ok(verdicts)
     }
 }

@@ -9,7 +9,7 @@ use crate::post::Post;
 use crate::review::counts::Counts;
 use crate::review::decide::{Desk, Entry};
 use crate::review::order::{Candidate, Tier};
-use crate::review::survey::{self, Glance};
+use crate::review::survey;
 use crate::review::train;
 use crate::store::{Action, Project, Reason, Seq, StoredPost};
 
@@ -97,9 +97,8 @@ impl<'a> Replay<'a> {
         loop {
             let trained = train::fit(&mut self.project)?;
             let survey = survey::take(&mut self.project, &trained, usize::MAX, 1, || true)?;
-            let is_right = |(glance, example): &(&Glance, &Example)| glance.label.class() == Some(example.class);
-            let accuracy =
-                survey.glances.iter().zip(self.gold).filter(is_right).count() as f64 / self.gold.len() as f64;
+            let is_right = |((label, _), example): &(&(Label, _), &Example)| label.class() == Some(example.class);
+            let accuracy = survey.merged.iter().zip(self.gold).filter(is_right).count() as f64 / self.gold.len() as f64;
             curve.push((reviews, accuracy));
             on_round(reviews, accuracy, &survey.counts);
             if accuracy >= target || reviews >= most_reviews || survey.ranking.is_empty() {

@@ -4,11 +4,13 @@ use anyhow::Result;
 use crossterm::event::{Event, KeyCode};
 
 use super::app::{App, Notice, Tab};
+use super::chore::Reviewing;
 use super::keys::Command;
 use super::picker::{Picker, Purpose};
 use super::prompt::{AUDIT_SIZE, Prompt, edited};
 use crate::label::Label;
-use crate::review::session::Card;
+use crate::review::session::{Card, Mode};
+use crate::store::Project;
 use crate::text::display::count;
 
 impl App {
@@ -50,34 +52,52 @@ impl App {
             }
             Prompt::Bulk => {
                 if let Some(label) = command.and_then(|command| self.label_of(command)) {
-                    self.confirm_bulk(label)?;
+                    self.confirm_bulk(label);
                 }
             }
-            Prompt::ConfirmBulk { label, .. } if command == Some(Command::Yes) => {
-                self.start("Labelling…", move |app| {
-                    let posts = app.browser.posts.as_deref().unwrap_or_default();
-                    app.session.label_all(posts, label)?;
-                    app.remark(format!("Labelled {} {}", count(posts.len(), "post"), app.session.labels().name(label)));
-                    Ok(())
+            Prompt::ConfirmBulk { label, .. } if command == Some(Command::Yes) => self.label_in_bulk(label),
+            Prompt::Audit if command == Some(Command::Yes) => {
+                let draw = |project: &mut Project| Mode::audit(project, AUDIT_SIZE, None);
+                self.start("Drawing the audit…", Reviewing::GoesOn, draw, |app, mode| {
+                    (app.tab, app.notice, app.overlay) = (Tab::Review, None, None);
+                    // These were about the post or the list that has now left the screen.
+                    app.prompt.take_if(|prompt| {
+                        matches!(prompt, Prompt::Pick(_) | Prompt::Bulk | Prompt::ConfirmBulk { .. })
+                    });
+                    app.session.set_mode(mode)
                 })
             }
-            Prompt::Audit if command == Some(Command::Yes) => self.start("Drawing the audit…", |app| {
-                app.session.start_audit(AUDIT_SIZE).map(|()| (app.tab, app.notice) = (Tab::Review, None))
-            }),
             Prompt::ConfirmBulk { .. } | Prompt::Audit => {}
         }
         Ok(())
     }
 
-    pub(super) fn confirm_bulk(&mut self, label: Label) -> Result<()> {
-        let replaced = self.session.count_replaced(self.browser.posts.as_deref().unwrap_or_default(), label)?;
-        self.prompt = Some(Prompt::ConfirmBulk { label, replaced });
-        Ok(())
+    pub(super) fn confirm_bulk(&mut self, label: Label) {
+        let (posts, query) = (self.browser.posts.clone(), self.browser.query.clone());
+        let count_replaced = move |project: &mut Project| {
+            let labels = project.persons_labels()?;
+            Ok(posts.iter().filter(|post| labels.get(post).is_some_and(|now| now.label != label)).count())
+        };
+        self.start("Counting the labels…", Reviewing::Waits, count_replaced, move |app, replaced| {
+            if app.tab == Tab::Browse && app.browser.query == query && app.browser.has_all() && app.prompt.is_none() {
+                app.prompt = Some(Prompt::ConfirmBulk { label, replaced });
+            }
+            Ok(())
+        });
+    }
+
+    fn label_in_bulk(&mut self, label: Label) {
+        let (clerk, posts) = (self.session.clerk(), self.browser.posts.clone());
+        let label_all = move |project: &mut Project| clerk.label_all(project, &posts, label).map(|()| posts);
+        self.start("Labelling…", Reviewing::Waits, label_all, move |app, posts| {
+            app.remark(format!("Labelled {} {}", count(posts.len(), "post"), app.session.labels().name(label)));
+            app.session.follow_decisions(&posts)
+        });
     }
 
     fn search_for(&mut self, search: &str) {
-        if self.browser.search != search {
-            self.browser.search = search.into();
+        if self.browser.query.search != search {
+            self.browser.query.search = search.into();
             self.browser.find_again();
         }
     }

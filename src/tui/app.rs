@@ -1,10 +1,12 @@
 //! The pane's state.
 
+use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
 use super::browser::Browser;
+use super::chore::{Chore, Reviewing};
 use super::config::Config;
 use super::keys::Keys;
 use super::offer::Offer;
@@ -15,7 +17,7 @@ use super::stats::Stats;
 use super::theme::Theme;
 use crate::label::Label;
 use crate::review::session::{Dealt, Session};
-use crate::store::{self, StoredPost};
+use crate::store::{self, Project, StoredPost};
 
 /// When another post takes the place of one that is being read, keys are still meant for the old one for this long.
 const SURPRISE: Duration = Duration::from_millis(700);
@@ -42,14 +44,6 @@ pub enum Notice {
     Failure(String),
 }
 
-/// Work that may take seconds in a large project. It starts once the screen has said so.
-pub struct Chore {
-    pub doing: &'static str,
-    work: Box<Work>,
-}
-
-type Work = dyn FnOnce(&mut App) -> Result<()>;
-
 pub struct App {
     pub(super) session: Session,
     /// The identity of the session that the rest of this state is for.
@@ -63,7 +57,7 @@ pub struct App {
     pub(super) prompt: Option<Prompt>,
     pub(super) notice: Option<Notice>,
     pub(super) offer: Option<Offer>,
-    pub(super) chore: Option<Chore>,
+    pub(super) chores: VecDeque<Chore>,
     pub(super) shown: Shown,
     /// Whether the last key came too soon to decide anything.
     pub(super) has_ignored_key: bool,
@@ -88,7 +82,7 @@ impl App {
             prompt: None,
             notice: None,
             offer: None,
-            chore: None,
+            chores: VecDeque::new(),
             shown: Shown::default(),
             has_ignored_key: false,
             scroll: 0,
@@ -96,20 +90,16 @@ impl App {
         }
     }
 
-    pub fn into_session(self) -> Session {
+    pub fn into_session(mut self) -> Session {
+        self.wait_for_writing();
         self.session
     }
 
     /// Takes in what the background has finished, and says whether there was any.
     pub fn refresh(&mut self) -> Result<bool> {
-        let (posts, dealt) = (self.session.edition_of_posts(), self.session.dealt());
-        let refreshed = self.session.refresh()?;
-        if self.session.identity() != self.identity {
-            self.follow_codebook();
-        }
-        if dealt.zip(self.session.dealt()).is_some_and(|(before, now)| before != now) {
-            self.shown.hold_next_until(Instant::now() + SURPRISE);
-        }
+        let (posts, had_chores) = (self.session.edition_of_posts(), self.attend_to_chores());
+        // A chore that writes has its own ending, which follows the log.
+        let refreshed = !self.must_reviewing_wait() && self.minding_the_post_on_screen(|app| app.session.refresh())?;
         if self.session.edition_of_posts() != posts {
             // A bulk label is for the posts that were listed when it was asked for.
             self.prompt.take_if(|prompt| matches!(prompt, Prompt::Bulk | Prompt::ConfirmBulk { .. }));
@@ -118,13 +108,28 @@ impl App {
         if let Some(warning) = self.session.warning.take() {
             self.remark(warning);
         }
-        let has_found = self.tab == Tab::Browse && self.browser.find(&mut self.session)?;
-        Ok(refreshed || has_found)
+        let has_found = self.tab == Tab::Browse && self.browser.find(&self.session)?;
+        Ok(refreshed || has_found || had_chores)
+    }
+
+    /// For a change that no key has asked for just now. If it replaces the post, keys are still meant for the old one.
+    pub(super) fn minding_the_post_on_screen<T>(&mut self, change: impl FnOnce(&mut App) -> T) -> T {
+        let dealt = self.session.dealt();
+        let outcome = change(self);
+        self.follow_codebook();
+        if dealt.zip(self.session.dealt()).is_some_and(|(before, now)| before != now) {
+            self.shown.hold_next_until(Instant::now() + SURPRISE);
+        }
+        outcome
     }
 
     /// Drops what holds a label by its class, which may now mean another. Whatever takes typing stays open, or the next
     /// letters would be taken for commands.
-    fn follow_codebook(&mut self) {
+    pub(super) fn follow_codebook(&mut self) {
+        if self.session.identity() == self.identity {
+            return;
+        }
+        self.chores.clear();
         let labels = self.session.labels();
         (self.identity, self.shown) = (self.session.identity(), Shown::default());
         self.prompt = match self.prompt.take() {
@@ -135,7 +140,7 @@ impl App {
             prompt => prompt,
         };
         self.overlay.take_if(|overlay| matches!(overlay, Overlay::Similar(_)));
-        self.browser.filter.labels.clear();
+        (self.browser.query.filter.labels, self.browser.query.sorted_by) = (Vec::new(), None);
         if self.tab == Tab::Stats {
             self.tab = Tab::Review;
         }
@@ -145,9 +150,15 @@ impl App {
     }
 
     pub(super) fn next_question(&mut self) -> Result<()> {
-        self.session.next_question()?;
-        (self.identity, self.tab) = (self.session.identity(), Tab::Review);
-        (self.browser, self.notice, self.shown) = Default::default();
+        self.session.let_go()?;
+        let clerk = self.session.clerk();
+        let open = move |project: &mut Project| clerk.open_next_question(project);
+        self.start("Turning to the next question…", Reviewing::Waits, open, |app, session| {
+            (app.identity, app.tab) = (session.identity(), Tab::Review);
+            app.session = session;
+            (app.browser, app.notice, app.shown, app.chores) = Default::default();
+            Ok(())
+        });
         Ok(())
     }
 
@@ -162,17 +173,7 @@ impl App {
 
     /// Whether the background still owes something that would be shown.
     pub fn is_busy(&self) -> bool {
-        let is_unsurveyed = self.session.glances().len() < self.session.counts().posts;
-        self.session.is_retraining() || is_unsurveyed || self.tab == Tab::Browse && self.browser.posts.is_none()
-    }
-
-    pub(super) fn start(&mut self, doing: &'static str, work: impl FnOnce(&mut App) -> Result<()> + 'static) {
-        self.chore = Some(Chore { doing, work: Box::new(work) });
-    }
-
-    /// Returns whether there was one.
-    pub fn do_chore(&mut self) -> bool {
-        self.chore.take().map(|chore| (chore.work)(self).unwrap_or_else(|error| self.fail(&error))).is_some()
+        self.session.is_retraining() || !self.chores.is_empty() || self.tab == Tab::Browse && !self.browser.has_all()
     }
 
     pub(super) fn remark(&mut self, remark: impl Into<String>) {

@@ -1,32 +1,40 @@
 //! The state of the Browse tab: a list, its filters, and a place in it.
 
-use std::collections::BTreeSet;
 use std::ops::Range;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use strum::VariantArray;
 
+use super::chore::PROMPTLY;
 use super::keys::Command;
 use crate::label::Source;
-use crate::review::browse::Index;
-use crate::review::filter::Filter;
-use crate::review::session::{Dealt, List, Session};
+use crate::review::browse::{List, Query};
+use crate::review::session::{Dealt, Heard, Job, Session};
 use crate::store::{Reason, Seq};
 
+/// Once this many posts are found, the screen is full and need not wait for more.
+const SCREENFUL: usize = 200;
 const LISTS: [List; 6] = [List::All, List::OfNewLabel, List::Skipped, List::Noted, List::Suspects, List::Disagreements];
 
 #[derive(Default)]
 pub struct Browser {
-    pub list: List,
-    pub search: String,
-    pub filter: Filter,
-    pub language: Option<String>,
-    /// None until they have been found. A decision leaves them as they are, so that no row jumps.
-    pub posts: Option<Vec<Seq>>,
+    pub query: Query,
+    /// Those found so far. A decision leaves them as they are, so that no row jumps.
+    pub posts: Vec<Seq>,
+    finding: Finding,
     pub selected: usize,
     /// The first row on screen.
     pub top: usize,
     pub open: Option<Dealt>,
+}
+
+#[derive(Default)]
+enum Finding {
+    #[default]
+    NotStarted,
+    Running(Job<Vec<Seq>>),
+    Done,
 }
 
 /// The item after `current`, and none after the last.
@@ -40,52 +48,69 @@ fn next<T: PartialEq>(current: Option<T>, all: impl IntoIterator<Item = T>) -> O
 
 impl Browser {
     pub fn is_filtered(&self) -> bool {
-        self.list != List::All || !self.search.is_empty() || self.filter != Filter::default() || self.language.is_some()
+        self.query != Query::default()
+    }
+
+    pub fn has_all(&self) -> bool {
+        matches!(self.finding, Finding::Done)
     }
 
     pub fn selected(&self) -> Option<Dealt> {
-        let reason = if self.list == List::Disagreements { Reason::Settlement } else { Reason::Browse };
-        self.posts.as_ref()?.get(self.selected).map(|&post| Dealt { post, reason })
+        let reason = if self.query.list == List::Disagreements { Reason::Settlement } else { Reason::Browse };
+        self.posts.get(self.selected).map(|&post| Dealt { post, reason })
     }
 
     /// Goes on to the next row. A suspect that has been decided is one no more, and leaves the list.
     pub fn pass_decided(&mut self) {
         self.open = None;
-        match &mut self.posts {
-            Some(posts) if self.list == List::Suspects && self.selected < posts.len() => {
-                posts.remove(self.selected);
-                self.step(0);
-            }
-            _ => self.step(1),
+        if self.query.list == List::Suspects && self.selected < self.posts.len() {
+            self.posts.remove(self.selected);
+            self.step(0);
+        } else {
+            self.step(1);
         }
     }
 
     pub fn find_again(&mut self) {
-        (self.posts, self.selected, self.open) = (None, 0, None);
+        self.find_again_in_place();
+        self.selected = 0;
     }
 
-    /// Returns whether the posts have just been found.
-    pub fn find(&mut self, session: &mut Session) -> Result<bool> {
-        if self.posts.is_some() {
-            return Ok(false);
+    pub fn find_again_in_place(&mut self) {
+        (self.posts, self.finding, self.open) = Default::default();
+    }
+
+    /// Starts the search or takes in what it has found, and returns whether it was not yet done.
+    pub fn find(&mut self, session: &Session) -> Result<bool> {
+        let mut deadline = Instant::now();
+        if let Finding::NotStarted = self.finding {
+            self.finding = Finding::Running(session.find(&self.query));
+            deadline += PROMPTLY;
         }
-        self.posts = session.find(self.list, &self.search, &self.filter, self.language.as_deref())?;
+        let Finding::Running(job) = &self.finding else { return Ok(false) };
+        loop {
+            if self.posts.len() > self.selected + SCREENFUL {
+                deadline = deadline.min(Instant::now() + Duration::from_millis(2));
+            }
+            match job.listen(deadline.saturating_duration_since(Instant::now()))? {
+                Heard::Result(found) => self.posts.extend(found),
+                Heard::Nothing => return Ok(true),
+                Heard::Ended => break,
+            }
+        }
+        self.finding = Finding::Done;
         self.step(0);
-        Ok(self.posts.is_some())
+        Ok(true)
     }
 
     pub fn step(&mut self, rows: isize) {
-        if let Some(posts) = &self.posts {
-            self.selected = self.selected.saturating_add_signed(rows).min(posts.len().saturating_sub(1));
-        }
+        self.selected = self.selected.saturating_add_signed(rows).min(self.posts.len().saturating_sub(1));
     }
 
     /// Moves the list or a filter on to its next value, if `command` is for one.
-    pub fn cycle(&mut self, command: Command, session: &mut Session) {
-        let names = |of: fn(&Index) -> &Vec<String>| {
-            BTreeSet::from_iter(session.index().into_iter().flat_map(of).filter(|name| !name.is_empty()).cloned())
-        };
-        let (filter, threshold) = (&mut self.filter, session.threshold());
+    pub fn cycle(&mut self, command: Command, session: &mut Session) -> Result<()> {
+        let Query { list, filter, language, sorted_by, .. } = &mut self.query;
+        let threshold = session.threshold();
         let margins: [Range<f32>; 3] = [0.0..threshold / 5.0, 0.0..threshold, threshold..f32::INFINITY];
         match command {
             Command::FilterLabel => filter.labels = Vec::from_iter(next(filter.labels.pop(), session.labels().all())),
@@ -93,18 +118,20 @@ impl Browser {
                 filter.sources = Vec::from_iter(next(filter.sources.pop(), Source::VARIANTS.iter().copied()))
             }
             Command::FilterEntity => {
-                filter.entities = Vec::from_iter(next(filter.entities.pop(), names(|index| &index.entities)))
+                filter.entities = Vec::from_iter(next(filter.entities.pop(), session.entities().iter().cloned()))
             }
-            Command::FilterLanguage => self.language = next(self.language.take(), names(|index| &index.languages)),
+            Command::FilterLanguage => *language = next(language.take(), session.languages()?),
+            Command::Sort => *sorted_by = next(*sorted_by, 0..session.labels().classes()),
             Command::FilterMargin => filter.margins = next(filter.margins.take(), margins),
             Command::List => {
                 let has_new_label = session.project().newest_label().is_some();
                 let lists = LISTS.into_iter().filter(|&list| list != List::OfNewLabel || has_new_label);
-                self.list = next(Some(self.list), lists).unwrap_or_default();
+                *list = next(Some(*list), lists).unwrap_or_default();
                 session.forget_suspects();
             }
-            _ => return,
+            _ => return Ok(()),
         }
         self.find_again();
+        Ok(())
     }
 }

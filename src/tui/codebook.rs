@@ -3,14 +3,16 @@
 use anyhow::Result;
 use crossterm::event::{Event, KeyCode};
 
-use super::app::{App, Notice, Tab};
+use super::app::{App, Tab};
+use super::chore::Reviewing;
 use super::keys::Command;
 use super::picker::{Picker, Purpose};
 use super::prompt::{Field, Prompt, edited};
 use crate::label::Label;
 use crate::review::amend::Amendment;
-use crate::review::session::{Card, List};
-use crate::store::Action;
+use crate::review::browse::List;
+use crate::review::session::{Card, Mode};
+use crate::store::{Action, Project};
 
 impl App {
     pub(super) fn pick(&mut self, mut picker: Picker, event: &Event, card: Option<Card>) -> Result<()> {
@@ -30,19 +32,22 @@ impl App {
 
     fn picked(&mut self, purpose: Purpose, label: Label, card: Option<Card>) -> Result<()> {
         match purpose {
-            Purpose::Decide => card.map_or(Ok(()), |card| self.decide(&card, Action::Label(label))),
+            Purpose::Decide => card.map_or(Ok(()), |card| self.decide(&card, Action::Label(label)))?,
             Purpose::Bulk => self.confirm_bulk(label),
             Purpose::Hunt => {
                 (self.tab, self.notice) = (Tab::Review, None);
-                label.class().map_or(Ok(()), |class| self.session.hunt(class))
+                label.class().map_or(Ok(()), |class| self.session.set_mode(Mode::Hunt(class)))?
             }
             Purpose::Merge(from) => {
                 let [from, into] = [from, label].map(|label| self.session.labels().name(label).to_owned());
                 self.prompt = Some(Prompt::Codebook(0));
-                self.start("Merging…", move |app| app.amend(Amendment::Merge { from: &from, into: &into }));
-                Ok(())
+                let clerk = self.session.clerk();
+                let merge =
+                    move |project: &mut Project| clerk.amend(project, Amendment::Merge { from: &from, into: &into });
+                self.start("Merging…", Reviewing::Waits, merge, App::follow_amendment);
             }
         }
+        Ok(())
     }
 
     /// For a key in the list of labels, of which `class` is selected.
@@ -74,31 +79,36 @@ impl App {
             let class = self.session.labels().parse(name).ok().and_then(Label::class);
             self.prompt = Some(Prompt::Codebook(class.unwrap_or(0)));
         }
-        self.start("Retraining…", move |app| match &field {
-            Field::NewDescription(name) => app.add_label(name, &text),
-            Field::Description(label) => app.amend(Amendment::Describe { label, description: &text }),
-            Field::Name(label) => app.amend(Amendment::Rename { label, name: &text }),
-            Field::NewName => Ok(()),
-        });
+        let (clerk, is_new_label) = (self.session.clerk(), matches!(field, Field::NewDescription(_)));
+        let amend = move |project: &mut Project| {
+            let amendment = match &field {
+                Field::Description(label) => Amendment::Describe { label, description: &text },
+                Field::Name(label) => Amendment::Rename { label, name: &text },
+                Field::NewDescription(name) => Amendment::Add { name, description: &text },
+                Field::NewName => unreachable!("a new name leads on to its description"),
+            };
+            clerk.amend(project, amendment)
+        };
+        let then = if is_new_label { App::follow_new_label } else { App::follow_amendment };
+        self.start("Retraining…", Reviewing::Waits, amend, then);
     }
 
-    fn amend(&mut self, amendment: Amendment) -> Result<()> {
-        let done = self.session.amend(amendment)?;
+    fn follow_amendment(&mut self, done: String) -> Result<()> {
         self.remark(format!("Recorded {done}; {} undoes it", self.keys.hint(Command::Undo).0));
+        self.session.follow()?;
+        self.follow_codebook();
         Ok(())
     }
 
     /// Goes on to the decided posts that may belong to the new label, if there are any.
-    fn add_label(&mut self, name: &str, description: &str) -> Result<()> {
-        self.amend(Amendment::Add { name, description })?;
-        self.refresh()?;
-        if !self.session.project().persons_labels()?.is_empty() {
-            (self.tab, self.browser.list) = (Tab::Browse, List::OfNewLabel);
+    fn follow_new_label(&mut self, done: String) -> Result<()> {
+        self.follow_amendment(done)?;
+        let counts = self.session.counts();
+        if let Some(label) = self.session.project().newest_label().filter(|_| counts.queued() < counts.posts) {
+            (self.tab, self.browser.query.list) = (Tab::Browse, List::OfNewLabel);
             self.browser.find_again();
-            let (name, back) = (name.trim(), self.keys.hint(Command::NextTab).0);
-            self.notice = Some(Notice::Remark(format!(
-                "These decided posts may be {name}: relabel any that are, or ⇧{back} to go on"
-            )));
+            let (name, back) = (self.session.labels().name(label), self.keys.hint(Command::NextTab).0);
+            self.remark(format!("These decided posts may be {name}: relabel any that are, or ⇧{back} to go on"));
         }
         Ok(())
     }

@@ -4,17 +4,21 @@ use anyhow::Result;
 
 use super::app::{App, Notice, Overlay, Tab};
 use super::browser::Browser;
+use super::chore::Reviewing;
 use super::keys::Command;
 use super::picker::{Picker, Purpose};
 use super::prompt::Prompt;
 use super::stats::Stats;
 use crate::label::Label;
+use crate::review::browse::List;
 use crate::review::decide::Step;
-use crate::review::session::{Card, List, Mode};
-use crate::store::Action;
+use crate::review::session::{Card, Mode};
+use crate::review::{relevance, similar};
+use crate::store::{Action, Project, StoredPost};
 use crate::text::display::count;
 
 const SIMILAR_POSTS: usize = 5;
+const STRONGEST_TERMS: usize = 12;
 /// These would show a guess or another person's label.
 const REVEALING: [Command; 8] = [
     Command::NextTab,
@@ -43,12 +47,8 @@ impl App {
         let tabs = [Tab::Review, Tab::Browse, Tab::Stats];
         let is_blind = matches!(self.session.mode(), Mode::Blind { .. }) && self.session.dealt().is_some();
         match (command, self.tab, card) {
-            (Command::Undo, ..) => {
-                self.session.undo().and_then(|step| self.report("Undone", "Nothing to undo", step))?
-            }
-            (Command::Redo, ..) => {
-                self.session.redo().and_then(|step| self.report("Redone", "Nothing to redo", step))?
-            }
+            (Command::Undo, ..) => self.undo(),
+            (Command::Redo, ..) => self.redo(),
             (Command::Help, ..) => self.overlay = Some(Overlay::Help),
             (Command::Guidelines, ..) => self.overlay = Some(Overlay::Guidelines(self.session.project().guidelines()?)),
             (Command::Back, ..) if is_blind => self.session.go_on()?,
@@ -69,13 +69,13 @@ impl App {
             (Command::Question, ..) if self.session.project().questions()?.len() == 1 => {
                 self.remark("This project has one question; `closecall question add` adds another")
             }
-            (Command::Question, ..) => self.start("Turning to the next question…", App::next_question),
+            (Command::Question, ..) => self.next_question()?,
             (Command::Back, Tab::Review, _) if matches!(self.session.mode(), Mode::Hunt(_)) => self.session.go_on()?,
-            (Command::NextTab, tab, _) => self.show(tabs[(tab as usize + 1) % 3]),
-            (Command::PreviousTab, tab, _) => self.show(tabs[(tab as usize + 2) % 3]),
+            (Command::NextTab, tab, _) => self.show(tabs[(tab as usize + 1) % 3])?,
+            (Command::PreviousTab, tab, _) => self.show(tabs[(tab as usize + 2) % 3])?,
             (Command::Search, ..) => {
-                self.show(Tab::Browse);
-                self.prompt = Some(Prompt::Search(self.browser.search.as_str().into()));
+                self.show(Tab::Browse)?;
+                self.prompt = Some(Prompt::Search(self.browser.query.search.as_str().into()));
             }
             (Command::Note, _, Some(card)) => {
                 self.prompt = Some(Prompt::Note(
@@ -83,11 +83,7 @@ impl App {
                     if card.reason.is_blind() { "".into() } else { card.note.into() },
                 ))
             }
-            (Command::Similar, _, Some(card)) => self.start("Comparing posts…", move |app| {
-                let posts = app.session.similar(&card.stored, SIMILAR_POSTS)?;
-                app.overlay = Some(Overlay::Similar(posts));
-                Ok(())
-            }),
+            (Command::Similar, _, Some(card)) => self.show_similar(card.stored),
             (Command::Accept, Tab::Browse, _) if self.browser.open.is_none() => {
                 self.browser.open = self.browser.selected()
             }
@@ -98,11 +94,12 @@ impl App {
                 None => self.remark("No label has that key"),
             },
             (Command::GoOn, Tab::Review, None) => self.session.go_on()?,
+            (Command::Bulk, Tab::Browse, _) if !self.browser.has_all() => self.remark("Wait until all posts are found"),
             (Command::Bulk, Tab::Browse, Some(_)) if self.browser.open.is_none() => self.prompt = Some(Prompt::Bulk),
             (Command::Back, Tab::Browse, _) if self.browser.open.is_some() => self.browser.open = None,
             (Command::Back, Tab::Browse, _) if self.browser.is_filtered() => self.browser = Browser::default(),
-            (Command::Back, ..) => self.show(Tab::Review),
-            (_, Tab::Browse, _) => self.browser.cycle(command, &mut self.session),
+            (Command::Back, ..) => self.show(Tab::Review)?,
+            (_, Tab::Browse, _) => self.browser.cycle(command, &mut self.session)?,
             (Command::Left, Tab::Stats, _) => self.stats.step(-1.0, &self.session),
             (Command::Right, Tab::Stats, _) => self.stats.step(1.0, &self.session),
             (Command::Accept, Tab::Stats, _) => {
@@ -114,31 +111,77 @@ impl App {
         Ok(())
     }
 
-    fn show(&mut self, tab: Tab) {
+    fn show(&mut self, tab: Tab) -> Result<()> {
         self.notice.take_if(|notice| matches!(notice, Notice::Remark(_)));
         match tab {
             Tab::Browse if self.tab != tab => self.list_again(),
             Tab::Stats => {
-                return self.start("Counting terms…", |app| {
-                    Stats::new(&app.session).map(|stats| (app.stats, app.tab) = (stats, Tab::Stats))
+                self.stats = Stats::new(&self.session)?;
+                let count = |project: &mut Project| similar::strongest_terms(project, STRONGEST_TERMS);
+                self.start("Counting terms…", Reviewing::GoesOn, count, |app, terms| {
+                    app.stats.strongest_terms = Some(terms);
+                    Ok(())
                 });
             }
             _ => self.browser.open = None,
         }
         self.tab = tab;
+        Ok(())
+    }
+
+    fn show_similar(&mut self, post: StoredPost) {
+        let asked_at = self.dealt();
+        let compare = move |project: &mut Project| similar::nearest(project, &post, SIMILAR_POSTS);
+        self.start("Comparing posts…", Reviewing::GoesOn, compare, move |app, posts| {
+            if app.dealt() == asked_at && app.prompt.is_none() {
+                app.overlay = Some(Overlay::Similar(posts));
+            }
+            Ok(())
+        });
     }
 
     fn list_again(&mut self) {
         self.session.forget_suspects();
-        (self.browser.posts, self.browser.open) = (None, None);
+        self.browser.find_again_in_place();
+    }
+
+    fn undo(&mut self) {
+        let clerk = self.session.clerk();
+        self.start(
+            "Undoing…",
+            Reviewing::Waits,
+            move |project| clerk.undo(project),
+            |app, step| {
+                step.iter().try_for_each(|step| app.session.follow_undo(step))?;
+                app.report("Undone", "Nothing to undo", step)
+            },
+        );
+    }
+
+    fn redo(&mut self) {
+        let clerk = self.session.clerk();
+        self.start(
+            "Redoing…",
+            Reviewing::Waits,
+            move |project| clerk.redo(project),
+            |app, step| {
+                if let Some(Step::Decisions(verdicts)) = &step {
+                    app.session.follow_decisions(&Vec::from_iter(verdicts.iter().map(|verdict| verdict.post)))?;
+                }
+                app.report("Redone", "Nothing to redo", step)
+            },
+        );
     }
 
     pub(super) fn decide(&mut self, card: &Card, action: Action) -> Result<()> {
         self.session.decide(card, action)?;
         self.count_decision_against_offer();
         self.notice = Some(Notice::Step("Last", card.stored.post.text.to_string(), action.label()));
-        if action == Action::Label(Label::Irrelevant) {
-            self.say_when_relevance_is_learned()?;
+        if action == Action::Label(Label::Irrelevant) && !self.session.knows_relevance() {
+            let count = |project: &mut Project| {
+                Ok(relevance::answers_wanted(project.persons_labels()?.values().map(|given| given.label)))
+            };
+            self.start("Counting the labels…", Reviewing::GoesOn, count, App::say_when_relevance_is_learned);
         }
         if self.tab == Tab::Browse {
             self.browser.pass_decided();
@@ -146,8 +189,8 @@ impl App {
         Ok(())
     }
 
-    fn say_when_relevance_is_learned(&mut self) -> Result<()> {
-        let wanted = match self.session.wanted_for_relevance()? {
+    fn say_when_relevance_is_learned(&mut self, answers_wanted: [usize; 2]) -> Result<()> {
+        let wanted = match answers_wanted {
             [0, 0] => return Ok(()),
             [0, relevant] => format!("{} with a label", count(relevant, "more post")),
             [irrelevant, 0] => format!("{irrelevant} more"),
@@ -158,7 +201,7 @@ impl App {
     }
 
     fn report(&mut self, done: &'static str, otherwise: &str, step: Option<Step>) -> Result<()> {
-        if self.browser.list == List::Suspects {
+        if self.browser.query.list == List::Suspects {
             self.list_again();
         }
         self.notice = Some(match step {

@@ -41,7 +41,8 @@ impl App {
         if command.is_none() && !event.is_key_press() && !is_pasted_answer {
             return Flow::Stay;
         }
-        self.has_ignored_key = self.would_decide(event) && !self.shown.was_seen_at(arrived);
+        self.has_ignored_key =
+            self.would_decide(event) && (!self.shown.was_seen_at(arrived) || self.must_reviewing_wait());
         if self.has_ignored_key {
             return Flow::Stay;
         }

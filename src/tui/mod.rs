@@ -3,6 +3,7 @@
 mod answer;
 mod app;
 mod browser;
+mod chore;
 mod codebook;
 mod commands;
 mod config;

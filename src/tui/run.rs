@@ -31,7 +31,7 @@ pub fn run(session: Session, config: Config) -> Result<Session> {
             screen.draw(|frame| app.draw(frame))?;
         }
         // Nothing changes between a frame and the key that follows it.
-        let stroke = if app.chore.is_some() { None } else { keyboard.next(TICK)? };
+        let stroke = keyboard.next(TICK)?;
         let start = Instant::now();
         let flow = match (screen.signal(), &stroke) {
             (Some(Signal::Terminate), _) => Flow::Quit,
@@ -44,7 +44,7 @@ pub fn run(session: Session, config: Config) -> Result<Session> {
             (None, None) => Flow::Stay,
         };
         let has_worked = match flow {
-            Flow::Stay => stroke.is_some() || app.do_chore(),
+            Flow::Stay => stroke.is_some(),
             Flow::Quit => return Ok(app.into_session()),
             Flow::Suspend => {
                 screen.suspend()?;

@@ -242,8 +242,10 @@ fn an_audit_from_the_pane_starts_at_its_first_post_and_can_be_left() {
         .press("A")
         .sees("blind?")
         .press("y")
-        .sees("Audit: 0 done · 49 left")
-        .press("2")
+        .sees("Audit: 0 done · 49 left");
+    // If the draw took a while, keys count as meant for the post that it replaced.
+    std::thread::sleep(std::time::Duration::from_millis(750));
+    pane.press("2")
         .sees("1 done")
         .press("2")
         .sees("2 done");

@@ -48,7 +48,6 @@ impl Pane {
     }
 
     fn settle(&mut self) {
-        self.app.do_chore();
         while self.app.refresh().map(|_| self.app.is_busy()).unwrap() {
             std::thread::sleep(Duration::from_millis(1));
         }
@@ -331,4 +330,26 @@ fn a_colleagues_change_to_the_labels_closes_nothing_that_is_being_typed() {
     pane.press("\r");
     assert_eq!(pane.folder.standing(), ["1 positive"]);
     assert_eq!(pane.folder.exported("note")[0], "abx");
+}
+
+#[test]
+fn browse_sorts_by_a_labels_score_and_knows_a_duplicates_label() {
+    let mut pane = Pane::new(POSTS, "");
+    pane.press("/lost OR gate -staff\r").shows("1 of 2 posts").press("SS");
+    let screen = pane.shows("most neutral").screen(80, 24);
+    assert!(screen.find("Which gate").unwrap() < screen.find("Lost bag").unwrap(), "{screen}");
+    pane.press("\x1b/skis\r1").shows("negative   duplicate").press("ooo").shows("1 of 1 post");
+}
+
+#[test]
+fn the_pane_answers_while_a_bulk_label_waits_and_then_decides_nothing_else() {
+    let mut pane = Pane::new(POSTS, "");
+    pane.press("/skis\rb1");
+    let other_writer = pane.folder.sql();
+    other_writer.execute_batch("BEGIN IMMEDIATE").unwrap();
+    pane.send(key('y')).shows("Labelling…").send(key('j')).shows("2 of 2 posts").send(key('3')).shows("key ignored");
+    other_writer.execute_batch("COMMIT").unwrap();
+    pane.settle();
+    pane.shows("Labelled 2 posts negative");
+    assert_eq!(pane.folder.standing(), ["6 negative", "7 negative"]);
 }

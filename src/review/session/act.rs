@@ -1,14 +1,19 @@
 //! What a reviewer can do. If it cannot be stored, nothing changes.
 
+use std::sync::Arc;
+
 use anyhow::{Result, ensure};
 
 use super::card::{Card, Dealt};
+use super::mode::Mode;
 use super::state::Session;
 use crate::label::Label;
 use crate::model::Options;
 use crate::review::amend::{Amendment, amend};
 use crate::review::decide::{Desk, Entry, Step};
-use crate::store::{Action, Reason, Seq, Verdict};
+use crate::review::train::Trained;
+use crate::review::{questions, survey};
+use crate::store::{Action, Project, Reason, Seq, Verdict};
 
 impl Session {
     /// Labels or skips the post of a card that the reviewer has seen, and moves on if that settles the one on screen.
@@ -25,48 +30,23 @@ impl Session {
         self.move_on_from(&[post])
     }
 
-    /// Labels all of `posts` in one step, which one undo takes back.
-    pub fn label_all(&mut self, posts: &[Seq], label: Label) -> Result<()> {
-        let desk = Desk { reviewer: &self.reviewer, classifier: &self.snapshot.trained.classifier };
-        desk.record(&mut self.project, posts.iter().map(|&post| Entry::new(post, Action::Label(label), Reason::Bulk)))?;
+    pub fn clerk(&self) -> Clerk {
+        Clerk { reviewer: self.reviewer.clone(), trained: self.snapshot.trained.clone() }
+    }
+
+    /// Follows a step that the clerk has made on `posts`.
+    pub fn follow_decisions(&mut self, posts: &[Seq]) -> Result<()> {
         self.follow()?;
         self.move_on_from(posts)
     }
 
-    /// How many of `posts` have another label than `label` from a person.
-    pub fn count_replaced(&self, posts: &[Seq], label: Label) -> Result<usize> {
-        let labels = self.project.persons_labels()?;
-        Ok(posts.iter().filter(|post| labels.get(post).is_some_and(|now| now.label != label)).count())
-    }
-
-    /// Takes back the reviewer's last step, and shows its post again if it had only one. Returns what it held.
-    pub fn undo(&mut self) -> Result<Option<Step>> {
-        let desk = Desk { reviewer: &self.reviewer, classifier: &self.snapshot.trained.classifier };
-        let undone = desk.undo(&mut self.project)?;
+    /// Follows the clerk's undo, and shows the step's post again if it had only one.
+    pub fn follow_undo(&mut self, undone: &Step) -> Result<()> {
         self.follow()?;
-        if let Some(Step::Decisions(verdicts)) = &undone
-            && let [Verdict { post, reason, .. }] = verdicts[..]
-        {
-            let is_from_file = matches!(reason, Reason::Script | Reason::Annotation | Reason::Bulk);
-            self.return_to(Dealt { post, reason: if is_from_file { Reason::Browse } else { reason } })?;
-        }
-        Ok(undone)
-    }
-
-    pub fn redo(&mut self) -> Result<Option<Step>> {
-        let desk = Desk { reviewer: &self.reviewer, classifier: &self.snapshot.trained.classifier };
-        let redone = desk.redo(&mut self.project)?;
-        self.follow()?;
-        if let Some(Step::Decisions(verdicts)) = &redone {
-            self.move_on_from(&Vec::from_iter(verdicts.iter().map(|verdict| verdict.post)))?;
-        }
-        Ok(redone)
-    }
-
-    /// Changes the codebook, and says what it did.
-    pub fn amend(&mut self, amendment: Amendment) -> Result<String> {
-        let done = amend(&mut self.project, &self.reviewer, amendment);
-        self.follow().and(done)
+        let Step::Decisions(verdicts) = undone else { return Ok(()) };
+        let [Verdict { post, reason, .. }] = verdicts[..] else { return Ok(()) };
+        let is_from_file = matches!(reason, Reason::Script | Reason::Annotation | Reason::Bulk);
+        self.return_to(Dealt { post, reason: if is_from_file { Reason::Browse } else { reason } })
     }
 
     pub fn set_note(&mut self, post: Seq, note: &str) -> Result<()> {
@@ -77,5 +57,53 @@ impl Session {
         let options = Options { margin, ..self.project.options()? };
         self.project.set_options(&options)?;
         self.follow().map(drop)
+    }
+}
+
+/// Takes a reviewer's steps that may be slow, on a connection other than the session's.
+pub struct Clerk {
+    reviewer: String,
+    trained: Arc<Trained>,
+}
+
+impl Clerk {
+    fn desk(&self) -> Desk<'_> {
+        Desk { reviewer: &self.reviewer, classifier: &self.trained.classifier }
+    }
+
+    /// Labels all of `posts` in one step, which one undo takes back.
+    pub fn label_all(&self, project: &mut Project, posts: &[Seq], label: Label) -> Result<()> {
+        ensure!(*project.labels() == self.trained.classifier.labels, "the labels have just been changed");
+        self.desk().record(project, posts.iter().map(|&post| Entry::new(post, Action::Label(label), Reason::Bulk)))
+    }
+
+    pub fn undo(&self, project: &mut Project) -> Result<Option<Step>> {
+        self.desk().undo(project).inspect(|_| self.prepare_for_other_labels(project))
+    }
+
+    pub fn redo(&self, project: &mut Project) -> Result<Option<Step>> {
+        self.desk().redo(project).inspect(|_| self.prepare_for_other_labels(project))
+    }
+
+    /// Changes the codebook, and says what it did.
+    pub fn amend(&self, project: &mut Project, amendment: Amendment) -> Result<String> {
+        amend(project, &self.reviewer, amendment).inspect(|_| self.prepare_for_other_labels(project))
+    }
+
+    /// With other labels the session starts again, and then finds its model and survey made. If making them fails here,
+    /// the session will meet the same error and report it.
+    fn prepare_for_other_labels(&self, project: &mut Project) {
+        if project.reload().is_ok() && *project.labels() != self.trained.classifier.labels {
+            let _ = survey::with_model(project);
+        }
+    }
+
+    /// A session at the question after that of `current`, or after the last at the first.
+    pub fn open_next_question(&self, current: &Project) -> Result<Session> {
+        let mut project = Project::open(current.path())?;
+        let all = project.questions()?;
+        let after_own = all.iter().skip_while(|&question| question != current.question()).nth(1);
+        questions::select(&mut project, after_own.unwrap_or(&all[0]))?;
+        Session::open(project, &self.reviewer, Mode::default())
     }
 }

@@ -14,13 +14,8 @@ use crate::store::{Action, Reason, Seq, Verdict};
 use crate::text::duplicate::{Group, Grouper};
 
 impl Session {
-    pub fn start_audit(&mut self, size: usize) -> Result<()> {
-        self.mode = Mode::audit(&mut self.project, size, None)?;
-        self.deal()
-    }
-
-    pub fn hunt(&mut self, class: usize) -> Result<()> {
-        self.mode = Mode::Hunt(class);
+    pub fn set_mode(&mut self, mode: Mode) -> Result<()> {
+        self.mode = mode;
         self.deal()
     }
 

@@ -5,12 +5,11 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 
 use super::mode::Mode;
-use super::overview::{Overview, Wanted};
 use super::retrainer::{News, Retrainer};
 use super::snapshot::Snapshot;
 use super::state::Session;
 use super::tail::Tail;
-use crate::review::{hunt, questions};
+use crate::review::hunt;
 use crate::store::{CLAIM_SECONDS, Project, Reason};
 
 /// A key press waits no longer than this for another writer.
@@ -35,7 +34,7 @@ impl Session {
             pane: fastrand::i64(..),
             claimed_at: Instant::now(),
             retrainer,
-            overview: Overview::default(),
+            suspects: Default::default(),
             encoding: None,
             encoded_at: None,
             download: None,
@@ -70,7 +69,7 @@ impl Session {
         match news {
             News::Snapshot(snapshot) => {
                 if snapshot.survey.edition_of_posts != posts {
-                    self.overview = Overview::default();
+                    self.forget_suspects();
                 }
                 self.snapshot = snapshot;
                 self.tail.forget_changes();
@@ -84,21 +83,19 @@ impl Session {
                 (self.encoding, self.download) = (None, None);
                 self.warning = Some(format!("{error:#}"));
             }
-            News::Indexed(edition, index) if edition == posts => self.overview.index = Wanted::Here(index),
-            News::Suspects(edition, found) if edition == posts => self.overview.suspects = Wanted::Here(found),
-            News::Indexed(..) | News::Suspects(..) => {}
         }
         Ok(())
     }
 
     /// Reads the log's new rows, whoever wrote them. Returns whether anything had changed.
-    pub(super) fn follow(&mut self) -> Result<bool> {
+    pub fn follow(&mut self) -> Result<bool> {
         let has_changed = self.project.state()? != self.tail.state;
         if has_changed {
             let own = self.project.question();
             if !own.is_first() && self.project.questions()?.iter().all(|question| question.key != own.key) {
                 let warning = format!("The adding of the question {} has been undone", own.name);
-                self.next_question()?;
+                self.let_go()?;
+                *self = self.clerk().open_next_question(&self.project)?;
                 self.warning = Some(warning);
             }
             self.read_tail()?;
@@ -106,13 +103,9 @@ impl Session {
         Ok(has_changed)
     }
 
-    /// Goes on to the project's next question, or from the last to the first.
-    pub fn next_question(&mut self) -> Result<()> {
-        let mut project = Project::open(self.project.path())?;
-        let all = project.questions()?;
-        let after_own = all.iter().skip_while(|&question| question != self.project.question()).nth(1);
-        questions::select(&mut project, after_own.unwrap_or(&all[0]))?;
-        self.replace(project, Mode::default())
+    /// Leaves the post on screen to other sessions, such as the one that is to replace this one.
+    pub fn let_go(&mut self) -> Result<()> {
+        self.project.claim(self.pane, None).map(drop)
     }
 
     /// Starts again with the codebook as it is now, at the same post.
@@ -126,14 +119,9 @@ impl Session {
             Mode::Blind { reason: Reason::Audit, .. } if project.audits()?.is_empty() => Mode::default(),
             mode => mode,
         };
-        self.replace(project, mode)?;
-        dealt.map_or(Ok(()), |dealt| self.return_to(dealt))
-    }
-
-    fn replace(&mut self, project: Project, mode: Mode) -> Result<()> {
-        self.project.claim(self.pane, None)?;
+        self.let_go()?;
         *self = Session::open(project, &self.reviewer, mode)?;
-        Ok(())
+        dealt.map_or(Ok(()), |dealt| self.return_to(dealt))
     }
 
     fn read_tail(&mut self) -> Result<()> {

@@ -8,15 +8,16 @@ mod card;
 mod deal;
 mod encoding;
 mod follow;
+mod job;
 mod lists;
 mod mode;
-mod overview;
 mod retrainer;
 mod snapshot;
 mod state;
 mod tail;
 
+pub use act::Clerk;
 pub use card::{Card, Dealt};
-pub use lists::List;
+pub use job::{Heard, Job};
 pub use mode::Mode;
 pub use state::Session;

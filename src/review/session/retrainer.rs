@@ -1,19 +1,17 @@
 //! Work in the background. Retraining has two stages, so that the quick one never waits for the slow one: fit a model,
 //! then survey all posts with it. Each ends by sending a whole new snapshot.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicI64, AtomicU64, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex};
-use std::thread;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result};
 
+use super::job;
 use super::snapshot::Snapshot;
 use crate::model::Options;
 use crate::parallel::cores;
 use crate::progress::{Progress, Reporter};
-use crate::review::browse::Index;
 use crate::review::encode::{self, Vectors};
 use crate::review::survey::{self, Cancelled, HEAD};
 use crate::review::train;
@@ -27,12 +25,13 @@ pub enum News {
     Downloading(u64),
     Obtained,
     NoEncoder(anyhow::Error),
-    /// With the edition of the posts that it was asked for in, as are the suspects.
-    Indexed(i64, Index),
-    Suspects(i64, Vec<Seq>),
 }
 
-type Tell<'a> = &'a dyn Fn(News) -> Result<()>;
+type Tell<'a> = job::Tell<'a, News>;
+
+/// A newer model stops a survey, unless the last whole one is this many decisions or batches of vectors behind. So a
+/// large project's counts and queue keep up, however fast the reviewer is.
+const MOST_BEHIND: i64 = 50;
 
 /// Dropping it ends its work.
 pub struct Retrainer {
@@ -50,7 +49,6 @@ fn spare_cores() -> usize {
 }
 
 impl Retrainer {
-    /// Starts by surveying with the model of `first`, since a saved survey lacks what Browse needs.
     pub fn start(project: &Project, first: &Snapshot) -> Self {
         let ((fits, fit_requests), (surveys, survey_requests)) = (mpsc::channel(), mpsc::channel());
         let (tell, news) = mpsc::channel();
@@ -58,7 +56,9 @@ impl Retrainer {
         let retrainer = Retrainer { open: Arc::new(project.opener()), fits, edition: edition.clone(), tell, news };
         // Snapshots are made and sent under this lock, so each builds on the one before.
         let latest = Arc::new(Mutex::new(first.clone()));
-        let _ = surveys.send(first.trained.clone());
+        if first.survey.model_state != first.trained.state {
+            let _ = surveys.send(first.trained.clone());
+        }
 
         let shared = latest.clone();
         retrainer.on_latest(fit_requests, move |project, (), tell| {
@@ -77,7 +77,10 @@ impl Retrainer {
             if *project.labels() != trained.classifier.labels {
                 return Ok(());
             }
-            let is_wanted = || edition.load(Ordering::Relaxed) <= trained.state.edition;
+            let (last, now) = (latest.lock().unwrap().survey.state, trained.state);
+            let is_overdue = now.decision - last.decision + now.vectors - last.vectors >= MOST_BEHIND;
+            let is_newest = || Arc::ptr_eq(&latest.lock().unwrap().trained, &trained);
+            let is_wanted = || edition.load(Ordering::Relaxed) <= now.edition && (is_overdue || is_newest());
             let survey = match survey::take(project, &trained, HEAD, spare_cores(), is_wanted) {
                 Err(error) if error.is::<Cancelled>() => return Ok(()),
                 survey => survey?,
@@ -109,20 +112,17 @@ impl Retrainer {
     /// It sets the project's option itself, since this session may have been replaced by then.
     pub fn obtain_encoder(&self, name: &'static str) {
         let progress = Reporter::new(Download { tell: self.tell.clone(), bytes: AtomicU64::new(0) });
-        self.once(move |project| match encode::obtain(name, &progress) {
+        self.spawn(move |project, tell| match encode::obtain(name, &progress) {
             Ok(name) => {
-                project.set_options(&Options { encoder: Some(name), ..project.options()? }).map(|()| News::Obtained)
+                project.set_options(&Options { encoder: Some(name), ..project.options()? })?;
+                tell(News::Obtained)
             }
-            Err(error) => Ok(News::NoEncoder(error)),
+            Err(error) => tell(News::NoEncoder(error)),
         });
     }
 
-    pub fn once(&self, work: impl FnOnce(&mut Project) -> Result<News> + Send + 'static) {
-        self.spawn(|project, tell| tell(work(project)?));
-    }
-
     pub fn news(&self) -> Option<Result<News>> {
-        self.news.try_recv().ok()
+        Some(self.news.try_recv().ok()?.context("background work failed; every decision is stored"))
     }
 
     /// One job runs, one waits, and a newer request replaces the waiting one.
@@ -136,16 +136,9 @@ impl Retrainer {
         });
     }
 
-    /// Runs `work` with a connection of its own. Telling fails once nobody listens, which ends the work.
     fn spawn(&self, work: impl FnOnce(&mut Project, Tell) -> Result<()> + Send + 'static) {
-        let (open, sender) = (self.open.clone(), self.tell.clone());
-        thread::spawn(move || {
-            let tell = |news| sender.send(Ok(news)).map_err(|_| anyhow!("the pane has closed"));
-            let outcome = catch_unwind(AssertUnwindSafe(|| work(&mut open()?, &tell)));
-            if let Err(error) = outcome.unwrap_or_else(|_| Err(anyhow!("a fault in closecall"))) {
-                let _ = sender.send(Err(error.context("background work failed; every decision is stored")));
-            }
-        });
+        let open = self.open.clone();
+        job::spawn(move || open(), self.tell.clone(), work);
     }
 }
 

@@ -52,9 +52,9 @@ impl Snapshot {
         let before = &self.survey;
         let is_comparable = survey.model_state != before.model_state
             && survey.edition_of_posts == before.edition_of_posts
-            && !before.glances.is_empty();
-        let pairs = before.glances.iter().zip(&survey.glances);
-        let changed = pairs.filter(|(old, new)| new.source == Source::Model && old.label != new.label);
+            && !before.merged.is_empty();
+        let pairs = before.merged.iter().zip(&survey.merged);
+        let changed = pairs.filter(|((old, _), (new, source))| *source == Source::Model && old != new);
         let labels_changed = is_comparable.then(|| changed.count()).or(self.labels_changed);
         Snapshot::new(project, self.trained.clone(), Arc::new(survey), labels_changed)
     }

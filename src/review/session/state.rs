@@ -7,13 +7,12 @@ use jiff::Timestamp;
 
 use super::card::{Card, Dealt};
 use super::mode::Mode;
-use super::overview::Overview;
 use super::retrainer::Retrainer;
 use super::snapshot::Snapshot;
 use super::tail::Tail;
 use crate::label::{Label, Labels};
+use crate::review::browse::KnownSuspects;
 use crate::review::counts::Counts;
-use crate::review::relevance;
 use crate::store::Project;
 
 /// Reviews have stopped paying when fewer than a tenth of this many have changed the model's label.
@@ -30,7 +29,7 @@ pub struct Session {
     pub(super) pane: i64,
     pub(super) claimed_at: Instant,
     pub(super) retrainer: Retrainer,
-    pub(super) overview: Overview,
+    pub(super) suspects: KnownSuspects,
     /// While posts are being encoded: how many are done, of how many.
     pub encoding: Option<(usize, usize)>,
     /// The place in the log at which encoding was last started.
@@ -90,12 +89,8 @@ impl Session {
         hunted.iter().filter(|verdict| verdict.action.label() == Some(Label::of_class(class))).count()
     }
 
-    /// How many more posts must be marked irrelevant, and how many more must not, before the model learns relevance.
-    pub fn wanted_for_relevance(&self) -> Result<[usize; 2]> {
-        if self.snapshot.trained.classifier.knows_relevance() {
-            return Ok([0, 0]);
-        }
-        Ok(relevance::answers_wanted(self.project.persons_labels()?.values().map(|given| given.label)))
+    pub fn knows_relevance(&self) -> bool {
+        self.snapshot.trained.classifier.knows_relevance()
     }
 
     /// Changes when the snapshot has other posts.

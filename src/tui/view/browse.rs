@@ -7,7 +7,7 @@ use ratatui::text::{Line, Span};
 use ratatui::widgets::Paragraph;
 
 use super::widgets::panel;
-use crate::review::session::List;
+use crate::review::browse::List;
 use crate::store::Seq;
 use crate::text::display::{count, one_line, padded, thousands};
 use crate::tui::app::App;
@@ -25,19 +25,24 @@ pub fn draw(app: &mut App, frame: &mut Frame, area: Rect) {
     app.page = height;
 
     let browser = &app.browser;
-    let search =
-        if browser.search.is_empty() { String::new() } else { format!(" with \"{}\"", one_line(&browser.search, 30)) };
-    let (title, lines) = match browser.posts.as_deref() {
-        None if browser.list == List::Suspects => (String::new(), vec![Line::from("Cross-validating the labels…")]),
-        None => (String::new(), vec![Line::from("Indexing the posts…")]),
-        Some([]) => (
+    let search = if browser.query.search.is_empty() {
+        String::new()
+    } else {
+        format!(" with \"{}\"", one_line(&browser.query.search, 30))
+    };
+    let (title, lines) = match &browser.posts[..] {
+        [] if !browser.has_all() => {
+            let is_slow = browser.query.list == List::Suspects;
+            (String::new(), vec![Line::from(if is_slow { "Cross-validating the labels…" } else { "Searching…" })])
+        }
+        [] => (
             format!("0 posts{search}"),
             vec![Line::from(format!(
                 "No posts here. {} clears the search and the filters.",
                 app.keys.hint(Command::Back).0
             ))],
         ),
-        Some(posts) => {
+        posts => {
             let header = cells(app, ["label", "source", "margin", "entity", "text"], width).concat();
             let rows = posts
                 .iter()
@@ -45,10 +50,12 @@ pub fn draw(app: &mut App, frame: &mut Frame, area: Rect) {
                 .skip(browser.top)
                 .take(height)
                 .map(|(at, &post)| row(app, post, at == browser.selected, width));
-            let title = format!("{} of {}{search}", thousands(browser.selected + 1), count(posts.len(), "post"));
+            let so_far = if browser.has_all() { "" } else { ", so far…" };
+            let title =
+                format!("{} of {}{search}{so_far}", thousands(browser.selected + 1), count(posts.len(), "post"));
             (
                 title,
-                Some(Line::styled(header, Theme::FAINT)).filter(|_| table.height > 3).into_iter().chain(rows).collect(),
+                (table.height > 3).then(|| Line::styled(header, Theme::FAINT)).into_iter().chain(rows).collect(),
             )
         }
     };
@@ -56,10 +63,10 @@ pub fn draw(app: &mut App, frame: &mut Frame, area: Rect) {
 }
 
 fn filter_line(app: &App) -> Line<'static> {
-    let (browser, filter) = (&app.browser, &app.browser.filter);
+    let (query, filter) = (&app.browser.query, &app.browser.query.filter);
     let newest = app.session.project().newest_label().map_or("", |label| app.session.labels().name(label));
     let may_be = format!("may be {newest}");
-    let list = match browser.list {
+    let list = match query.list {
         List::All => None,
         List::OfNewLabel => Some(&*may_be),
         List::Skipped => Some("skipped"),
@@ -79,8 +86,12 @@ fn filter_line(app: &App) -> Line<'static> {
         (Command::FilterLabel, filter.labels.first().map(|&label| app.session.labels().name(label).into())),
         (Command::FilterSource, filter.sources.first().map(|source| source.name().into())),
         (Command::FilterEntity, filter.entities.first().map(|entity| one_line(entity, 16))),
-        (Command::FilterLanguage, browser.language.as_ref().map(|language| one_line(language, 3))),
+        (Command::FilterLanguage, query.language.as_ref().map(|language| one_line(language, 3))),
         (Command::FilterMargin, filter.margins.as_ref().map(margins)),
+        (
+            Command::Sort,
+            query.sorted_by.map(|class| format!("most {}", one_line(&app.session.labels().names()[class], 16))),
+        ),
     ];
     Line::from_iter(filters.into_iter().flat_map(|(command, value)| {
         let (key, name) = app.keys.hint(command);
@@ -91,7 +102,7 @@ fn filter_line(app: &App) -> Line<'static> {
 
 /// The text gets what the others leave. In a narrow window they give way.
 fn cells(app: &App, cells: [&str; 5], width: usize) -> [String; 5] {
-    let has_entities = app.session.index().is_some_and(|index| index.entities.iter().any(|name| !name.is_empty()));
+    let has_entities = !app.session.entities().is_empty();
     let if_wider = |least: usize, cells: usize| if width >= least { cells } else { 0 };
     let label_width = (app.session.labels().longest_name() + 1).min(width / 3).max(11);
     let mut widths =

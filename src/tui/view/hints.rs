@@ -20,10 +20,10 @@ use crate::tui::theme::Theme;
 pub fn draw(app: &App, frame: &mut Frame, area: Rect) {
     use Command::*;
     let (labels, key) = (digits(app.session.labels()), |command| app.keys.hint(command).0);
-    let listed = || count(app.browser.posts.as_ref().map_or(0, Vec::len), "post");
+    let listed = || count(app.browser.posts.len(), "post");
     let mut ask = |question: String| frame.render_widget(Line::from(format!(" {question}")).bold(), area);
     let offered: &[Command] = match (&app.prompt, app.tab, app.session.dealt()) {
-        _ if let Some(chore) = &app.chore => return ask(chore.doing.into()),
+        (None | Some(Prompt::Codebook(_)), ..) if let Some(chore) = app.chores.front() => return ask(chore.in_words()),
         (Some(Prompt::Search(input)), ..) => return typing(" Search: ", input, frame, area),
         (Some(Prompt::Note(_, input)), ..) => return typing(" Note: ", input, frame, area),
         (Some(Prompt::Pick(picker)), ..) => {

@@ -59,8 +59,8 @@ fn pace(stats: &Stats, frame: &mut Frame, area: Rect) {
 }
 
 fn margins(app: &App, frame: &mut Frame, area: Rect) {
-    let (threshold, widest) = (app.stats.threshold, Stats::widest(&app.session));
-    let close_calls = count(Stats::margins(&app.session).filter(|&margin| margin < threshold).count(), "close call");
+    let (threshold, widest) = (app.stats.threshold, app.session.margins().end_of_axis());
+    let close_calls = count(app.session.margins().count_under(threshold), "close call");
     let kept = if threshold == app.session.threshold() { "" } else { ", not kept yet" };
     let block = panel(&format!("Margins: {close_calls} under {threshold}{kept}"));
     let [chart, axis] = Layout::vertical([Constraint::Fill(1), Constraint::Length(1)]).areas(block.inner(area));
@@ -69,7 +69,7 @@ fn margins(app: &App, frame: &mut Frame, area: Rect) {
     let columns = usize::from(chart.width).max(1);
     let column = |margin: f32| ((margin / widest * columns as f32) as usize).min(columns - 1);
     let mut heights = vec![0; columns];
-    Stats::margins(&app.session).for_each(|margin| heights[column(margin)] += 1);
+    app.session.margins().bins().for_each(|(margin, posts)| heights[column(margin)] += posts as u64);
     let style = |at| if at < column(threshold) { app.theme.class(0) } else { Theme::FAINT };
     frame.render_widget(
         Sparkline::default()
@@ -85,7 +85,8 @@ fn margins(app: &App, frame: &mut Frame, area: Rect) {
 }
 
 fn terms(app: &App, frame: &mut Frame, area: Rect) {
-    let (block, by_class) = (panel("Strongest terms in people's labels, by CC"), &app.stats.strongest_terms);
+    let block = panel("Strongest terms in people's labels, by CC");
+    let Some(by_class) = &app.stats.strongest_terms else { return frame.render_widget(block, area) };
     if by_class.iter().all(Vec::is_empty) {
         return frame.render_widget(Paragraph::new("Label a few more posts to see them.").block(block), area);
     }
