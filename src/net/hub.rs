@@ -117,8 +117,7 @@ impl<'a> Hub<'a> {
         Hub { agent: config.build().new_agent(), endpoint: endpoint.trim_end_matches('/').into(), model, token }
     }
 
-    fn get(&self, path: &str) -> RequestBuilder<WithoutBody> {
-        let request = self.agent.get(format!("{}{path}", self.endpoint));
+    fn with_token(&self, request: RequestBuilder<WithoutBody>) -> RequestBuilder<WithoutBody> {
         match &self.token {
             Some(token) => request.header("Authorization", format!("Bearer {token}")),
             None => request,
@@ -130,7 +129,9 @@ impl<'a> Hub<'a> {
     fn latest_commit(&self) -> Result<String> {
         let mut path = format!("/{}/resolve/main/{}", self.model, FILES[0]);
         for _ in 0..MOST_RENAMES {
-            let response = self.get(&path).config().max_redirects(0).build().call()?;
+            // As in huggingface_hub. Some mirrors name the commit only in the answer to HEAD.
+            let request = self.with_token(self.agent.head(format!("{}{path}", self.endpoint)));
+            let response = request.config().max_redirects(0).build().call()?;
             let header = |name: &str| response.headers().get(name).and_then(|value| value.to_str().ok());
             match (header("x-repo-commit").filter(|commit| is_name(commit)), header("location")) {
                 (Some(commit), _) => return Ok(commit.into()),
@@ -142,8 +143,9 @@ impl<'a> Hub<'a> {
     }
 
     fn fetch(&self, revision: &str, file: &str, progress: &Reporter) -> Result<Vec<u8>> {
-        let (response, mut bytes) =
-            (self.get(&format!("/{}/resolve/{revision}/{file}", self.model)).call()?, Vec::new());
+        let address = format!("{}/{}/resolve/{revision}/{file}", self.endpoint, self.model);
+        let response = self.with_token(self.agent.get(address)).call()?;
+        let mut bytes = Vec::new();
         let stage = progress.stage(&format!("Downloading {}", self.model), response.body().content_length());
         stage.following(response.into_body().into_reader()).read_to_end(&mut bytes)?;
         // A server that states no length can stop early without an error.
