@@ -1,8 +1,15 @@
 //! Where plain ways of using memory are slow.
 
-/// `length` copies of `value`, in huge pages where the system gives them for the asking. With small
-/// pages, finding a page costs about as much as reading from it.
+/// `length` copies of `value`, as [`with_capacity`] places them.
 pub fn table<T: Clone>(length: usize, value: T) -> Vec<T> {
+    let mut table = with_capacity(length);
+    table.resize(length, value);
+    table
+}
+
+/// In huge pages, where the system gives them for the asking. With small pages, finding a page costs about as much as
+/// reading from it: `classify` took 8% longer.
+pub fn with_capacity<T>(length: usize) -> Vec<T> {
     let mut table = Vec::<T>::with_capacity(length);
     #[cfg(target_os = "linux")]
     {
@@ -14,11 +21,10 @@ pub fn table<T: Clone>(length: usize, value: T) -> Vec<T> {
             unsafe { libc::madvise(start.add(skipped).cast(), bytes / HUGE_PAGE * HUGE_PAGE, libc::MADV_HUGEPAGE) };
         }
     }
-    table.resize(length, value);
     table
 }
 
-/// Starts loading `place` into the cache, and does not wait for it.
+/// Starts loading `place` into the cache, and does not wait for it. Without that, `classify` took 25% longer.
 #[inline(always)]
 pub fn prefetch<T>(place: &T) {
     #[cfg(target_arch = "x86_64")]

@@ -27,6 +27,15 @@ pub fn dot<Number: Copy + Mul<Output = Number> + Sum>(first: &[Number], second: 
     first.iter().zip(second).map(|(&first, &second)| first * second).sum()
 }
 
+/// Adds in whichever order the vector instructions find quickest.
+#[inline]
+pub fn quick_dot(first: &[f32], second: &[f32]) -> f32 {
+    match (first, second) {
+        ([a, b, c], [x, y, z]) => a * x + b * y + c * z,
+        _ => first.iter().zip(second).map(|(first, second)| first * second).fold(0.0, f32::algebraic_add),
+    }
+}
+
 /// The mean of vectors of one length. It is empty if there are none.
 pub fn mean(vectors: &[&[f32]]) -> Vec<f32> {
     let mut mean = vec![0.0; vectors.first().map_or(0, |vector| vector.len())];

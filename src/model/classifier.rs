@@ -92,6 +92,17 @@ impl Classifier {
         (classifier, tested)
     }
 
+    /// Predicts each example with `blend` and its hints, from the labels outside its fold. Duplicates must share a fold.
+    pub fn cross_validate(training: &Training, options: &Options, fold_of: &[usize]) -> Vec<Prediction> {
+        let scores = Blend::cross_validate(training, options, fold_of);
+        let trust =
+            Trust::fit(training, &training.worth_testing().into_iter().map(|at| (at, scores[at].clone())).collect());
+        let predict = |(Example { post, .. }, scores): (&Example, Scores)| {
+            Prediction::new(if post.hints.is_empty() { scores } else { trust.apply(&scores, &post.hints) })
+        };
+        training.examples.iter().zip(scores).map(predict).collect()
+    }
+
     fn predict_offered(
         &self,
         training: &Training,

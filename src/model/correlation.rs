@@ -28,6 +28,19 @@ impl Counts {
         &self.with_term[term * self.posts.len()..][..self.posts.len()]
     }
 
+    /// The largest square of the term's coefficients, which needs no roots.
+    #[inline]
+    pub fn strongest_squared(&self, term: usize) -> f32 {
+        let with_term = self.with_term(term);
+        let (all, all_with_term) = (self.posts.iter().sum::<u32>() as f32, with_term.iter().sum::<u32>() as f32);
+        let squared = |(&both, &in_class): (&u32, &u32)| {
+            let (both, in_class) = (both as f32, in_class as f32);
+            let spread = all_with_term * (all - all_with_term) * in_class * (all - in_class);
+            if spread == 0.0 { 0.0 } else { all * (both * all - all_with_term * in_class).powi(2) / spread }
+        };
+        with_term.iter().zip(&self.posts).map(squared).fold(0.0, f32::max)
+    }
+
     pub fn coefficients(&self, term: usize) -> Scores {
         let with_term = self.with_term(term);
         let (all, all_with_term) = (self.posts.iter().sum::<u32>(), with_term.iter().sum::<u32>());

@@ -1,8 +1,11 @@
 //! Multinomial logistic regression by stochastic dual coordinate ascent
 //! (Shalev-Shwartz and Zhang, 2013), which needs few passes and no step size.
 
-use super::softmax;
-use crate::numbers::add_scaled;
+use std::array::from_fn;
+
+use crate::label::MOST_LABELS;
+use crate::memory;
+use crate::numbers::{add_scaled, dot};
 use crate::post::Scores;
 
 const MOST_PASSES: usize = 60;
@@ -17,8 +20,12 @@ pub struct Rows {
 }
 
 impl Rows {
+    pub fn with_room_for(cells: usize) -> Self {
+        Rows { cells: memory::with_capacity(cells), ends: Vec::new() }
+    }
+
     pub fn push(&mut self, cells: impl IntoIterator<Item = (u32, f32)>) {
-        self.cells.extend(cells);
+        cells.into_iter().for_each(|cell| self.cells.push(cell));
         self.ends.push(self.cells.len());
     }
 
@@ -40,75 +47,94 @@ pub struct Target {
     pub importance: f32,
 }
 
-/// Classes go four at a time, which is one vector instruction on any CPU.
-const LANES: usize = 4;
-/// A pass over a row serves at most this many classes, whose sums stay in registers.
-const WIDEST_PANEL: usize = 16;
+/// Classes go four at a time, which is one vector instruction on any CPU. Each of these widths has code of its own, in
+/// which a row's scores stay in registers.
+const WIDTHS: [usize; 5] = [4, 8, 12, 24, MOST_LABELS.next_multiple_of(4)];
+
+/// Calls `$function` with the narrowest width that holds `$classes`.
+macro_rules! by_width {
+    ($classes:expr, $function:ident($($argument:expr),*)) => {
+        match WIDTHS.iter().position(|&width| width >= $classes) {
+            Some(0) => $function::<{ WIDTHS[0] }>($($argument),*),
+            Some(1) => $function::<{ WIDTHS[1] }>($($argument),*),
+            Some(2) => $function::<{ WIDTHS[2] }>($($argument),*),
+            Some(3) => $function::<{ WIDTHS[3] }>($($argument),*),
+            _ => $function::<{ WIDTHS[4] }>($($argument),*),
+        }
+    };
+}
 
 pub struct Weights {
     classes: usize,
-    /// Each has some of the classes, and holds their weights column by column.
-    panels: Vec<Vec<f32>>,
-}
-
-fn padded(classes: usize) -> usize {
-    classes.next_multiple_of(LANES)
+    width: usize,
+    /// Column by column, each padded to `width`.
+    values: Vec<f32>,
+    /// The dual variables, row by row and padded likewise. A like problem is solved sooner from these.
+    duals: Vec<f32>,
 }
 
 impl Weights {
-    fn zeros(columns: usize, classes: usize) -> Self {
-        let panel = |first: usize| vec![0.0; columns * padded(WIDEST_PANEL.min(classes - first))];
-        Weights { classes, panels: (0..classes).step_by(WIDEST_PANEL).map(panel).collect() }
-    }
-
-    pub fn column(&self, column: usize) -> Scores {
-        let mut weights = super::zeros(self.classes);
-        for (panel, weights) in self.panels.iter().zip(weights.chunks_mut(WIDEST_PANEL)) {
-            weights.copy_from_slice(&panel[column * padded(weights.len())..][..weights.len()]);
-        }
-        weights
+    pub fn column(&self, column: usize) -> &[f32] {
+        &self.values[column * self.width..][..self.classes]
     }
 
     pub fn score(&self, row: &[(u32, f32)], offset: &Scores) -> Scores {
-        fn add_row<const WIDTH: usize>(panel: &[f32], row: &[(u32, f32)], scores: &mut [f32]) {
-            let (panel, mut sum) = (panel.as_chunks::<WIDTH>().0, [0.0; WIDTH]);
-            for &(column, value) in row {
-                let weights = panel[column as usize];
-                sum = std::array::from_fn(|lane| sum[lane] + weights[lane] * value);
-            }
-            add_scaled(scores, &sum, 1.0);
+        fn add_row<const WIDTH: usize>(values: &[f32], row: &[(u32, f32)], scores: &mut [f32]) {
+            add_scaled(scores, &weighted_sum::<WIDTH>(values.as_chunks().0, row), 1.0);
         }
         let mut scores = offset.clone();
-        for (panel, scores) in self.panels.iter().zip(scores.chunks_mut(WIDEST_PANEL)) {
-            [add_row::<4>, add_row::<8>, add_row::<12>, add_row::<16>][(scores.len() - 1) / LANES](panel, row, scores);
-        }
+        by_width!(self.classes, add_row(&self.values, row, &mut scores));
         scores
     }
+}
 
-    fn add(&mut self, row: &[(u32, f32)], step: &[f32]) {
-        fn add_step<const WIDTH: usize>(panel: &mut [f32], row: &[(u32, f32)], step: &[f32]) {
-            let panel = panel.as_chunks_mut::<WIDTH>().0;
-            let step: [f32; WIDTH] = std::array::from_fn(|lane| step.get(lane).copied().unwrap_or(0.0));
-            for &(column, value) in row {
-                let weights = &mut panel[column as usize];
-                *weights = std::array::from_fn(|lane| weights[lane] + step[lane] * value);
-            }
-        }
-        for (panel, step) in self.panels.iter_mut().zip(step.chunks(WIDEST_PANEL)) {
-            [add_step::<4>, add_step::<8>, add_step::<12>, add_step::<16>][(step.len() - 1) / LANES](panel, row, step);
-        }
+#[inline]
+pub fn weighted_sum<const WIDTH: usize>(weights: &[[f32; WIDTH]], row: &[(u32, f32)]) -> [f32; WIDTH] {
+    let add = |sum: [f32; WIDTH], &(column, value): &(u32, f32)| {
+        let weights = weights[column as usize];
+        from_fn(|lane| sum[lane] + weights[lane] * value)
+    };
+    // With two sums, one addition need not wait for the one before.
+    let (pairs, last) = row.as_chunks::<2>();
+    let (even, odd) =
+        pairs.iter().fold(([0.0; WIDTH], [0.0; WIDTH]), |(even, odd), [a, b]| (add(even, a), add(odd, b)));
+    last.iter().fold(from_fn(|lane| even[lane] + odd[lane]), add)
+}
+
+#[inline]
+fn add_step<const WIDTH: usize>(weights: &mut [[f32; WIDTH]], row: &[(u32, f32)], step: [f32; WIDTH]) {
+    for &(column, value) in row {
+        let weights = &mut weights[column as usize];
+        *weights = from_fn(|lane| weights[lane] + step[lane] * value);
     }
 }
 
 /// Minimises the log loss plus half the squared weights. To trust a column more, scale it up.
 pub fn solve(rows: &Rows, targets: &[Target], columns: usize, classes: usize) -> Weights {
-    solve_to(TOLERANCE, rows, targets, columns, classes)
+    solve_from(None, rows, targets, columns, classes)
 }
 
-fn solve_to(tolerance: f32, rows: &Rows, targets: &[Target], columns: usize, classes: usize) -> Weights {
-    let mut weights = Weights::zeros(columns, classes);
-    let norms: Vec<f32> = rows.iter().map(|row| row.iter().map(|cell| cell.1 * cell.1).sum()).collect();
-    let mut duals = vec![super::zeros(classes); targets.len()];
+/// The same, starting from the solution for the same targets with other scales.
+pub fn solve_from(start: Option<&Weights>, rows: &Rows, targets: &[Target], columns: usize, classes: usize) -> Weights {
+    by_width!(classes, ascend(TOLERANCE, start, rows, targets, columns, classes))
+}
+
+fn ascend<const WIDTH: usize>(
+    tolerance: f32,
+    start: Option<&Weights>,
+    rows: &Rows,
+    targets: &[Target],
+    columns: usize,
+    classes: usize,
+) -> Weights {
+    let mut weights = memory::table(columns, [0.0; WIDTH]);
+    let mut duals = vec![[0.0; WIDTH]; targets.len()];
+    if let Some(start) = start {
+        duals.copy_from_slice(start.duals.as_chunks().0);
+        rows.iter().zip(&duals).for_each(|(row, &dual)| add_step(&mut weights, row, dual));
+    }
+    let norms: Vec<f32> =
+        rows.iter().map(|row| row.iter().map(|cell| cell.1 * cell.1).fold(0.0, f32::algebraic_add)).collect();
     let mut order = Vec::from_iter(0..targets.len());
     let mut random = fastrand::Rng::with_seed(0);
     let mut steps = Vec::new();
@@ -116,11 +142,18 @@ fn solve_to(tolerance: f32, rows: &Rows, targets: &[Target], columns: usize, cla
         random.shuffle(&mut order);
         let mut moved = 0.0;
         steps.clear();
-        for &at in &order {
-            let (row, target, dual) = (rows.row(at), &targets[at], &mut duals[at]);
-            let step = best_step(weights.score(row, &target.offset), target, dual, norms[at]);
-            add_scaled(dual, &step, 1.0);
-            weights.add(row, &step);
+        for (place, &at) in order.iter().enumerate() {
+            // The rows come in random order, which the processor cannot foresee.
+            if let Some(&next) = order.get(place + 1) {
+                rows.row(next).iter().step_by(8).for_each(memory::prefetch);
+                memory::prefetch(&targets[next]);
+            }
+            let (row, target) = (rows.row(at), &targets[at]);
+            let mut scores = weighted_sum(&weights, row);
+            add_scaled(&mut scores[..classes], &target.offset, 1.0);
+            let step = best_step(scores, target, duals[at], norms[at]);
+            duals[at] = from_fn(|lane| duals[at][lane] + step[lane]);
+            add_step(&mut weights, row, step);
             moved += step[target.class].abs() / target.importance;
             steps.push(step);
         }
@@ -131,45 +164,49 @@ fn solve_to(tolerance: f32, rows: &Rows, targets: &[Target], columns: usize, cla
     // Columns that every row has jitter with each step. Their mean over the last pass is much closer.
     for (place, (&at, step)) in order.iter().zip(&steps).enumerate() {
         let too_late = -(place as f32) / order.len() as f32;
-        weights.add(rows.row(at), &step.iter().map(|step| step * too_late).collect::<Scores>());
+        add_step(&mut weights, rows.row(at), step.map(|step| step * too_late));
     }
-    weights
+    Weights { classes, width: WIDTH, values: weights.into_flattened(), duals: duals.into_flattened() }
 }
 
 /// The change to one row's dual variables after which they equal its residual, allowing for the
-/// change's own effect on the row's scores. Found by Newton's method.
-fn best_step(scores: Scores, target: &Target, dual: &[f32], norm: f32) -> Scores {
-    let classes = 0..scores.len();
-    let step_at = |chances: &Scores| -> Scores {
-        let truth = |class| f32::from(u8::from(class == target.class));
-        classes.clone().map(|class| target.importance * (truth(class) - chances[class]) - dual[class]).collect()
+/// change's own effect on the row's scores. Found by Newton's method. The lanes past the classes stay at zero.
+#[inline]
+fn best_step<const WIDTH: usize>(scores: [f32; WIDTH], target: &Target, dual: [f32; WIDTH], norm: f32) -> [f32; WIDTH] {
+    let classes = target.offset.len();
+    let softmax = |scores: [f32; WIDTH]| {
+        let most = scores[..classes].iter().copied().fold(f32::MIN, f32::max);
+        let odds: [f32; WIDTH] = from_fn(|lane| if lane < classes { (scores[lane] - most).exp() } else { 0.0 });
+        let total: f32 = odds.iter().sum();
+        odds.map(|odds| odds / total)
+    };
+    let step_at = |chances: [f32; WIDTH]| -> [f32; WIDTH] {
+        from_fn(|lane| target.importance * (f32::from(lane == target.class) - chances[lane]) - dual[lane])
     };
     let stiffness = norm * target.importance;
-    let mut after = scores.clone();
-    let mut chances = softmax(after.clone());
+    let mut after = scores;
+    let mut chances = softmax(after);
     for _ in 0..20 {
-        let step = step_at(&chances);
-        let gap: Scores = classes.clone().map(|class| scores[class] + norm * step[class] - after[class]).collect();
+        let step = step_at(chances);
+        let gap: [f32; WIDTH] = from_fn(|lane| scores[lane] + norm * step[lane] - after[lane]);
         if gap.iter().all(|gap| gap.abs() < 0.01) {
             break;
         }
         // The Jacobian is a diagonal less a rank-one term, so it inverts in closed form.
-        let diagonal = |class: usize| 1.0 + stiffness * chances[class];
-        let shared = classes.clone().map(|class| chances[class] * gap[class] / diagonal(class)).sum::<f32>()
-            / classes.clone().map(|class| chances[class] / diagonal(class)).sum::<f32>();
-        for class in classes.clone() {
-            after[class] += ((gap[class] + stiffness * chances[class] * shared) / diagonal(class)).clamp(-1.5, 1.5);
-        }
-        chances = softmax(after.clone());
+        let diagonal = chances.map(|chance| 1.0 + stiffness * chance);
+        let damped: [f32; WIDTH] = from_fn(|lane| chances[lane] / diagonal[lane]);
+        let shared = dot(&damped, &gap) / damped.iter().sum::<f32>();
+        let change = |lane: usize| (gap[lane] + stiffness * chances[lane] * shared) / diagonal[lane];
+        after = from_fn(|lane| after[lane] + change(lane).clamp(-1.5, 1.5));
+        chances = softmax(after);
     }
-    step_at(&chances)
+    step_at(chances)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::zeros;
-    use crate::numbers::add_scaled;
+    use crate::model::{softmax, zeros};
 
     #[test]
     fn at_the_solution_each_weight_equals_its_summed_residuals() {
@@ -181,8 +218,8 @@ mod tests {
             rows.push(chosen.into_iter().map(|column| (column, random.f32() * 2.0)));
             targets.push(Target { class: random.usize(..classes), offset: zeros(classes), importance: 1.0 });
         }
-        let weights = solve_to(1e-4, &rows, &targets, columns, classes);
-        let mut gradients = Vec::from_iter((0..columns).map(|column| weights.column(column)));
+        let weights = ascend::<24>(1e-4, None, &rows, &targets, columns, classes);
+        let mut gradients = Vec::from_iter((0..columns).map(|column| weights.column(column).to_vec()));
         for (row, target) in rows.iter().zip(&targets) {
             let mut error = softmax(weights.score(row, &target.offset));
             error[target.class] -= 1.0;

@@ -6,12 +6,11 @@ use foldhash::HashSet;
 use super::known::each_labelled;
 use super::train::MOST_EXAMPLES;
 use crate::model::{Classifier, Example, ModelName, Options, Training};
-use crate::parallel::map_all;
 use crate::post::Prediction;
 use crate::store::{PersonsLabel, Project, StoredPost};
 use crate::text::duplicate::Grouper;
 
-const FOLDS: u64 = 5;
+const FOLDS: u64 = 4;
 
 pub struct Suspect {
     pub stored: StoredPost,
@@ -22,37 +21,30 @@ pub struct Suspect {
 
 /// The least likely label first. One that a person has confirmed is no longer a suspect.
 pub fn find(project: &mut Project) -> Result<Vec<Suspect>> {
-    let (mut labelled, mut grouper) = (Vec::new(), Grouper::default());
+    let mut labelled = Vec::new();
     project.read(|project| {
-        each_labelled(project, |stored, label| {
-            let fold = grouper.unit(&stored.post, stored.seq) % FOLDS;
-            labelled.extend(label.label.class().map(|class| (fold, stored, class, label)));
-        })
+        each_labelled(project, |stored, given| labelled.extend(given.label.class().map(|class| (stored, given, class))))
     })?;
-    // The other models' scores say less of how unlikely a label is.
-    let (labels, options) =
-        (project.labels(), Options { model: ModelName::Blend, self_train: false, ..project.options()? });
-    let judge = |fold| {
-        let (held_out, rest): (Vec<_>, Vec<_>) = labelled.iter().partition(|example| example.0 == fold);
-        let examples = rest
-            .iter()
-            .rev()
-            .take(MOST_EXAMPLES)
-            .map(|(_, stored, class, _)| Example { post: stored.post.clone(), class: *class });
-        let classifier = Classifier::fit(
-            &Training { labels: labels.clone(), examples: examples.collect(), ..Training::default() },
-            &options,
-        );
-        let mut predict = classifier.predictor();
-        let dispute = |(_, stored, class, label): &(_, StoredPost, usize, _)| {
-            let prediction = predict(&stored.post);
-            let is_disputed =
-                prediction.scores[prediction.class] - prediction.scores[*class] >= Options::default().margin;
-            is_disputed.then(|| Suspect { stored: stored.clone(), label: *label, prediction })
-        };
-        Ok(Vec::from_iter(held_out.into_iter().filter_map(dispute)))
-    };
-    let mut suspects = Vec::from_iter(map_all(0..FOLDS, judge)?.into_iter().flatten());
+    // The other models' scores say less of how unlikely a label is, so these are always those of `blend`.
+    let options = Options { model: ModelName::Blend, ..project.options()? };
+    let (mut suspects, mut grouper) = (Vec::new(), Grouper::default());
+    // More labels than one model is trained on are checked in parts, each with posts from all along the list.
+    let parts = labelled.len().div_ceil(MOST_EXAMPLES) as u64;
+    let groups = Vec::from_iter(labelled.iter().map(|(stored, ..)| grouper.unit(&stored.post, stored.seq)));
+    for part in 0..parts {
+        let members = || labelled.iter().zip(&groups).filter(|&(_, group)| group / FOLDS % parts == part);
+        let examples = members().map(|((stored, _, class), _)| Example { post: stored.post.clone(), class: *class });
+        let training =
+            Training { labels: project.labels().clone(), examples: examples.collect(), ..Training::default() };
+        let folds = Vec::from_iter(members().map(|(_, group)| (group % FOLDS) as usize));
+        for (((stored, label, class), _), prediction) in
+            members().zip(Classifier::cross_validate(&training, &options, &folds))
+        {
+            if prediction.scores[prediction.class] - prediction.scores[*class] >= Options::default().margin {
+                suspects.push(Suspect { stored: stored.clone(), label: *label, prediction });
+            }
+        }
+    }
     let confirmed = project.standings_where(|standing| standing.is_confirmed())?;
     let confirmed = HashSet::from_iter(confirmed.into_iter().map(|(post, _)| post));
     suspects.retain(|suspect| !confirmed.contains(&suspect.stored.seq));

@@ -2,6 +2,8 @@
 
 mod packed;
 mod rows;
+mod sum;
 
 pub use packed::Packed;
 pub use rows::{Key, Table, Vocabulary};
+pub use sum::Sum;

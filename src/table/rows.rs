@@ -1,5 +1,7 @@
 //! The table itself, and the vocabulary that numbers its keys.
 
+use std::sync::OnceLock;
+
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
@@ -12,7 +14,8 @@ pub type Key = u32;
 #[derive(Clone, Debug, Default)]
 pub struct Vocabulary {
     keys: Vec<Key>,
-    places: HashMap<Key, u32>,
+    /// Made at the first look-up. Many tables are only ever read in order.
+    places: OnceLock<HashMap<Key, u32>>,
 }
 
 impl Vocabulary {
@@ -22,12 +25,18 @@ impl Vocabulary {
 
     #[inline]
     pub fn find(&self, key: Key) -> Option<u32> {
-        self.places.get(&key).copied()
+        self.places().get(&key).copied()
+    }
+
+    #[inline]
+    fn places(&self) -> &HashMap<Key, u32> {
+        self.places.get_or_init(|| self.keys.iter().copied().zip(0..).collect())
     }
 
     #[inline]
     pub fn place(&mut self, key: Key) -> u32 {
-        *self.places.entry(key).or_insert_with(|| {
+        self.places();
+        *self.places.get_mut().expect("just made").entry(key).or_insert_with(|| {
             self.keys.push(key);
             self.keys.len() as u32 - 1
         })
@@ -98,7 +107,6 @@ impl From<Table> for Flat {
 
 impl From<Flat> for Table {
     fn from(Flat { width, keys, values }: Flat) -> Self {
-        let places = keys.iter().copied().zip(0..).collect();
-        Table { width, vocabulary: Vocabulary { keys, places }, values }
+        Table { width, vocabulary: Vocabulary { keys, places: OnceLock::new() }, values }
     }
 }

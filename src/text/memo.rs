@@ -72,6 +72,12 @@ impl<T: Clone + Default> Memo<T> {
     }
 
     #[inline]
+    pub fn known(&self, word: Cue) -> Option<&T> {
+        let Slot(cue, value) = &self.slots[self.place(word)];
+        (*cue == word).then_some(value)
+    }
+
+    #[inline]
     fn place(&self, word: Cue) -> usize {
         word.0 as usize & (self.slots.len() - 1)
     }

@@ -31,8 +31,9 @@ pub fn correction(problem: &Problem, solution: &Solution, tuning: &Tuning) -> Sc
         return bias;
     }
     let scores = |solution: &Solution| {
-        let sharpened = |post| problem.score(post, solution).iter().map(|score| score * tuning.sharpness).collect();
-        Vec::from_iter(queued.clone().step_by(queued.len().div_ceil(MOST_POSTS)).map(sharpened))
+        let mut scores = problem.scores(queued.clone().step_by(queued.len().div_ceil(MOST_POSTS)), solution);
+        scores.iter_mut().flatten().for_each(|score| *score *= tuning.sharpness);
+        scores
     };
     let unbiased = shares(&scores(&problem.solve(&problem.representative(), tuning.freedom)), &bias);
     // The commonest class is what a hunt meets by mistake.

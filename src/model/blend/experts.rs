@@ -6,16 +6,19 @@
 
 use std::sync::LazyLock;
 
+use rayon::prelude::*;
+
 use super::features::Speller;
 use super::linear::Linear;
 use super::matrix::Matrix;
 use super::{descriptions, emoji, meanings, parts};
 use crate::encoder::Name;
 use crate::label::Labels;
+use crate::model::solver::weighted_sum;
 use crate::model::{Training, only, zeros};
-use crate::numbers::{add_scaled, dot};
+use crate::numbers::{add_scaled, quick_dot};
 use crate::post::{Post, Scores};
-use crate::table::Table;
+use crate::table::{Sum, Table};
 use crate::text::language::share_in;
 use crate::text::lexicon::Lexicon;
 use crate::text::tokens;
@@ -207,48 +210,57 @@ impl View {
             View::Vector => posts.iter().zip(opinions).for_each(|(post, opinion)| opinion.extend(&post.vector)),
             View::Heads(heads) => {
                 for (post, opinion) in posts.iter().zip(opinions) {
-                    opinion.extend(heads.iter().map(|head| dot(head, &post.vector)));
+                    opinion.extend(heads.iter().map(|head| quick_dot(head, &post.vector)));
                 }
             }
         }
     }
 
-    pub(super) fn fold_into(&self, model: &mut Linear<Table>, trust: &[Scores]) {
+    /// Adds the expert's weights to a model's. `trust` says what each of its numbers adds to each class.
+    pub(super) fn fold_into(&self, model: &mut Linear<Sum>, trust: &[Scores]) {
         let classes = model.bias.len();
-        match self {
-            View::Model(other) => model.add(other, trust),
-            View::Table(_) if trust.iter().flatten().all(|&trust| trust == 0.0) => {}
-            View::Table(table) => {
-                for (key, values) in table.rows() {
-                    let row = model.weights.row(key);
-                    trust.iter().zip(values).for_each(|(trust, &value)| add_scaled(row, trust, value));
-                }
+        let by_class = Vec::from_iter((0..classes).map(|class| Vec::from_iter(trust.iter().map(|trust| trust[class]))));
+        let trusted = |numbers: &[f32]| by_class.iter().map(|trust| quick_dot(trust, numbers)).collect::<Scores>();
+        let mut add_table = |table: &Table| {
+            for (key, numbers) in table.rows() {
+                model.weights.add_row(key, by_class.iter().map(|trust| quick_dot(trust, numbers)));
             }
-            View::Vector => {
-                model.vector_weights.resize(trust.len(), zeros(classes));
-                model.vector_weights.iter_mut().zip(trust).for_each(|(weights, trust)| add_scaled(weights, trust, 1.0));
+        };
+        let vector_weights: Vec<Scores> = match self {
+            View::Table(_) if trust.iter().flatten().all(|&trust| trust == 0.0) => return,
+            View::Table(table) => return add_table(table),
+            View::Model(other) => {
+                add_table(&other.weights);
+                add_scaled(&mut model.bias, &trusted(&other.bias), 1.0);
+                other.vector_weights.iter().map(|numbers| trusted(numbers)).collect()
             }
+            View::Vector => trust.to_vec(),
             View::Heads(heads) => {
-                for (head, trust) in heads.iter().zip(trust) {
-                    model.vector_weights.resize(head.len(), zeros(classes));
-                    model
-                        .vector_weights
-                        .iter_mut()
-                        .zip(head)
-                        .for_each(|(weights, &value)| add_scaled(weights, trust, value));
-                }
+                (0..heads[0].len()).map(|at| trusted(&Vec::from_iter(heads.iter().map(|head| head[at])))).collect()
             }
-        }
+        };
+        model.vector_weights.resize(model.vector_weights.len().max(vector_weights.len()), zeros(classes));
+        model.vector_weights.iter_mut().zip(&vector_weights).for_each(|(sum, weights)| add_scaled(sum, weights, 1.0));
     }
 }
 
 fn append_sums(table: &Table, matrix: &Matrix, opinions: &mut [Vec<f32>]) {
-    let known = Vec::from_iter(matrix.keys.iter().map(|&key| table.get(key).unwrap_or_default()));
-    for (row, opinion) in matrix.rows.iter().zip(opinions) {
+    let known = matrix.keys.par_iter().map(|&key| table.get(key));
+    let posts = opinions.par_iter_mut().enumerate().map(|(post, opinion)| (matrix.rows.row(post), opinion));
+    if table.width() <= 4 {
+        // Zeros for the features that the table lacks are quicker to add than to skip.
+        let padded = |row: &[f32]| std::array::from_fn(|lane| row.get(lane).copied().unwrap_or(0.0));
+        let known: Vec<[f32; 4]> = known.map(|row| padded(row.unwrap_or_default())).collect();
+        return posts.for_each(|(row, opinion)| opinion.extend(&weighted_sum(&known, row)[..table.width()]));
+    }
+    let known: Vec<_> = known.collect();
+    posts.for_each(|(row, opinion)| {
         let start = opinion.len();
         opinion.resize(start + table.width(), 0.0);
-        row.iter().for_each(|&(column, value)| add_scaled(&mut opinion[start..], known[column as usize], value));
-    }
+        for (numbers, value) in row.iter().filter_map(|&(column, value)| Some((known[column as usize]?, value))) {
+            add_scaled(&mut opinion[start..], numbers, value);
+        }
+    });
 }
 
 /// How negative and how positive a word is, and the same again for where it is negated.

@@ -24,7 +24,8 @@ pub fn fit(training: &Training, experts: &Experts) -> Fit {
     let (tuning, validated) = Tuning::choose(&problem, &Vec::from_iter((0..problem.len()).filter(is_wanted)));
     let solution = problem.solve(&Vec::from_iter(0..problem.len()), tuning.freedom);
     let correction = class_shares::correction(&problem, &solution, &tuning);
-    let mut model = problem.fold_into_one_table(&solution);
+    let (mut model, correlations) =
+        rayon::join(|| problem.fold_into_one_table(&solution), || problem.correlations(&solution.counts));
     model.scale(tuning.sharpness);
     add_scaled(&mut model.bias, &correction, 1.0);
 
@@ -34,5 +35,5 @@ pub fn fit(training: &Training, experts: &Experts) -> Fit {
         add_scaled(&mut corrected, &scores, tuning.sharpness);
         held_out.insert(problem.place_in_training(example), softmax(corrected));
     }
-    Fit { model, correlations: problem.correlations(&solution.counts), held_out }
+    Fit { model, correlations, held_out }
 }

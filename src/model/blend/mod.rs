@@ -23,10 +23,11 @@ use serde::{Deserialize, Serialize};
 
 use self::experts::Experts;
 use self::linear::Linear;
+use self::problem::Problem;
 use self::score::summer;
 use super::contract::HeldOut;
 use super::{Model, Options, Scorer, Term, Training, softmax};
-use crate::post::Post;
+use crate::post::{Post, Scores};
 use crate::table::Table;
 
 #[derive(Serialize, Deserialize)]
@@ -39,6 +40,28 @@ pub struct Blend {
 }
 
 impl Blend {
+    /// Probabilities for every example, each from the labels outside its fold. Duplicates must share a fold.
+    /// The posts are read once for all folds, which is most of the work.
+    pub fn cross_validate(training: &Training, options: &Options, fold_of: &[usize]) -> Vec<Scores> {
+        let validate = |training: &Training, experts: &Experts, fold_of: &[usize]| {
+            let problem = Problem::new(training, experts);
+            let mut folds = vec![Vec::new(); fold_of.iter().max().map_or(0, |last| last + 1)];
+            (0..problem.len()).for_each(|example| folds[fold_of[problem.place_in_training(example)]].push(example));
+            let mut validated = tuning::held_out_scores(&problem, &folds);
+            validated.sort_by_key(|&(example, _)| example);
+            Vec::from_iter(problem.places().iter().map(|&example| softmax(validated[example].1.clone())))
+        };
+        let experts = Experts::for_training(training, options.starter);
+        let mut scores = validate(training, &experts, fold_of);
+        if let Some((part, experts, places)) =
+            options.encoder.as_deref().and_then(|encoder| with_vectors(training, &experts, encoder))
+        {
+            let better = validate(&part, &experts, &Vec::from_iter(places.iter().map(|&at| fold_of[at])));
+            places.into_iter().zip(better).for_each(|(at, better)| scores[at] = better);
+        }
+        scores
+    }
+
     fn encoded_for(&self, post: &Post) -> Option<&Linear> {
         self.encoded.as_ref().filter(|encoded| encoded.vector_weights.len() == post.vector.len())
     }
@@ -77,13 +100,19 @@ impl Model for Blend {
     }
 }
 
-/// None if no post has a vector.
-fn fit_with_vectors(training: &Training, experts: &Experts, encoder: &str) -> Option<(Linear, HeldOut)> {
+/// The part of the training that has sentence vectors, its experts, and its examples' places in the whole. None if no
+/// post has a vector.
+fn with_vectors(training: &Training, experts: &Experts, encoder: &str) -> Option<(Training, Experts, Vec<usize>)> {
     let places =
         Vec::from_iter((0..training.examples.len()).filter(|&at| !training.examples[at].post.vector.is_empty()));
     let training = training.with_vectors();
-    let mut posts = training.examples.iter().map(|example| &example.post).chain(&training.queued);
-    let experts = experts.clone().with_encoder(encoder, posts.next()?.vector.len(), &training);
+    let width = training.examples.iter().map(|example| &example.post).chain(&training.queued).next()?.vector.len();
+    let experts = experts.clone().with_encoder(encoder, width, &training);
+    Some((training, experts, places))
+}
+
+fn fit_with_vectors(training: &Training, experts: &Experts, encoder: &str) -> Option<(Linear, HeldOut)> {
+    let (training, experts, places) = with_vectors(training, experts, encoder)?;
     let fit::Fit { model, held_out, .. } = fit::fit(&training, &experts);
     Some((model.ready_to_score(), held_out.into_iter().map(|(at, scores)| (places[at], scores)).collect()))
 }

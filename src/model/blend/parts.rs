@@ -13,6 +13,8 @@ use crate::text::duplicate::Grouper;
 
 /// Past this share of known posts, a set counts as one that the starter has seen.
 const SEEN_SHARE: f32 = 0.05;
+/// Fewer labels than this hardly change the trust in a part.
+const FEWEST_TO_MISLEAD: usize = 200;
 
 /// A `blend` trained on public labels of one kind.
 #[derive(Serialize, Deserialize)]
@@ -49,7 +51,7 @@ pub fn has_seen(examples: &[Example]) -> Option<f32> {
 impl Part {
     fn seen_share<'a>(&self, posts: impl ExactSizeIterator<Item = &'a Post<'a>>) -> f32 {
         let mut grouper = Grouper::default();
-        let stride = posts.len().div_ceil(1000).max(1);
+        let stride = posts.len().div_ceil(400).max(1);
         let sample = posts.step_by(stride);
         let size = sample.len().max(1);
         let prints = sample.filter_map(|post| fingerprint(&mut grouper, post));
@@ -58,8 +60,11 @@ impl Part {
 
     /// On its own training posts a part looks better than it is, and would be trusted too far on others.
     pub(super) fn would_mislead(&self, training: &Training) -> bool {
+        if training.examples.len() < FEWEST_TO_MISLEAD {
+            return false;
+        }
         let labelled = self.seen_share(training.examples.iter().map(|example| &example.post));
-        training.examples.len() >= 200 && labelled > SEEN_SHARE + 2.0 * self.seen_share(training.queued.iter())
+        labelled > SEEN_SHARE && labelled > SEEN_SHARE + 2.0 * self.seen_share(training.queued.iter())
     }
 }
 

@@ -10,11 +10,11 @@ use super::features::Block;
 use super::linear::Linear;
 use super::matrix::Matrix;
 use crate::model::correlation::Counts;
-use crate::model::solver::{Rows, Target, Weights, solve};
+use crate::model::solver::{Rows, Target, Weights, solve_from};
 use crate::model::{Example, Origin, Training, softmax, zeros};
-use crate::numbers::add_scaled;
+use crate::numbers::{add_scaled, quick_dot};
 use crate::post::{Post, Scores};
-use crate::table::{Key, Table};
+use crate::table::{Key, Sum, Table};
 use crate::text::duplicate::Grouper;
 
 /// How many steps the bias takes towards the queue's class shares; later ones overshoot.
@@ -31,6 +31,8 @@ const BULK_GROWTH: f32 = 0.3;
 pub struct Problem<'a> {
     classes: usize,
     examples: Vec<Distinct<'a>>,
+    /// For each of the training's examples, its place among the distinct ones.
+    places: Vec<usize>,
     experts: Experts,
     /// The examples, then the queued posts.
     matrix: Matrix,
@@ -39,9 +41,12 @@ pub struct Problem<'a> {
     mean_opinion: Vec<f32>,
     /// How far labels may move the trust in each number of an opinion.
     doubts: Vec<f32>,
-    /// The share of posts that have each column.
-    frequencies: Vec<f32>,
+    /// The part of each feature's scale that labels do not change. Only the examples' features have one. They come
+    /// first in the matrix, and no label can give the others a weight.
+    base_scales: Vec<f32>,
     bias: Scores,
+    /// For each example, its scores before any label is learned.
+    offsets: Vec<Scores>,
 }
 
 struct Distinct<'a> {
@@ -69,9 +74,9 @@ fn weight(origin: Origin) -> f32 {
 
 /// One example for each label of a group of duplicates, so that retweets do not swamp the rest.
 /// Together they count as the logarithm of their number.
-fn without_duplicates(training: &Training) -> Vec<Distinct<'_>> {
+fn without_duplicates(training: &Training) -> (Vec<Distinct<'_>>, Vec<usize>) {
     let (mut grouper, mut places, mut sizes) = (Grouper::default(), HashMap::default(), HashMap::default());
-    let mut distinct = Vec::new();
+    let (mut distinct, mut place_of_each) = (Vec::new(), Vec::new());
     for (at, example) in training.examples.iter().enumerate() {
         let group = (grouper.unit(&example.post, at as i64), matches!(training.origin(at), Origin::Bulk(_)));
         let place = *places.entry((group, example.class)).or_insert_with(|| {
@@ -79,22 +84,40 @@ fn without_duplicates(training: &Training) -> Vec<Distinct<'_>> {
             distinct.len() - 1
         });
         distinct[place].2 += 1.0;
+        place_of_each.push(place);
         *sizes.entry(group).or_insert(0.0f32) += 1.0;
     }
-    distinct
-        .into_iter()
-        .map(|(at, group, copies)| Distinct {
-            example: &training.examples[at],
-            place: at,
-            importance: copies / sizes[&group] * (1.0 + sizes[&group].ln()) * weight(training.origin(at)),
-            origin: training.origin(at),
-        })
-        .collect()
+    let distinct = distinct.into_iter().map(|(at, group, copies)| Distinct {
+        example: &training.examples[at],
+        place: at,
+        importance: copies / sizes[&group] * (1.0 + sizes[&group].ln()) * weight(training.origin(at)),
+        origin: training.origin(at),
+    });
+    (distinct.collect(), place_of_each)
+}
+
+/// A feature is trusted more the rarer it is, and by its kind. The factors were chosen by cross-validation.
+fn base_scales(matrix: &Matrix, examples: usize) -> Vec<f32> {
+    let mut posts_with = vec![0u32; matrix.keys.len()];
+    matrix.rows.iter().flatten().for_each(|&(column, _)| posts_with[column as usize] += 1);
+    let columns = matrix.rows.iter().take(examples).flatten().map(|cell| cell.0 as usize + 1).max().unwrap_or(0);
+    let scale = |(&key, &posts): (&Key, &u32)| {
+        let of_kind = match Block::of(key) {
+            Block::Word => 0.85,
+            Block::Piece => 1.0,
+            Block::Pair | Block::EntityWord => 0.65,
+            Block::Negated => 0.6,
+            Block::Entity => 0.25,
+        };
+        let rarity = (1.0 - (posts as f32 / matrix.rows.iter().len() as f32).ln()) / 6.0;
+        of_kind * rarity.sqrt()
+    };
+    matrix.keys[..columns].iter().zip(&posts_with).map(scale).collect()
 }
 
 impl<'a> Problem<'a> {
     pub fn new(training: &'a Training, experts: &Experts) -> Self {
-        let examples = without_duplicates(training);
+        let (examples, places) = without_duplicates(training);
         let posts: Vec<&Post> =
             examples.iter().map(|distinct| &distinct.example.post).chain(&training.queued).collect();
         let matrix = Matrix::new(posts.iter().copied());
@@ -104,7 +127,9 @@ impl<'a> Problem<'a> {
             .with_student(training.labels.classes(), &matrix, &posts)
             .with_descriptions(&training.labels, &matrix, &posts);
         let share = (posts.len() as f32).recip();
-        let (mut opinions, mut mean_opinion, mut doubts) = (vec![Vec::new(); posts.len()], Vec::new(), Vec::new());
+        let numbers = experts.each.iter().map(|expert| expert.trust.len()).sum();
+        let mut opinions = Vec::from_iter(posts.iter().map(|_| Vec::with_capacity(numbers)));
+        let (mut mean_opinion, mut doubts) = (Vec::new(), Vec::new());
         for expert in &experts.each {
             let start = mean_opinion.len();
             expert.view.consult(&matrix, &posts, &mut opinions);
@@ -121,13 +146,24 @@ impl<'a> Problem<'a> {
             };
             doubts.resize(mean_opinion.len(), expert.doubt / spread);
         }
-        let mut frequencies = vec![0.0; matrix.keys.len()];
-        matrix.rows.iter().flatten().for_each(|&(column, _)| frequencies[column as usize] += share);
+        let base_scales = base_scales(&matrix, examples.len());
         let (classes, bias) = (training.labels.classes(), experts.bias.clone());
-        let mut problem =
-            Problem { classes, examples, experts, matrix, opinions, mean_opinion, doubts, frequencies, bias };
+        let mut problem = Problem {
+            classes,
+            examples,
+            places,
+            experts,
+            matrix,
+            opinions,
+            mean_opinion,
+            doubts,
+            base_scales,
+            bias,
+            offsets: Vec::new(),
+        };
         problem.adapt_to_class_shares();
         problem.weigh_descriptions();
+        problem.offsets = problem.offsets_of(0..problem.len());
         problem
     }
 
@@ -136,9 +172,15 @@ impl<'a> Problem<'a> {
     fn adapt_to_class_shares(&mut self) {
         let Some(usual) = &self.experts.usual_shares else { return };
         let posts = self.opinions.len() as f32;
+        let offsets = self.offsets_of(0..self.opinions.len());
         for _ in 0..SHARE_STEPS {
             let mut shares: Scores = usual.iter().map(|share| share * SHARE_INERTIA).collect();
-            (0..self.opinions.len()).for_each(|post| add_scaled(&mut shares, &softmax(self.offset(post)), 1.0));
+            let mut shift = self.bias.clone();
+            add_scaled(&mut shift, &self.experts.bias, -1.0);
+            for mut scores in offsets.iter().cloned() {
+                add_scaled(&mut scores, &shift, 1.0);
+                add_scaled(&mut shares, &softmax(scores), 1.0);
+            }
             for class in (0..self.classes).filter(|&class| usual[class] > 0.0) {
                 self.bias[class] =
                     self.experts.bias[class] + (shares[class] / (posts + SHARE_INERTIA) / usual[class]).ln();
@@ -173,11 +215,29 @@ impl<'a> Problem<'a> {
         offset
     }
 
+    /// The same for many posts.
+    fn offsets_of(&self, posts: Range<usize>) -> Vec<Scores> {
+        let trust = || self.experts.each.iter().flat_map(|expert| &expert.trust);
+        let by_class = Vec::from_iter((0..self.classes).map(|class| Vec::from_iter(trust().map(|trust| trust[class]))));
+        let offset = |opinions: &Vec<f32>| {
+            by_class.iter().zip(&self.bias).map(|(trust, bias)| bias + quick_dot(trust, opinions)).collect()
+        };
+        self.opinions[posts].iter().map(offset).collect()
+    }
+
+    /// A post's features, then the opinions, then 1 for the bias.
+    #[inline]
     fn cells(&self, post: usize, scales: &[f32]) -> impl Iterator<Item = (u32, f32)> {
+        let features = self.base_scales.len() as u32;
         let opinions = self.opinions[post].iter().zip(&self.mean_opinion).map(|(opinion, mean)| opinion - mean);
-        let dense = (self.matrix.keys.len() as u32..).zip(opinions.chain([1.0]));
-        let cells = self.matrix.rows.row(post).iter().copied().chain(dense);
+        let sparse = self.matrix.rows.row(post).iter().copied().filter(move |cell| cell.0 < features);
+        let cells = sparse.chain((features..).zip(opinions)).chain([(scales.len() as u32 - 1, 1.0)]);
         cells.map(|(column, value)| (column, value * scales[column as usize]))
+    }
+
+    /// The place among the distinct examples of each of the training's.
+    pub fn places(&self) -> &[usize] {
+        &self.places
     }
 
     pub fn len(&self) -> usize {
@@ -217,48 +277,57 @@ impl<'a> Problem<'a> {
         self.examples[post].example.class
     }
 
-    pub fn score(&self, post: usize, solution: &Solution) -> Scores {
-        solution.weights.score(&Vec::from_iter(self.cells(post, &solution.scales)), &self.offset(post))
+    pub fn scores(&self, posts: impl Iterator<Item = usize>, solution: &Solution) -> Vec<Scores> {
+        let mut row = Vec::new();
+        let score = |post: usize| {
+            row.clear();
+            self.cells(post, &solution.scales).for_each(|cell| row.push(cell));
+            solution.weights.score(&row, &self.offsets.get(post).cloned().unwrap_or_else(|| self.offset(post)))
+        };
+        posts.map(score).collect()
     }
 
     pub fn solve(&self, posts: &[usize], freedom: f32) -> Solution {
-        let mut counts = Counts::new(self.classes, self.matrix.keys.len());
+        let mut counts = Counts::new(self.classes, self.base_scales.len());
         for &post in posts {
             counts.add_post(self.class(post), self.matrix.rows.row(post).iter().map(|cell| cell.0));
         }
         let scales = self.scales(&counts, posts.len(), freedom);
-        let mut rows = Rows::default();
-        posts.iter().for_each(|&post| rows.push(self.cells(post, &scales)));
-        let target = |&post: &usize| Target {
-            class: self.class(post),
-            offset: self.offset(post),
-            importance: self.examples[post].importance,
-        };
-        let weights = solve(&rows, &Vec::from_iter(posts.iter().map(target)), scales.len(), self.classes);
-        Solution { counts, scales, weights }
+        Solution { weights: self.weights(posts, &scales, None), counts, scales }
     }
 
-    /// A feature is trusted more the stronger its correlation coefficient and the rarer it is.
+    /// Changes a solution for `posts` into the one with `factor` times the freedom. That is quicker than a new one.
+    pub fn solve_again(&self, posts: &[usize], solution: &mut Solution, factor: f32) {
+        solution.scales[..self.base_scales.len()].iter_mut().for_each(|scale| *scale *= factor);
+        solution.weights = self.weights(posts, &solution.scales, Some(&solution.weights));
+    }
+
+    fn weights(&self, posts: &[usize], scales: &[f32], start: Option<&Weights>) -> Weights {
+        let length = |&post: &usize| self.matrix.rows.row(post).len() + self.mean_opinion.len() + 1;
+        let mut rows = Rows::with_room_for(posts.iter().map(length).sum());
+        posts.iter().for_each(|&post| rows.push(self.cells(post, scales)));
+        let target = |&post: &usize| Target {
+            class: self.class(post),
+            offset: self.offsets[post].clone(),
+            importance: self.examples[post].importance,
+        };
+        solve_from(start, &rows, &Vec::from_iter(posts.iter().map(target)), scales.len(), self.classes)
+    }
+
+    /// A feature is trusted more the stronger its correlation coefficient.
     fn scales(&self, counts: &Counts, examples: usize, freedom: f32) -> Vec<f32> {
-        let feature = |(column, &key): (usize, &Key)| {
-            if counts.with_term(column).iter().all(|&posts| posts == 0) {
-                return 0.0;
-            }
-            let block = match Block::of(key) {
-                Block::Word => 0.85,
-                Block::Piece => 1.0,
-                Block::Pair | Block::EntityWord => 0.65,
-                Block::Negated => 0.6,
-                Block::Entity => 0.25,
-            };
-            let strongest = counts.coefficients(column).iter().fold(0.0, |most: f32, cc| most.max(cc.abs()));
-            let rarity = (1.0 - self.frequencies[column].min(1.0).ln()) / 6.0;
-            freedom * block * ((1.0 + strongest * strongest / 2.0).sqrt() * rarity).sqrt()
+        let feature = |(column, base): (usize, &f32)| match counts.with_term(column).iter().any(|&posts| posts > 0) {
+            true => freedom * base * (1.0 + counts.strongest_squared(column) / 2.0).sqrt().sqrt(),
+            false => 0.0,
         };
         // With many labels these few columns need no more freedom, and less lets the solver end sooner.
         let settle = (1.0 + examples as f32 / 2000.0).sqrt().recip();
         let dense = self.doubts.iter().copied().chain([BIAS_DOUBT]).map(|doubt| doubt * settle);
-        self.matrix.keys.iter().enumerate().map(feature).chain(dense).collect()
+        self.base_scales.iter().enumerate().map(feature).chain(dense).collect()
+    }
+
+    fn learned_keys(&self) -> &[Key] {
+        &self.matrix.keys[..self.base_scales.len()]
     }
 
     pub fn correlations(&self, counts: &Counts) -> Table {
@@ -269,7 +338,8 @@ impl<'a> Problem<'a> {
                 classes.iter().zip(values).for_each(|(&class, &value)| row[class] = value);
             }
         }
-        for (column, &key) in self.matrix.keys.iter().enumerate().filter(|(_, key)| Block::of(**key) == Block::Word) {
+        for (column, &key) in self.learned_keys().iter().enumerate().filter(|(_, key)| Block::of(**key) == Block::Word)
+        {
             let posts: u32 = counts.with_term(column).iter().sum();
             if posts >= 5 || posts > 0 && correlations.get(key).is_none() {
                 correlations.row(key).copy_from_slice(&counts.coefficients(column));
@@ -280,13 +350,12 @@ impl<'a> Problem<'a> {
 
     pub fn fold_into_one_table(&self, Solution { scales, weights, .. }: &Solution) -> Linear<Table> {
         let learned = |column: usize| -> Scores { weights.column(column).iter().map(|w| w * scales[column]).collect() };
-        let mut model =
-            Linear { weights: Table::new(self.classes), vector_weights: Vec::new(), bias: self.bias.clone() };
-        for (column, &key) in self.matrix.keys.iter().enumerate().filter(|&(column, _)| scales[column] > 0.0) {
-            model.weights.row(key).copy_from_slice(&learned(column));
+        let mut model = Linear { weights: Sum::new(self.classes), vector_weights: Vec::new(), bias: self.bias.clone() };
+        for (column, &key) in self.learned_keys().iter().enumerate().filter(|&(column, _)| scales[column] > 0.0) {
+            model.weights.add_row(key, weights.column(column).iter().map(|weight| weight * scales[column]));
         }
         add_scaled(&mut model.bias, &learned(scales.len() - 1), 1.0);
-        let mut changes = (self.matrix.keys.len()..).map(learned).zip(&self.mean_opinion);
+        let mut changes = (self.base_scales.len()..).map(learned).zip(&self.mean_opinion);
         for expert in &self.experts.each {
             let mut trust = expert.trust.clone();
             for (trust, (change, mean)) in trust.iter_mut().zip(&mut changes) {
@@ -295,6 +364,6 @@ impl<'a> Problem<'a> {
             }
             expert.view.fold_into(&mut model, &trust);
         }
-        model
+        Linear { weights: model.weights.into_table(), vector_weights: model.vector_weights, bias: model.bias }
     }
 }

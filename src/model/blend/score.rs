@@ -1,5 +1,7 @@
 //! Adds up a post's weights.
 
+use std::ops::Range;
+
 use super::features::{self, Sink, Speller, Word, entity_key, spelling};
 use super::linear::Linear;
 use crate::label::MOST_LABELS;
@@ -15,8 +17,15 @@ pub fn summer(model: &Linear) -> Scorer<'_> {
     fn of<const MOST_CLASSES: usize>(model: &Linear) -> Scorer<'_> {
         // Wider slots are fewer, so that the memo stays near 30 MB at most.
         let slots = if MOST_CLASSES <= 12 { 1 << 19 } else { 1 << 17 };
-        let (speller, tokens, sum) = (Speller::default(), Memo::new(slots), [0.0; MOST_CLASSES]);
-        let mut summer = Summer { model, speller, tokens, spelled: Vec::new(), context: Vec::new(), sum };
+        let mut summer = Summer::<MOST_CLASSES> {
+            model,
+            speller: Speller::default(),
+            memo: Memo::new(slots),
+            tokens: Vec::new(),
+            new_tokens: Vec::new(),
+            spelled: Vec::new(),
+            context: Vec::new(),
+        };
         Box::new(move |post| summer.sum(post))
     }
     match model.bias.len() {
@@ -30,10 +39,21 @@ pub fn summer(model: &Linear) -> Scorer<'_> {
 struct Summer<'a, const MOST_CLASSES: usize> {
     model: &'a Linear,
     speller: Speller,
-    tokens: Memo<Summed<MOST_CLASSES>>,
+    memo: Memo<Summed<MOST_CLASSES>>,
+    /// The rest is of the post that is being read. These are its tokens' summed weights.
+    tokens: Vec<[f32; MOST_CLASSES]>,
+    new_tokens: Vec<NewToken>,
     spelled: Vec<(Key, f32)>,
     context: Vec<Key>,
-    sum: [f32; MOST_CLASSES],
+}
+
+/// A token that the memo lacks.
+struct NewToken {
+    place: usize,
+    cue: Cue,
+    word: Word,
+    /// Its features, among those spelled.
+    features: Range<usize>,
 }
 
 #[derive(Clone)]
@@ -48,13 +68,21 @@ impl<const MOST_CLASSES: usize> Default for Summed<MOST_CLASSES> {
 impl<const MOST_CLASSES: usize> Summer<'_, MOST_CLASSES> {
     fn sum(&mut self, post: &Post) -> Scores {
         let Linear { weights, vector_weights, bias } = self.model;
-        self.sum.fill(0.0);
         let scale = features::read(post, self);
-        let mut sum = self.sum;
+        for NewToken { place, cue, word, features } in self.new_tokens.drain(..) {
+            let sum = &mut self.tokens[place];
+            self.spelled[features].iter().for_each(|&(key, value)| weights.add_into(sum, key, value));
+            self.memo.get(cue, || Summed(word, *sum));
+        }
+        self.spelled.clear();
+        let mut sum = [0.0; MOST_CLASSES];
+        self.tokens.drain(..).for_each(|token| add_scaled(&mut sum, &token, 1.0));
         self.context.drain(..).for_each(|key| weights.add_into(&mut sum, key, 1.0));
         let mut scores = bias.clone();
         add_scaled(&mut scores, &sum, scale);
-        entity_key(post).inspect(|&entity| weights.add_into(&mut scores, entity, 1.0));
+        if let Some(entity) = entity_key(post) {
+            weights.add_into(&mut scores, entity, 1.0);
+        }
         vector_weights.iter().zip(&post.vector).for_each(|(weights, &value)| add_scaled(&mut scores, weights, value));
         scores
     }
@@ -67,24 +95,24 @@ impl<const MOST_CLASSES: usize> Sink for Summer<'_, MOST_CLASSES> {
     #[inline]
     fn expect(&mut self, token: &Token) -> Cue {
         let cue = Cue::of(spelling(token));
-        self.tokens.expect(cue);
+        self.memo.expect(cue);
         cue
     }
 
     #[inline]
     fn token(&mut self, token: Token, cue: Cue) -> Word {
-        let weights = &self.model.weights;
-        let Summed(word, sum) = self.tokens.get(cue, || {
-            let word = self.speller.spell(token, |key, value| {
-                weights.expect(key);
-                self.spelled.push((key, value));
-            });
-            let mut sum = [0.0; MOST_CLASSES];
-            self.spelled.drain(..).for_each(|(key, value)| weights.add_into(&mut sum, key, value));
-            Summed(word, sum)
+        if let Some(Summed(word, sum)) = self.memo.known(cue) {
+            self.tokens.push(*sum);
+            return *word;
+        }
+        let start = self.spelled.len();
+        let word = self.speller.spell(token, |key, value| {
+            self.model.weights.expect(key);
+            self.spelled.push((key, value));
         });
-        add_scaled(&mut self.sum, sum, 1.0);
-        *word
+        self.new_tokens.push(NewToken { place: self.tokens.len(), cue, word, features: start..self.spelled.len() });
+        self.tokens.push([0.0; MOST_CLASSES]);
+        word
     }
 
     #[inline]

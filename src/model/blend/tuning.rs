@@ -1,5 +1,7 @@
 //! Chooses regularisation and calibration by cross-validation on the project's own labels.
 
+use rayon::prelude::*;
+
 use super::problem::Problem;
 use crate::model::contract::TEST_FOLDS;
 use crate::model::{Origin, softmax};
@@ -29,7 +31,7 @@ type Validated = Vec<(usize, Scores)>;
 impl Tuning {
     /// Also returns the scores of a cross-validation: of the `wanted` examples at least, as far as it can afford.
     pub fn choose(problem: &Problem, wanted: &[usize]) -> (Tuning, Validated) {
-        let freedoms = if problem.classes() > 4 { &FREEDOMS_FOR_MANY[..] } else { &FREEDOMS };
+        let freedoms = default_freedoms(problem);
         let default = Tuning { freedom: freedoms[0], sharpness: 1.0 };
         // A bulk label says nothing of how often the model is right.
         let read = problem.examples_where(|origin| !matches!(origin, Origin::Bulk(_)));
@@ -37,25 +39,26 @@ impl Tuning {
             // The teacher has seen every label, so no test would be fair.
             return (TAUGHT, Vec::new());
         } else if read.len() < *EXAMPLES.start() {
-            return (default, cross_validate(problem, wanted, freedoms[0]));
+            return (default, cross_validate(problem, &folds_of(wanted), &freedoms[..1]).remove(0));
         } else if read.len() > *EXAMPLES.end() {
             // One fold has to do.
-            return (
-                default,
-                validate(problem, &wanted[wanted.len().saturating_sub(read.len() / TEST_FOLDS)..], freedoms[0]),
-            );
+            let fold = wanted[wanted.len().saturating_sub(read.len() / TEST_FOLDS)..].to_vec();
+            return (default, cross_validate(problem, &[fold], &freedoms[..1]).remove(0));
         }
-        let trial = |&freedom: &f32| {
-            let validated = cross_validate(problem, &read, freedom);
-            let tunings = (10..36).map(|twentieths| Tuning { freedom, sharpness: twentieths as f32 / 20.0 });
-            let losses = tunings.map(|tuning| (tuning.loss(problem, &validated), tuning));
-            losses.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(loss, tuning)| (loss, (tuning, validated)))
-        };
-        freedoms
-            .iter()
-            .filter_map(trial)
-            .min_by(|a, b| a.0.total_cmp(&b.0))
-            .map_or((default, Vec::new()), |best| best.1)
+        let trials = freedoms.iter().zip(cross_validate(problem, &folds_of(&read), freedoms));
+        let trials = trials.map(|(&freedom, validated)| (Tuning::sharpened(freedom, problem, &validated), validated));
+        let best = trials.min_by(|((_, a), _), ((_, b), _)| a.total_cmp(b));
+        best.map_or((default, Vec::new()), |((tuning, _), validated)| (tuning, validated))
+    }
+
+    /// The tuning with the best sharpness for these scores, and its loss.
+    fn sharpened(freedom: f32, problem: &Problem, validated: &Validated) -> (Tuning, f32) {
+        let at = |twentieths: usize| Tuning { freedom, sharpness: twentieths as f32 / 20.0 };
+        let loss = |twentieths: usize| at(twentieths).loss(problem, validated);
+        // The loss falls and then rises, so its least is where it first stops falling.
+        let tried = Vec::from_iter(10..35);
+        let best = tried[0] + tried.partition_point(|&twentieths| loss(twentieths + 1) < loss(twentieths));
+        (at(best), loss(best))
     }
 
     fn loss(&self, problem: &Problem, scored: &Validated) -> f32 {
@@ -68,17 +71,40 @@ impl Tuning {
     }
 }
 
-fn cross_validate(problem: &Problem, examples: &[usize], freedom: f32) -> Validated {
-    let fold = |fold| Vec::from_iter(examples.iter().copied().skip(fold).step_by(TEST_FOLDS));
-    (0..TEST_FOLDS).flat_map(|at| validate(problem, &fold(at), freedom)).collect()
+fn default_freedoms(problem: &Problem) -> &'static [f32] {
+    if problem.classes() > 4 { &FREEDOMS_FOR_MANY } else { &FREEDOMS }
 }
 
-/// `held_out` is sorted.
-fn validate(problem: &Problem, held_out: &[usize], freedom: f32) -> Validated {
-    if held_out.is_empty() {
-        return Vec::new();
+/// Calibrated scores for the examples of each fold, from the other folds' labels.
+pub fn held_out_scores(problem: &Problem, folds: &[Vec<usize>]) -> Validated {
+    let freedom = default_freedoms(problem)[0];
+    let mut validated = cross_validate(problem, folds, &[freedom]).remove(0);
+    let (tuning, _) = Tuning::sharpened(freedom, problem, &validated);
+    validated.iter_mut().flat_map(|(_, scores)| scores).for_each(|score| *score *= tuning.sharpness);
+    validated
+}
+
+fn folds_of(examples: &[usize]) -> Vec<Vec<usize>> {
+    (0..TEST_FOLDS).map(|fold| examples.iter().copied().skip(fold).step_by(TEST_FOLDS).collect()).collect()
+}
+
+/// For each freedom, the scores of all folds. Each fold is sorted.
+fn cross_validate(problem: &Problem, folds: &[Vec<usize>], freedoms: &[f32]) -> Vec<Validated> {
+    let validate = |held_out: &Vec<usize>| {
+        let rest = Vec::from_iter((0..problem.len()).filter(|example| held_out.binary_search(example).is_err()));
+        let mut solution = problem.solve(&rest, freedoms[0]);
+        let mut scores = vec![problem.scores(held_out.iter().copied(), &solution)];
+        for [last, next] in freedoms.array_windows() {
+            problem.solve_again(&rest, &mut solution, next / last);
+            scores.push(problem.scores(held_out.iter().copied(), &solution));
+        }
+        (held_out.clone(), scores)
+    };
+    let mut validated = vec![Validated::new(); freedoms.len()];
+    for (held_out, by_freedom) in folds.par_iter().filter(|fold| !fold.is_empty()).map(validate).collect::<Vec<_>>() {
+        for (validated, scores) in validated.iter_mut().zip(by_freedom) {
+            validated.extend(held_out.iter().copied().zip(scores));
+        }
     }
-    let rest = Vec::from_iter((0..problem.len()).filter(|example| held_out.binary_search(example).is_err()));
-    let solution = problem.solve(&rest, freedom);
-    held_out.iter().map(|&example| (example, problem.score(example, &solution))).collect()
+    validated
 }
