@@ -32,7 +32,7 @@ pub struct Simulate {
     /// The queue is a fixed sample of at most this many posts
     #[arg(long, value_name = "N", default_value = "4000")]
     sample: NonZeroUsize,
-    /// Retrain after this many reviews
+    /// Retrain after this many reviews. In random order, after a tenth more once that is larger
     #[arg(long, value_name = "N", default_value = "25")]
     batch: NonZeroUsize,
     /// Write the curves to this file, as CSV
@@ -79,10 +79,11 @@ impl Simulate {
         let replay = |(model, order): (ModelName, Order)| {
             let mut replay = Replay::new(&gold, &labels, &Options { model, ..options.clone() }, order)?;
             replay.add_vectors(&descriptions)?;
-            let curve = replay.run(self.batch.get(), targets[targets.len() - 1], usize::MAX, |_, _, _| {
-                progress.advance(self.batch.get())
+            let mut done = 0;
+            let curve = replay.run(self.batch.get(), targets[targets.len() - 1], usize::MAX, |reviews, _, _| {
+                progress.advance(reviews - std::mem::replace(&mut done, reviews))
             })?;
-            progress.advance(gold.len().saturating_sub(curve.0.len() * self.batch.get()));
+            progress.advance(gold.len().saturating_sub(done));
             Ok(Run { model: model.into(), order: order.into(), curve })
         };
         let runs = map_all(plans.into_iter(), replay)?;

@@ -104,6 +104,8 @@ impl<'a> Replay<'a> {
             if accuracy >= target || reviews >= most_reviews || survey.ranking.is_empty() {
                 return Ok(Curve(curve));
             }
+            // In random order the model picks nothing, so retraining only adds a point to the curve.
+            let batch = if self.order == Order::Random { batch.max(reviews / 10) } else { batch };
             reviews += self.review(&trained.classifier, survey.ranking, batch)?;
         }
     }
