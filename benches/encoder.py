@@ -1,6 +1,6 @@
-"""The encoder beside PyTorch, for speed and for its vectors: python benches/encoder.py DATA
+"""The encoder beside ONNX Runtime, for speed and for its vectors: python benches/encoder.py DATA
 
-Needs torch, transformers and safetensors.
+Needs onnxruntime, tokenizers 0.x, huggingface_hub and numpy.
 """
 
 import html
@@ -11,53 +11,58 @@ import tempfile
 import time
 from pathlib import Path
 
-import torch
+import numpy as np
+import onnxruntime
 from common import CLOSECALL, closecall, cost, read_posts, write_json_lines
-from safetensors.torch import load_file
-from transformers import AutoModel, AutoTokenizer
+from huggingface_hub import hf_hub_download
+from tokenizers import Tokenizer
 
-MODELS = {
-    "intfloat/e5-small-v2": ("query: ", "airline/all.tsv"),
-    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": ("", "umsab_spanish/train.tsv"),
-}
-POSTS = 1500
+MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+AS_ONNX = "Xenova/all-MiniLM-L6-v2"
+POSTS = 4000
+MOST_TOKENS = 128
 
 
-def with_pytorch(name: str, texts: list[str]) -> tuple[torch.Tensor, float]:
-    """The vectors, and the seconds that they took once the model was loaded."""
-    tokenizer, model = AutoTokenizer.from_pretrained(name), AutoModel.from_pretrained(name).eval()
-    if "e5" in name:
-        tuning = load_file(CLOSECALL.parents[2] / "assets/e5-small-v2.safetensors")
-        for layer in {key.removesuffix(".up") for key in tuning if key.endswith(".up")}:
-            model.get_submodule(layer).weight += tuning[f"{layer}.up"].float() @ tuning[f"{layer}.down"].float()
-    start, vectors, texts = time.perf_counter(), [], sorted(texts, key=len)
+def with_onnx(file: str, texts: list[str]) -> tuple[np.ndarray, float]:
+    """The vectors, and the seconds that they took with loading the model. Texts of like length share a batch."""
+    tokenizer_file, model_file = hf_hub_download(AS_ONNX, "tokenizer.json"), hf_hub_download(AS_ONNX, file)
+    start = time.perf_counter()
+    tokenizer, session = Tokenizer.from_file(tokenizer_file), onnxruntime.InferenceSession(model_file)
+    texts, vectors = sorted(texts, key=len), []
     for first in range(0, len(texts), 32):
-        batch = tokenizer(texts[first : first + 32], padding=True, truncation=True, max_length=128, return_tensors="pt")
-        vectors.append((model(**batch).last_hidden_state * batch["attention_mask"][..., None]).sum(1))
-    return torch.cat(vectors), time.perf_counter() - start
+        batch = tokenizer.encode_batch(texts[first : first + 32])
+        padded = np.array([np.pad(text.ids, (0, MOST_TOKENS))[:MOST_TOKENS] for text in batch], np.int64)
+        ids = padded[:, padded.any(0)]
+        mask = (ids != 0).astype(np.int64)
+        states = session.run(None, {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)})[0]
+        vectors.append((states * mask[..., None]).sum(1))
+    return np.concatenate(vectors), time.perf_counter() - start
 
 
-def compare(data: Path, folder: Path, name: str) -> None:
-    prefix, file = MODELS[name]
-    plain = (
-        re.sub(r"@\w+", "@user", re.sub(r"https?://\S+", "", html.unescape(p.text))) for p in read_posts(data / file)
-    )
+def normalised(vectors: np.ndarray) -> np.ndarray:
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+
+def compare(data: Path, folder: Path) -> None:
+    posts = read_posts(data / "airline/all.tsv")
+    plain = (re.sub(r"@\w+", "@user", re.sub(r"https?://\S+", "", html.unescape(post.text))) for post in posts)
     texts = list(dict.fromkeys(text.strip() for text in plain if not text.startswith("RT")))[:POSTS]
     closecall(folder, "import", write_json_lines(folder / "posts.jsonl", ({"text": text} for text in texts)))
-    theirs, their_seconds = with_pytorch(name, [prefix + text for text in texts])
-    closecall(folder, "train", f"--encoder={name}")
-    our_seconds = cost(folder, CLOSECALL, "classify", "posts.jsonl").seconds
+    closecall(folder, "train", f"--encoder={MODEL}")
+    rounds = [
+        (cost(folder, CLOSECALL, "classify", "posts.jsonl").seconds, with_onnx("onnx/model_quantized.onnx", texts)[1])
+        for _ in range(3)
+    ]
+    ours, theirs = (POSTS / min(seconds) for seconds in zip(*rounds))
+    print(f"Posts a second: closecall {ours:.0f}, ONNX Runtime in 8 bits {theirs:.0f}")
 
     stored = sqlite3.connect(folder / "closecall.db").execute("select bytes from vectors")
-    ours = torch.stack([torch.frombuffer(bytearray(row[0]), dtype=torch.int8).float() for row in stored])
-    # The project keeps them by hash, so each of PyTorch's is paired with its nearest.
-    cosines = (torch.nn.functional.normalize(theirs) @ torch.nn.functional.normalize(ours).T).max(1).values
-    print(f"{name}: closecall {len(texts) / our_seconds:.0f} posts a second, PyTorch {len(texts) / their_seconds:.0f}")
-    print(f"  cosine: mean {cosines.mean():.4f}, least {cosines.min():.4f}")
+    vectors = np.array([np.frombuffer(row[0], np.int8) for row in stored], np.float32)
+    # The project keeps them by hash, so each exact vector is paired with its nearest.
+    cosines = (normalised(with_onnx("onnx/model.onnx", texts[:500])[0]) @ normalised(vectors).T).max(1)
+    print(f"Cosine with the vectors in 32-bit floats: mean {cosines.mean():.4f}, least {cosines.min():.4f}")
 
 
 if __name__ == "__main__":
-    torch.set_grad_enabled(False)
-    for model in MODELS:
-        with tempfile.TemporaryDirectory() as temporary:
-            compare(Path(sys.argv[1]), Path(temporary), model)
+    with tempfile.TemporaryDirectory() as temporary:
+        compare(Path(sys.argv[1]), Path(temporary))
