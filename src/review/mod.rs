@@ -22,6 +22,7 @@ pub mod lookup;
 pub mod margins;
 pub mod merge;
 pub mod order;
+pub mod precedents;
 pub mod questions;
 pub(crate) mod relevance;
 pub mod session;

@@ -35,12 +35,21 @@ pub fn nearest(project: &mut Project, post: &StoredPost, count: usize) -> Result
             }
         }
     }
-    let weight = |word: &u32| (1.0 + all / posts_with[word]).ln().powi(2);
-    let cosine = |bag: &[u32]| overlap(&own, bag).map(weight).sum::<f32>() / bag.iter().map(weight).sum::<f32>().sqrt();
-    sharing.sort_by_cached_key(|(_, _, bag)| std::cmp::Reverse(cosine(bag).to_bits()));
+    let weight = |word: &u32| weight(all, posts_with[word]);
+    sharing.sort_by_cached_key(|(_, _, bag)| std::cmp::Reverse(cosine(&own, bag, weight).to_bits()));
     let first =
         |is_labelled: bool| sharing.iter().filter(move |(_, label, _)| label.is_some() == is_labelled).take(count);
     first(true).chain(first(false)).map(|&(seq, label, _)| Ok((project.sure_post(seq)?, label))).collect()
+}
+
+/// A word's squared inverse document frequency.
+pub(super) fn weight(posts: f32, posts_with_word: f32) -> f32 {
+    (1.0 + posts / posts_with_word).ln().powi(2)
+}
+
+/// The cosine of two bags of words, but for the first one's length, which is the same for all that it is compared with.
+pub(super) fn cosine(own: &[u32], other: &[u32], weight: impl Fn(&u32) -> f32) -> f32 {
+    overlap(own, other).map(&weight).sum::<f32>() / other.iter().map(&weight).sum::<f32>().sqrt()
 }
 
 /// For each class, the words with the largest correlation coefficients among people's labels.

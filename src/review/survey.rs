@@ -19,6 +19,7 @@ use super::team::{self, Opinions};
 use super::train::{self, Trained};
 use crate::encoder::Name;
 use crate::label::{Label, Source};
+use crate::measure::estimate::Estimate;
 use crate::model::{Classifier, ModelName};
 use crate::parallel::cores;
 use crate::store::{Project, Seq, State};
@@ -32,6 +33,8 @@ pub const HEAD: usize = 2000;
 const MOST_COVERED: u32 = 20;
 /// Nobody steps through more than this many entities.
 const MOST_ENTITIES: usize = 1000;
+/// A longer history loses every other figure. No chart is wide enough to show more.
+const LONGEST_HISTORY: usize = 2000;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Survey {
@@ -50,6 +53,8 @@ pub struct Survey {
     pub likeliest: Vec<Vec<Seq>>,
     /// Whether the ranking goes on to the end of the queue.
     pub complete: bool,
+    /// The expected accuracy at earlier surveys and this one, by the number of posts that people had read then.
+    pub history: Vec<(usize, Estimate)>,
     pub margins: Margins,
     pub entities: BTreeSet<String>,
     /// The label of each group in which some post has its label from a duplicate.
@@ -61,6 +66,19 @@ pub struct Survey {
     pub state: State,
     pub model_state: State,
     pub edition_of_posts: i64,
+}
+
+impl Survey {
+    /// Takes over an earlier survey's history, without the part that has been undone since, and adds its own figure.
+    pub fn following(mut self, history: &[(usize, Estimate)]) -> Self {
+        let read = self.counts.of(Source::Human) - self.counts.unread_decisions;
+        self.history = history.iter().copied().filter(|&(then, _)| then < read).collect();
+        if self.history.len() > LONGEST_HISTORY {
+            self.history = self.history.into_iter().step_by(2).collect();
+        }
+        self.history.extend(self.counts.forecast.map(|forecast| (read, forecast.accuracy)));
+        self
+    }
 }
 
 /// The error of a survey that nobody wants any more.
@@ -84,7 +102,8 @@ pub fn with_model(project: &mut Project) -> Result<(Survey, Trained)> {
     if let Some(survey) = kept_current(project)?.filter(|survey| survey.model_state == trained.state) {
         return Ok((survey, trained));
     }
-    let survey = take(project, &trained, HEAD, cores(), || true)?;
+    let earlier = kept(project, |_| true)?.unwrap_or_default();
+    let survey = take(project, &trained, HEAD, cores(), || true)?.following(&earlier.history);
     keep(project, &survey)?;
     Ok((survey, trained))
 }
@@ -194,6 +213,7 @@ pub fn take(
             ranking,
             likeliest: likeliest.into_iter().map(Likeliest::into_posts).collect(),
             complete,
+            history: Vec::new(),
             margins,
             entities,
             covered,

@@ -7,6 +7,7 @@ use rusqlite::{OptionalExtension, Params, Row, params};
 
 use super::decision::{Action, Author, Decision, Guess, How, Reason, Verdict};
 use super::project::{Project, Seq};
+use crate::label::Label;
 use crate::text::stable_hash;
 
 const VERDICT: &str = "step, post, action, label, reviewer, copy, annotator, reason, how";
@@ -133,6 +134,19 @@ impl Project {
                       AND reason != 'script' LIMIT ?2";
         let review = |row: &Row| Ok((row.get_ref(0)?.as_str()?.parse()?, row.get(1)?));
         self.db.prepare_cached(select)?.query_and_then((reviewer, limit), review)?.collect()
+    }
+
+    /// For the standing labels of posts that a reviewer read: the model's guess then, the label, and how often.
+    pub fn guesses_and_labels(&self) -> Result<Vec<(Label, Label, usize)>> {
+        let select = format!(
+            "SELECT model_label, label, count(*) FROM standing_decisions
+             WHERE {IS_OURS} AND action = 'label' AND how NOT IN ('bulk', 'accepted') GROUP BY model_label, label"
+        );
+        let pair = |row: &Row| {
+            let label = |column: usize| anyhow::Ok(self.heir_of(row.get_ref(column)?.as_str()?));
+            Ok((label(0)?, label(1)?, row.get(2)?))
+        };
+        self.db.prepare(&select)?.query_and_then([], pair)?.collect()
     }
 
     /// Oldest first. Annotators of one post share a step, and their order is the same on every machine.

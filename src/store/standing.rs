@@ -175,6 +175,11 @@ impl Project {
         self.verdicts(&format!("standing_decisions AS skip WHERE action = 'skip' AND {unlabelled}"), [])
     }
 
+    pub fn posts_with_imported_labels(&self, limit: usize) -> Result<Vec<Seq>> {
+        let mut select = self.db.prepare(&format!("{IMPORTED} LIMIT ?"))?;
+        Ok(select.query_map([limit], |row| row.get(0))?.collect::<Result<_, _>>()?)
+    }
+
     pub fn imported_label(&self, post: Seq) -> Result<Option<Label>> {
         let mut select = self.db.prepare_cached(&format!("{IMPORTED} AND post = ?"))?;
         select.query_and_then([post], |row| self.label_in(row))?.next().transpose()

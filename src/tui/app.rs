@@ -14,8 +14,11 @@ use super::picker::{Picker, Purpose};
 use super::prompt::Prompt;
 use super::shown::Shown;
 use super::stats::Stats;
+use super::suspects::Watch;
 use super::theme::Theme;
 use crate::label::Label;
+use crate::review::browse::List;
+use crate::review::precedents::Precedents;
 use crate::review::session::{Dealt, Session};
 use crate::store::{self, Project, StoredPost};
 
@@ -53,6 +56,8 @@ pub struct App {
     pub(super) tab: Tab,
     pub(super) browser: Browser,
     pub(super) stats: Stats,
+    pub(super) precedents: Precedents,
+    pub(super) suspects: Watch,
     pub(super) overlay: Option<Overlay>,
     pub(super) prompt: Option<Prompt>,
     pub(super) notice: Option<Notice>,
@@ -78,6 +83,8 @@ impl App {
             tab: Tab::Review,
             browser,
             stats,
+            precedents: Precedents::default(),
+            suspects: Watch::default(),
             overlay: None,
             prompt: None,
             notice: None,
@@ -104,12 +111,17 @@ impl App {
             // A bulk label is for the posts that were listed when it was asked for.
             self.prompt.take_if(|prompt| matches!(prompt, Prompt::Bulk | Prompt::ConfirmBulk { .. }));
             self.browser.find_again();
+            self.precedents = Precedents::default();
         }
         if let Some(warning) = self.session.warning.take() {
             self.remark(warning);
         }
         let has_found = self.tab == Tab::Browse && self.browser.find(&self.session)?;
-        Ok(refreshed || has_found || had_chores)
+        if self.tab == Tab::Browse && self.browser.query.list == List::Suspects && self.browser.has_all() {
+            self.suspects.note_seen(self.browser.posts.len());
+        }
+        let has_counted = self.suspects.refresh(&self.session);
+        Ok(refreshed || has_found || had_chores || has_counted)
     }
 
     /// For a change that no key has asked for just now. If it replaces the post, keys are still meant for the old one.
@@ -156,7 +168,7 @@ impl App {
         self.start("Turning to the next question…", Reviewing::Waits, open, |app, session| {
             (app.identity, app.tab) = (session.identity(), Tab::Review);
             app.session = session;
-            (app.browser, app.notice, app.shown, app.chores) = Default::default();
+            (app.browser, app.notice, app.shown, app.chores, app.precedents, app.suspects) = Default::default();
             Ok(())
         });
         Ok(())
@@ -166,14 +178,17 @@ impl App {
     pub(super) fn dealt(&self) -> Option<Dealt> {
         match self.tab {
             Tab::Review => self.session.dealt(),
-            Tab::Browse => self.browser.open.or_else(|| self.browser.selected()),
+            Tab::Browse => self.browser.selected(),
             Tab::Stats => None,
         }
     }
 
     /// Whether the background still owes something that would be shown.
     pub fn is_busy(&self) -> bool {
-        self.session.is_retraining() || !self.chores.is_empty() || self.tab == Tab::Browse && !self.browser.has_all()
+        self.session.is_retraining()
+            || self.suspects.is_counting()
+            || !self.chores.is_empty()
+            || self.tab == Tab::Browse && !self.browser.has_all()
     }
 
     pub(super) fn remark(&mut self, remark: impl Into<String>) {

@@ -26,7 +26,8 @@ pub struct Browser {
     pub selected: usize,
     /// The first row on screen.
     pub top: usize,
-    pub open: Option<Dealt>,
+    /// Whether the posts are shown one at a time, as in the Review tab.
+    pub by_card: bool,
 }
 
 #[derive(Default)]
@@ -47,6 +48,14 @@ fn next<T: PartialEq>(current: Option<T>, all: impl IntoIterator<Item = T>) -> O
 }
 
 impl Browser {
+    pub fn of_suspects() -> Self {
+        Browser { query: Query { list: List::Suspects, ..Query::default() }, by_card: true, ..Browser::default() }
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.by_card && self.selected().is_some()
+    }
+
     pub fn is_filtered(&self) -> bool {
         self.query != Query::default()
     }
@@ -62,22 +71,33 @@ impl Browser {
 
     /// Goes on to the next row. A suspect that has been decided is one no more, and leaves the list.
     pub fn pass_decided(&mut self) {
-        self.open = None;
         if self.query.list == List::Suspects && self.selected < self.posts.len() {
             self.posts.remove(self.selected);
+            self.by_card &= self.selected < self.posts.len();
             self.step(0);
         } else {
-            self.step(1);
+            self.go_on();
         }
+    }
+
+    /// After the last card, the list is shown again.
+    pub fn go_on(&mut self) {
+        self.by_card &= self.selected + 1 < self.posts.len();
+        self.step(1);
+    }
+
+    /// Selects the post of an undone decision again, if it is listed.
+    pub fn return_to(&mut self, post: Seq) {
+        self.selected = self.posts.iter().position(|&listed| listed == post).unwrap_or(self.selected);
     }
 
     pub fn find_again(&mut self) {
         self.find_again_in_place();
-        self.selected = 0;
+        (self.selected, self.by_card) = (0, false);
     }
 
     pub fn find_again_in_place(&mut self) {
-        (self.posts, self.finding, self.open) = Default::default();
+        (self.posts, self.finding) = Default::default();
     }
 
     /// Starts the search or takes in what it has found, and returns whether it was not yet done.

@@ -8,7 +8,7 @@ use super::chore::Reviewing;
 use super::keys::Command;
 use super::picker::{Picker, Purpose};
 use super::prompt::Prompt;
-use super::stats::Stats;
+use super::stats::{OfLabels, Stats};
 use crate::label::Label;
 use crate::review::browse::List;
 use crate::review::decide::Step;
@@ -18,9 +18,9 @@ use crate::store::{Action, Project, StoredPost};
 use crate::text::display::count;
 
 const SIMILAR_POSTS: usize = 5;
-const STRONGEST_TERMS: usize = 12;
 /// These would show a guess or another person's label.
-const REVEALING: [Command; 8] = [
+const REVEALING: [Command; 9] = [
+    Command::Suspects,
     Command::NextTab,
     Command::PreviousTab,
     Command::Search,
@@ -73,6 +73,10 @@ impl App {
             (Command::Back, Tab::Review, _) if matches!(self.session.mode(), Mode::Hunt(_)) => self.session.go_on()?,
             (Command::NextTab, tab, _) => self.show(tabs[(tab as usize + 1) % 3])?,
             (Command::PreviousTab, tab, _) => self.show(tabs[(tab as usize + 2) % 3])?,
+            (Command::Suspects, ..) => {
+                self.session.forget_suspects();
+                (self.tab, self.notice, self.browser) = (Tab::Browse, None, Browser::of_suspects());
+            }
             (Command::Search, ..) => {
                 self.show(Tab::Browse)?;
                 self.prompt = Some(Prompt::Search(self.browser.query.search.as_str().into()));
@@ -84,9 +88,8 @@ impl App {
                 ))
             }
             (Command::Similar, _, Some(card)) => self.show_similar(card.stored),
-            (Command::Accept, Tab::Browse, _) if self.browser.open.is_none() => {
-                self.browser.open = self.browser.selected()
-            }
+            (Command::Accept, Tab::Browse, _) if !self.browser.is_open() => self.browser.by_card = true,
+            (Command::Skip, Tab::Browse, _) if self.browser.is_open() => self.browser.go_on(),
             (Command::Accept, _, Some(card)) => self.decide(&card, Action::Label(card.prediction.label()))?,
             (Command::Skip, Tab::Review, Some(card)) => self.decide(&card, Action::Skip)?,
             (Command::Label(_) | Command::Irrelevant, _, Some(card)) => match self.label_of(command) {
@@ -95,8 +98,8 @@ impl App {
             },
             (Command::GoOn, Tab::Review, None) => self.session.go_on()?,
             (Command::Bulk, Tab::Browse, _) if !self.browser.has_all() => self.remark("Wait until all posts are found"),
-            (Command::Bulk, Tab::Browse, Some(_)) if self.browser.open.is_none() => self.prompt = Some(Prompt::Bulk),
-            (Command::Back, Tab::Browse, _) if self.browser.open.is_some() => self.browser.open = None,
+            (Command::Bulk, Tab::Browse, Some(_)) if !self.browser.is_open() => self.prompt = Some(Prompt::Bulk),
+            (Command::Back, Tab::Browse, _) if self.browser.by_card => self.browser.by_card = false,
             (Command::Back, Tab::Browse, _) if self.browser.is_filtered() => self.browser = Browser::default(),
             (Command::Back, ..) => self.show(Tab::Review)?,
             (_, Tab::Browse, _) => self.browser.cycle(command, &mut self.session)?,
@@ -114,16 +117,18 @@ impl App {
     fn show(&mut self, tab: Tab) -> Result<()> {
         self.notice.take_if(|notice| matches!(notice, Notice::Remark(_)));
         match tab {
-            Tab::Browse if self.tab != tab => self.list_again(),
+            Tab::Browse if self.tab != tab => {
+                self.browser.by_card = false;
+                self.list_again()
+            }
             Tab::Stats => {
                 self.stats = Stats::new(&self.session)?;
-                let count = |project: &mut Project| similar::strongest_terms(project, STRONGEST_TERMS);
-                self.start("Counting terms…", Reviewing::GoesOn, count, |app, terms| {
-                    app.stats.strongest_terms = Some(terms);
+                self.start("Counting the labels…", Reviewing::GoesOn, OfLabels::count, |app, counted| {
+                    app.stats.of_labels = Some(counted);
                     Ok(())
                 });
             }
-            _ => self.browser.open = None,
+            _ => self.browser.by_card = false,
         }
         self.tab = tab;
         Ok(())
@@ -203,6 +208,11 @@ impl App {
     fn report(&mut self, done: &'static str, otherwise: &str, step: Option<Step>) -> Result<()> {
         if self.browser.query.list == List::Suspects {
             self.list_again();
+        } else if let Some(Step::Decisions(verdicts)) = &step
+            && let [only] = &verdicts[..]
+            && self.tab == Tab::Browse
+        {
+            self.browser.return_to(only.post);
         }
         self.notice = Some(match step {
             None => Notice::Remark(otherwise.into()),

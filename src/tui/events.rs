@@ -22,7 +22,7 @@ impl App {
             (Some(Command::Undo), Some(Prompt::Codebook(_))) => true,
             (None, _) | (_, Some(_)) => false,
             _ if self.overlay.is_some() => false,
-            (Some(Command::Accept), None) => self.tab == Tab::Review || self.browser.open.is_some(),
+            (Some(Command::Accept), None) => self.tab == Tab::Review || self.browser.is_open(),
             // These open a prompt whose Enter decides, and a fast typist's Enter must count.
             (Some(Command::Type | Command::Codebook), None) => true,
             (Some(command), None) => {
@@ -87,7 +87,7 @@ impl App {
             _ => return false,
         };
         match self.tab {
-            Tab::Browse if self.overlay.is_none() && self.browser.open.is_none() => self.browser.step(rows),
+            Tab::Browse if self.overlay.is_none() && !self.browser.is_open() => self.browser.step(rows),
             _ => self.scroll = self.scroll.saturating_add_signed(rows),
         }
         true

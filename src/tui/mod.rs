@@ -17,6 +17,7 @@ mod run;
 mod screen;
 mod shown;
 mod stats;
+mod suspects;
 mod theme;
 mod view;
 mod wrap;

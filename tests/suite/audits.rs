@@ -245,10 +245,7 @@ fn an_audit_from_the_pane_starts_at_its_first_post_and_can_be_left() {
         .sees("Audit: 0 done · 49 left");
     // If the draw took a while, keys count as meant for the post that it replaced.
     std::thread::sleep(std::time::Duration::from_millis(750));
-    pane.press("2")
-        .sees("1 done")
-        .press("2")
-        .sees("2 done");
+    pane.press("2").sees("1 done").press("2").sees("2 done");
     pane.press("u")
         .sees("1 done · 48 left")
         .press("u")

@@ -353,3 +353,52 @@ fn the_pane_answers_while_a_bulk_label_waits_and_then_decides_nothing_else() {
     pane.shows("Labelled 2 posts negative");
     assert_eq!(pane.folder.standing(), ["6 negative", "7 negative"]);
 }
+
+#[test]
+fn a_tall_window_shows_similar_and_latest_decisions_but_not_in_an_audit() {
+    let mut pane = Pane::new(POSTS, "");
+    let screen = pane.press("1").screen(120, 36);
+    let (similar, latest) =
+        screen.split_once("Similar labelled posts").unwrap().1.split_once("Latest decisions").unwrap();
+    assert!(similar.contains("Lost bag and rude staff") && latest.contains("negative  "), "{screen}");
+    assert!(pane.press("u").screen(120, 36).contains("None yet."));
+    assert!(!pane.screen(80, 24).contains("Latest decisions"));
+    assert!(!pane.press("Ay").screen(120, 36).contains("labelled posts"));
+}
+
+#[test]
+fn a_list_is_reviewed_card_by_card() {
+    let mut pane = Pane::new(POSTS, "");
+    pane.press("/lovely OR gate\r\r").shows("1 of 3 listed posts").press("2").shows("2 of 3 listed posts");
+    pane.press("u")
+        .shows("1 of 3 listed posts")
+        .press("s1")
+        .shows("3 of 3 listed posts")
+        .press("3")
+        .shows("3 of 3 posts");
+    assert_eq!(pane.folder.standing(), ["4 negative", "5 positive"]);
+}
+
+#[test]
+fn the_pane_says_when_suspects_are_worth_a_look_and_one_key_opens_them() {
+    let mut pane = Pane::new(&made_up_posts(300, 1), "");
+    pane.shows("D: check suspect labels");
+    let suspects = pane.folder.rows("queue --suspects");
+    pane.press("D").shows(&format!("{} suspects left", suspects.len())).shows(suspects[0]["text"].as_str().unwrap());
+    pane.press("x").shows(&format!("{} suspects left", suspects.len() - 1));
+    assert!(!pane.press("\x1b\x1b\x1b").screen(80, 24).contains("check suspect"));
+}
+
+#[test]
+fn flags_and_skin_tones_are_drawn_as_single_characters() {
+    let screen = Pane::new("text\nfrom 🇫🇷 with 👍🏽 and 👨‍👩‍👧 too\n", "").screen(80, 24);
+    assert!(screen.contains("from FR with 👍  and 👨  too"), "{screen}");
+}
+
+#[test]
+fn why_has_only_words_that_mean_something_and_marks_negated_ones() {
+    let terms = closecall::Classifier::starter().explain(&closecall::Post::from_text("2 of the meals were not good."));
+    let reasons = Vec::from_iter(terms.iter().filter(|term| term.is_a_reason()));
+    assert!(reasons.iter().all(|term| ["meals", "not", "good"].contains(&&*term.word)), "{reasons:?}");
+    assert!(terms.iter().any(|term| term.word == "good" && term.is_negated) && !reasons.is_empty());
+}

@@ -39,8 +39,7 @@ impl Account {
 
     /// A note has no post's id, so it is known by its time and by how its text starts.
     pub fn long_form<'a>(&self, time: &str, text: Cow<'a, str>) -> Cow<'a, str> {
-        let Some(second) =
-            (!self.notes.is_empty()).then_some(time).and_then(time::moment).map(|time| time.as_second())
+        let Some(second) = (!self.notes.is_empty()).then_some(time).and_then(time::moment).map(|time| time.as_second())
         else {
             return text;
         };

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::features::{self, Sink, Speller, Word, entity_key, spelling};
+use super::features::{self, Block, Sink, Speller, Word, entity_key, spelling};
 use super::linear::Linear;
 use crate::label::MOST_LABELS;
 use crate::model::{Scorer, Term, zeros};
@@ -155,6 +155,7 @@ impl Sink for Explainer<'_> {
     fn context(&mut self, key: Key) {
         if let Some(term) = self.terms.last_mut() {
             self.model.weights.add_into(&mut term.pull, key, 1.0);
+            term.is_negated |= Block::of(key) == Block::Negated;
         }
     }
 }

@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use super::job::Job;
 use super::state::Session;
+use crate::measure::estimate::Estimate;
 use crate::review::browse::{Finder, Query};
 use crate::review::filter::Glance;
 use crate::review::margins::Margins;
@@ -22,6 +23,10 @@ impl Session {
         let mut detector = Detector::default();
         let language = |post| Ok(detector.language(&self.project.sure_post(post)?.post).to_string());
         self.project.sample_of_queue()?.posts.into_iter().map(language).collect()
+    }
+
+    pub fn accuracy_history(&self) -> &[(usize, Estimate)] {
+        &self.snapshot.survey.history
     }
 
     pub fn margins(&self) -> &Margins {

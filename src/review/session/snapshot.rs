@@ -56,7 +56,7 @@ impl Snapshot {
         let pairs = before.merged.iter().zip(&survey.merged);
         let changed = pairs.filter(|((old, _), (new, source))| *source == Source::Model && old != new);
         let labels_changed = is_comparable.then(|| changed.count()).or(self.labels_changed);
-        Snapshot::new(project, self.trained.clone(), Arc::new(survey), labels_changed)
+        Snapshot::new(project, self.trained.clone(), Arc::new(survey.following(&before.history)), labels_changed)
     }
 
     fn new(

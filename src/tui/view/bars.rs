@@ -6,6 +6,7 @@ use ratatui::style::{Style, Stylize};
 use ratatui::text::{Line, Span};
 
 use crate::label::Source;
+use crate::review::browse::List;
 use crate::review::counts::Outlook;
 use crate::review::session::Mode;
 use crate::store::Reason;
@@ -36,6 +37,14 @@ pub fn progress(app: &App, frame: &mut Frame, area: Rect) {
         (Mode::Blind { reason, .. }, Some((done, all))) => {
             let name = if *reason == Reason::Audit { "Audit" } else { "Second opinions" };
             (done, all, format!("{name}: {} done · {} left", thousands(done), thousands(all - done)))
+        }
+        _ if app.tab == Tab::Browse && app.browser.is_open() => {
+            let (done, all) = (app.browser.selected, app.browser.posts.len());
+            let text = match app.browser.query.list {
+                List::Suspects => format!("{} left: give each its right label", count(all - done, "suspect")),
+                _ => format!("{} of {}", thousands(done + 1), count(all, "listed post")),
+            };
+            (done, all, text)
         }
         (Mode::Hunt(class), _) => {
             let (name, decided) = (one_line(&app.session.labels().names()[*class], 30), counts.of(Source::Human));
@@ -97,6 +106,9 @@ pub fn notice(app: &App, frame: &mut Frame, area: Rect) {
             format!("{}: fewer reviews, {} MB ", app.keys.hint(Command::Encoder).0, offer.encoder.megabytes)
         }
         (Some((done, all)), _) => format!("encoding: {} of {} ", thousands(done), thousands(all)),
+        _ if app.suspects.worth_a_look() && app.session.blind_progress().is_none() => {
+            format!("{}: check suspect labels ", app.keys.hint(Command::Suspects).0)
+        }
         _ if app.session.is_retraining() => "retraining… ".into(),
         (_, Some(changed)) if app.session.blind_progress().is_none() => {
             format!("retrained: {} changed ", count(changed, "label"))

@@ -6,18 +6,28 @@ use ratatui::style::{Style, Stylize};
 use ratatui::text::{Line, Span};
 use ratatui::widgets::Paragraph;
 
-use super::widgets::panel;
+use super::widgets::{heading, panel};
 use crate::review::browse::List;
+use crate::review::session::Card;
 use crate::store::Seq;
 use crate::text::display::{count, one_line, padded, thousands};
 use crate::tui::app::App;
 use crate::tui::keys::Command;
 use crate::tui::theme::Theme;
+use crate::tui::wrap::wrap;
 
-pub fn draw(app: &mut App, frame: &mut Frame, area: Rect) {
-    let [filters, table] =
-        Layout::vertical([Constraint::Length(u16::from(area.height >= 6)), Constraint::Fill(1)]).areas(area);
+/// In characters.
+const LONGEST_TWEET: u16 = 280;
+
+pub fn draw(app: &mut App, card: Option<&Card>, frame: &mut Frame, area: Rect) {
+    // Its height does not follow the post's, or the rows would jump.
+    let preview =
+        if area.height >= 14 { (LONGEST_TWEET.div_ceil(area.width.max(40) - 8) + 2).min(area.height / 3) } else { 0 };
+    let filters = Constraint::Length(u16::from(area.height >= 6));
+    let [filters, table, preview] =
+        Layout::vertical([filters, Constraint::Fill(1), Constraint::Length(preview)]).areas(area);
     frame.render_widget(filter_line(app), filters);
+    draw_selected(app, card, frame, preview);
 
     let height = usize::from(panel("").inner(table).height).saturating_sub(1).max(1);
     let (width, browser) = (usize::from(panel("").inner(table).width), &mut app.browser);
@@ -53,13 +63,20 @@ pub fn draw(app: &mut App, frame: &mut Frame, area: Rect) {
             let so_far = if browser.has_all() { "" } else { ", so far…" };
             let title =
                 format!("{} of {}{search}{so_far}", thousands(browser.selected + 1), count(posts.len(), "post"));
-            (
-                title,
-                (table.height > 3).then(|| Line::styled(header, Theme::FAINT)).into_iter().chain(rows).collect(),
-            )
+            (title, (table.height > 3).then(|| Line::styled(header, Theme::FAINT)).into_iter().chain(rows).collect())
         }
     };
     frame.render_widget(Paragraph::new(lines).block(panel(&title)), table);
+}
+
+fn draw_selected(app: &App, card: Option<&Card>, frame: &mut Frame, area: Rect) {
+    let mut block = panel("");
+    let inner = block.inner(area);
+    let lines = card.map_or(Vec::new(), |card| wrap(&card.stored.post.text, &[], inner.width.into()));
+    if lines.len() > inner.height.into() {
+        block = block.title_bottom(heading(&format!("{} shows the rest", app.keys.hint(Command::Accept).0)));
+    }
+    frame.render_widget(Paragraph::new(lines).block(block), area);
 }
 
 fn filter_line(app: &App) -> Line<'static> {

@@ -3,27 +3,27 @@
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::style::Style;
-use ratatui::text::{Line, Span};
-use ratatui::widgets::{Padding, Paragraph};
+use ratatui::widgets::Padding;
 
+use super::why::{self, MOST_TERMS};
 use super::widgets::{heading, panel, scrolled};
-use super::{bars, scores};
+use super::{bars, precedents, scores};
+use crate::label::Labels;
 use crate::post::Hint;
 use crate::review::session::Card;
-use crate::text::display::{one_line, padded};
+use crate::text::display::one_line;
 use crate::tui::app::App;
 use crate::tui::prompt::Prompt;
-use crate::tui::theme::Theme;
 use crate::tui::wrap::wrap;
 
-const MOST_TERMS: usize = 6;
 /// Longer lines are hard to read.
 const WIDEST_TEXT: usize = 110;
 
 /// The post keeps at least this many rows, however many labels there are.
 const POST_HEIGHT: u16 = 7;
-/// In less, "Why" cannot be read. In a wide window it takes little more, which leaves room for descriptions.
-const WHY_WIDTH: std::ops::Range<u16> = 36..46;
+/// In a tall window it takes no more than this, unless its text needs it.
+const USUAL_POST_HEIGHT: u16 = 9;
+const TALLEST_POST: u16 = 16;
 
 pub fn draw(app: &mut App, card: &Card, frame: &mut Frame, area: Rect) {
     let classes = card.prediction.scores.len() + usize::from(card.prediction.relevance.is_some());
@@ -31,22 +31,30 @@ pub fn draw(app: &mut App, card: &Card, frame: &mut Frame, area: Rect) {
     let rows = if area.height >= 16 && !card.reason.is_blind() { classes.max(MOST_TERMS) } else { classes } as u16 + 2;
     let is_picking = matches!(app.prompt, Some(Prompt::Pick(_)));
     let lower = if area.height >= rows + 3 && !is_picking { rows } else { 0 };
-    // In a tall window the scores stay near the post.
-    let [post, lower, _] = Layout::vertical([
-        Constraint::Length((area.height - lower).min(16)),
-        Constraint::Length(lower),
-        Constraint::Fill(1),
-    ])
-    .areas(area);
-    let labels = app.session.labels();
-    let widest = if scores::has_descriptions(labels) { WHY_WIDTH.end } else { u16::MAX };
-    let why_width = (area.width * 11 / 20).min(widest).min(area.width.saturating_sub(scores::least_width(labels)));
-    let why_width =
-        if area.width >= 70 && why_width >= WHY_WIDTH.start && !card.reason.is_blind() { why_width } else { 0 };
+    let text_lines =
+        wrap(&card.stored.post.text, &[], usize::from(area.width).saturating_sub(6).min(WIDEST_TEXT)).len();
+    // With its borders, its padding and a hint or a note.
+    let wanted = (text_lines.min(TALLEST_POST.into()) as u16 + 6).clamp(USUAL_POST_HEIGHT, TALLEST_POST);
+    let has_precedents =
+        lower > 0 && !card.reason.is_blind() && area.height >= wanted + lower + precedents::LEAST_HEIGHT;
+    let post = Constraint::Length(if has_precedents { wanted } else { (area.height - lower).min(TALLEST_POST) });
+    let [post, lower, rest] = Layout::vertical([post, Constraint::Length(lower), Constraint::Fill(1)]).areas(area);
+    let why_width = if card.reason.is_blind() { 0 } else { why_width(app.session.labels(), area.width) };
     let [scores, why] = Layout::horizontal([Constraint::Fill(1), Constraint::Length(why_width)]).areas(lower);
     draw_post(app, card, frame, post);
     scores::draw(app, card, frame, scores);
-    draw_why(app, card, frame, why);
+    why::draw(app, card, frame, why);
+    if has_precedents && let Err(error) = precedents::draw(app, card, frame, rest) {
+        app.remark(format!("The earlier decisions cannot be read: {error:#}"));
+    }
+}
+
+/// The labels' names come first, and then their descriptions. 0 if there is no room.
+fn why_width(labels: &Labels, window: u16) -> u16 {
+    let widest = if scores::has_descriptions(labels) { why::full_width(labels) } else { u16::MAX };
+    let share = (u32::from(window) * 3 / 5) as u16;
+    let width = share.min(widest).min(window.saturating_sub(scores::least_width(labels) + 6));
+    if window >= 70 && width >= why::LEAST_WIDTH { width } else { 0 }
 }
 
 fn draw_post(app: &mut App, card: &Card, frame: &mut Frame, area: Rect) {
@@ -61,10 +69,8 @@ fn draw_post(app: &mut App, card: &Card, frame: &mut Frame, area: Rect) {
     let roomy = u16::from(area.height >= 8);
     let mut block = panel(&title).padding(Padding::symmetric(1 + roomy, roomy));
 
-    let strongest = card.terms.first().map_or(0.0, |term| term.strongest().1);
-    let deciding = card
-        .terms
-        .iter()
+    let strongest = why::reasons(card).next().map_or(0.0, |term| term.strongest().1);
+    let deciding = why::reasons(card)
         .take(if card.reason.is_blind() { 0 } else { MOST_TERMS })
         .filter(|term| term.strongest().1 >= strongest / 4.0);
     let marks = Vec::from_iter(deciding.flat_map(|term| {
@@ -102,28 +108,4 @@ fn draw_post(app: &mut App, card: &Card, frame: &mut Frame, area: Rect) {
         });
     }
     scrolled(app, lines, block, frame, area);
-}
-
-fn draw_why(app: &App, card: &Card, frame: &mut Frame, area: Rect) {
-    let block = panel("Why").title(Line::from(vec![heading("pull"), "───".into(), heading("CC")]).right_aligned());
-    let room = usize::from(block.inner(area).width).saturating_sub(15);
-    let name_width = app.session.labels().longest_name().min(room / 2).max(9);
-    let word_width = room.saturating_sub(name_width);
-    let mut lines = Vec::from_iter(card.terms.iter().take(block.inner(area).height.into()).map(|term| {
-        let (class, pull) = term.strongest();
-        let correlation =
-            term.correlation.as_ref().map_or("–".into(), |correlation| format!("{:.1}", correlation[class]));
-        Line::from(vec![
-            padded(&term.word, word_width).into(),
-            Span::styled(
-                format!(" {}", padded(&app.session.labels().names()[class], name_width)),
-                app.theme.class(class),
-            ),
-            format!("{pull:>+7.2}{correlation:>7}").into(),
-        ])
-    }));
-    if lines.is_empty() {
-        lines.push(Line::styled("The model knows none of these words.", Theme::FAINT));
-    }
-    frame.render_widget(Paragraph::new(lines).block(block), area);
 }

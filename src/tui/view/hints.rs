@@ -84,15 +84,13 @@ pub fn draw(app: &App, frame: &mut Frame, area: Rect) {
         }
         (_, Tab::Review, Some(_)) => &[Label(0), Accept, Irrelevant, Skip, Undo, Search, Help, Quit],
         (_, Tab::Review, None) => &[GoOn, Audit, Undo, Search, Help, Quit],
-        (_, Tab::Browse, _) if app.browser.open.is_some() => {
-            &[Label(0), Accept, Irrelevant, Back, Note, Similar, Help, Quit]
-        }
+        (_, Tab::Browse, _) if app.browser.is_open() => &[Label(0), Accept, Irrelevant, Skip, Undo, Back, Help, Quit],
         (_, Tab::Browse, _) => &[Label(0), Accept, Search, Bulk, Undo, Back, Help, Quit],
         (_, Tab::Stats, _) => &[Left, Accept, Back, Help, Quit],
     };
     let hint = |&command: &Command| match (command, app.tab) {
         (Label(_), _) => (labels.clone(), "label"),
-        (Accept, Tab::Browse) if app.browser.open.is_none() => (key(Accept), "open"),
+        (Accept, Tab::Browse) if !app.browser.is_open() => (key(Accept), "open"),
         (Accept, Tab::Stats) => (key(Accept), "keep it"),
         (Left, _) => (format!("{} {}", key(Left), key(Right)), "move the threshold"),
         _ => app.keys.hint(command),

@@ -1,14 +1,18 @@
 //! Draws the state. Each screen has a file of its own.
 
+mod accuracy;
 mod bars;
 mod browse;
 mod card;
 mod done;
+mod emoji;
 mod hints;
 mod labels;
 mod overlay;
+mod precedents;
 mod scores;
 mod stats;
+mod why;
 mod widgets;
 
 use ratatui::Frame;
@@ -34,6 +38,7 @@ impl App {
         };
         self.shown.follow(subject, card.as_ref());
         draw(self, card, frame);
+        emoji::simplify(frame.buffer_mut());
     }
 }
 
@@ -44,14 +49,15 @@ fn draw(app: &mut App, card: Option<Card>, frame: &mut Frame) {
     bars::title(app, frame, title);
     bars::progress(app, frame, progress);
     let body = labels::draw(app, frame, body);
-    let open = card.filter(|_| app.tab == Tab::Review || app.browser.open.is_some());
-    match (app.tab, open) {
+    match (app.tab, &card) {
         _ if body.is_empty() => {}
         _ if app.overlay.is_some() => overlay::draw(app, frame, body),
         (Tab::Stats, _) => stats::draw(app, frame, body),
-        (_, Some(card)) => card::draw(app, &card, frame, body),
-        (Tab::Browse, None) => browse::draw(app, frame, body),
-        (Tab::Review, None) => done::draw(app, frame, body),
+        (Tab::Browse, card) if !app.browser.is_open() || card.is_none() => {
+            browse::draw(app, card.as_ref(), frame, body)
+        }
+        (_, Some(card)) => card::draw(app, card, frame, body),
+        (_, None) => done::draw(app, frame, body),
     }
     // However small the window, a decision that was not stored must show.
     if notice.is_empty() && matches!(app.notice, Some(Notice::Failure(_))) {

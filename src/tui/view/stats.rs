@@ -1,4 +1,4 @@
-//! Label shares, margins with the threshold on them, pace, and each label's strongest terms.
+//! The Stats tab: the accuracy first, then label shares, margins with the threshold on them, and the strongest terms.
 
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
@@ -6,10 +6,10 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Paragraph, Sparkline, SparklineBar};
 
+use super::accuracy;
 use super::widgets::{bar, panel};
 use crate::text::display::{count, one_line, padded};
 use crate::tui::app::App;
-use crate::tui::stats::Stats;
 use crate::tui::theme::Theme;
 
 /// With less room for each label, their terms go in rows.
@@ -20,12 +20,14 @@ pub fn draw(app: &App, frame: &mut Frame, area: Rect) {
     if area.height < 16 || area.width < 50 {
         return margins(app, frame, area);
     }
-    let top = Constraint::Length((app.session.labels().classes() as u16 + 3).min(area.height / 3));
-    let [top, middle, bottom] = Layout::vertical([top, Constraint::Fill(1), Constraint::Fill(1)]).areas(area);
-    let [left, right] = Layout::horizontal([Constraint::Fill(1); 2]).areas(top);
+    let middle = Constraint::Length((app.session.labels().classes() as u16 + 3).min(area.height / 3));
+    let [top, middle, bottom] = Layout::vertical([Constraint::Fill(3), middle, Constraint::Fill(2)]).areas(area);
+    let [history, confusions] = Layout::horizontal([Constraint::Fill(3), Constraint::Fill(2)]).areas(top);
+    let [left, right] = Layout::horizontal([Constraint::Fill(2), Constraint::Fill(3)]).areas(middle);
+    accuracy::history(app, frame, history);
+    accuracy::confusions(app, frame, confusions);
     shares(app, frame, left);
-    pace(&app.stats, frame, right);
-    margins(app, frame, middle);
+    margins(app, frame, right);
     terms(app, frame, bottom);
 }
 
@@ -47,15 +49,6 @@ fn shares(app: &App, frame: &mut Frame, area: Rect) {
         ])
     });
     frame.render_widget(Paragraph::new(Vec::from_iter(lines)).block(block), area);
-}
-
-fn pace(stats: &Stats, frame: &mut Frame, area: Rect) {
-    let shown = &stats.pace[stats.pace.len().saturating_sub(usize::from(area.width).saturating_sub(4))..];
-    if shown.is_empty() {
-        return frame.render_widget(Paragraph::new("No reviews of yours yet.").block(panel("Pace")), area);
-    }
-    let title = format!("Pace: {:.0} a minute", shown.iter().sum::<u64>() as f64 / shown.len() as f64);
-    frame.render_widget(Sparkline::default().data(shown).block(panel(&title)), area);
 }
 
 fn margins(app: &App, frame: &mut Frame, area: Rect) {
@@ -86,7 +79,8 @@ fn margins(app: &App, frame: &mut Frame, area: Rect) {
 
 fn terms(app: &App, frame: &mut Frame, area: Rect) {
     let block = panel("Strongest terms in people's labels, by CC");
-    let Some(by_class) = &app.stats.strongest_terms else { return frame.render_widget(block, area) };
+    let Some(counted) = &app.stats.of_labels else { return frame.render_widget(block, area) };
+    let by_class = &counted.strongest_terms;
     if by_class.iter().all(Vec::is_empty) {
         return frame.render_widget(Paragraph::new("Label a few more posts to see them.").block(block), area);
     }
