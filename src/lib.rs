@@ -5,7 +5,7 @@
 //!
 //! // With no examples the built-in starter answers alone; each one corrects it.
 //! let examples = vec![Example { post: Post::from_text("Lost my bag again"), class: 0 }];
-//! let classifier = Classifier::fit(&Training { examples, ..Training::default() }, &Options::default());
+//! let classifier = Classifier::fit(&Training { examples, ..Training::default() }, &Options::default())?;
 //!
 //! let mut predict = classifier.predictor();
 //! let prediction = predict(&Post::from_text("Lovely crew, thank you so much!"));

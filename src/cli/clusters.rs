@@ -31,7 +31,8 @@ impl Clusters {
                 .pages_with_background()
                 .try_for_each(|page| page.map(|page| page.iter().for_each(|stored| corpus.add(&stored.post.text))))
         })?;
-        let (progress, mut shown) = (terminal::progress().stage("Clustering", Some(100)), 0);
+        let progress = terminal::progress().stage("Clustering", Some(100));
+        let mut shown = 0;
         let paths = corpus.induce(self.count.into(), self.min_count, |done| {
             let percent = (100.0 * done) as usize;
             progress.advance(percent.saturating_sub(shown));
@@ -40,9 +41,9 @@ impl Clusters {
         drop(progress);
         ensure!(!paths.is_empty(), "no word is met {} times: import more posts, or lower --min-count", self.min_count);
         output.fill(paths.as_bytes())?;
-        self.output.inspect(|file| {
-            note(format_args!("To use them: closecall train --model logreg --clusters {}", file.display()))
-        });
+        if let Some(file) = self.output {
+            note(format_args!("To use them: closecall train --model logreg --clusters {}", file.display()));
+        }
         Ok(())
     }
 }

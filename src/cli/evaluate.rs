@@ -67,7 +67,8 @@ pub struct Evaluate {
 impl Evaluate {
     pub fn run(self) -> Result<()> {
         if let (Some(gold), Some(run)) = (&self.gold, &self.run) {
-            let (gold, answers) = (self.reading.answers(gold, false)?, self.reading.answers(run, true)?);
+            let gold = self.reading.answers(gold, false)?;
+            let answers = self.reading.answers(run, true)?;
             let evaluation = Evaluation::of_run(&gold, &answers, &self.reading.labels()?);
             return self.print(&evaluation.with_context(|| run.display().to_string())?, None);
         }

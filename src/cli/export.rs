@@ -26,7 +26,7 @@ pub struct Export {
     #[arg(long, value_name = "NAME")]
     entity: Vec<String>,
     /// Only close calls
-    #[arg(long, alias = "close-call")]
+    #[arg(long)]
     close_calls: bool,
     /// Instead, write the decision log, for `label --from` in a colleague's copy of the project
     #[arg(long, conflicts_with_all = ["source", "label", "entity", "close_calls"])]
@@ -43,8 +43,8 @@ pub struct Export {
 
 impl Export {
     pub fn run(self, global: &Global) -> Result<()> {
-        let (mut project, destination) =
-            (if self.decisions { global.open()? } else { global.open_encoded()? }, self.writing.destination());
+        let mut project = if self.decisions { global.open()? } else { global.open_encoded()? };
+        let destination = self.writing.destination();
         let progress = terminal::progress_beside(&destination);
         if self.decisions {
             return jobs::export_log(&mut project, &destination, &progress);
@@ -58,7 +58,8 @@ impl Export {
             margins: None,
         };
         if let Some(folder) = &self.split {
-            let (format, verbatim) = (destination.format.unwrap_or(Format::Parquet), destination.verbatim);
+            let format = destination.format.unwrap_or(Format::Parquet);
+            let verbatim = destination.verbatim;
             let written = jobs::Split { filter, format, verbatim, seed: self.seed }.run(
                 &mut project,
                 folder,

@@ -41,13 +41,16 @@ fn table<'a>(title: &str, name_width: usize, rows: impl IntoIterator<Item = (&'a
 }
 
 fn review_line(evaluation: &Evaluation) -> Option<String> {
-    let (routed, caught) = (100.0 * evaluation.routed?, 100.0 * evaluation.errors_caught?);
+    let routed = 100.0 * evaluation.routed?;
+    let caught = 100.0 * evaluation.errors_caught?;
     Some(format!("Review took {routed:.1}% of the posts, and caught {caught:.1}% of the errors.\n"))
 }
 
 fn splits_line(evaluation: &Evaluation, whose: &str) -> Option<String> {
     let accuracies = || evaluation.accuracies.iter().copied();
-    let (least, most, splits) = (accuracies().reduce(f64::min)?, accuracies().reduce(f64::max)?, accuracies().len());
+    let least = accuracies().reduce(f64::min)?;
+    let most = accuracies().reduce(f64::max)?;
+    let splits = accuracies().len();
     (splits > 1).then(|| format!("Means of {splits} splits, with their posts added up. {whose} accuracy ranged from {least:.3} to {most:.3}.\n"))
 }
 

@@ -57,7 +57,8 @@ impl Label {
             Opinions::new(&project.standings()?).disagreements()
         } else {
             let [id, label] = [&self.id, &self.label].map(|word| word.as_deref().unwrap_or_default());
-            let (label, post) = (project.labels().parse(label)?, find(&project, id, &self.entity)?.seq);
+            let label = project.labels().parse(label)?;
+            let post = find(&project, id, &self.entity)?.seq;
             let how = if self.second_opinion { How::Blind } else { How::Read };
             desk.record(&mut project, [Entry { how, ..Entry::new(post, Action::Label(label), self.reason()) }])?;
             say(format_args!("Labelled {id} {}.", project.labels().name(label)))?;
@@ -145,7 +146,8 @@ impl Label {
 }
 
 fn tell(outcome: &Outcome, labels: &Labels) -> Result<()> {
-    let (recorded, already_there) = (count(outcome.recorded, "decision"), thousands(outcome.already_there));
+    let recorded = count(outcome.recorded, "decision");
+    let already_there = thousands(outcome.already_there);
     say(format_args!("Recorded {recorded}; {already_there} already there."))?;
     if outcome.guesses > 0 {
         note(format_args!(

@@ -40,12 +40,13 @@ use self::global::Global;
 use crate::formats::READER_THREAD;
 use crate::store;
 
-const AFTER_HELP: &str = "Start with:\n  closecall review tweets.csv\n  closecall export -o labelled.csv\n\n\
-    The exit status is 0 when done, 1 when failed with the project unchanged, and 2 for wrong usage.";
+const ABOUT: &str = "Label tweets with few reviews: a model takes the clear cases, you take the close calls.\n\n\
+    Start with:\n  closecall review tweets.csv\n  closecall export -o labelled.csv";
+const AFTER_HELP: &str =
+    "The exit status is 0 when done, 1 when failed with the project unchanged, and 2 for wrong usage.";
 
-/// Label tweets with few reviews: a model takes the clear cases, you take the close calls.
 #[derive(Parser)]
-#[command(version, after_help = AFTER_HELP)]
+#[command(version, about = ABOUT, after_help = AFTER_HELP)]
 struct Cli {
     #[command(flatten)]
     global: Global,
@@ -55,8 +56,6 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Try the review pane on built-in example posts, in a throw-away project
-    Demo,
     /// Import the files, if any, and open the review pane
     Review(review::Review),
     /// Add posts: rows with a label become training examples, the rest join the queue
@@ -67,6 +66,8 @@ enum Command {
     Report(report::Report),
     /// Show the counts, the model in use and the expected accuracy
     Status(status::Status),
+    /// Stream a file through the model, and store nothing
+    Classify(classify::Classify),
     /// Retrain and rescore; the project remembers the options
     Train(train::Train),
     /// List the close calls in the order of review
@@ -83,14 +84,8 @@ enum Command {
     Undo,
     /// Make again the decision that you last undid
     Redo,
-    /// Stream a file through the model, and store nothing
-    Classify(classify::Classify),
-    /// Judge a model on labelled posts, or a run against its gold labels
-    Evaluate(Box<evaluate::Evaluate>),
-    /// Fetch the titles of the pages that posts link to
-    Titles(titles::Titles),
-    /// Induce Brown clusters from the project's posts, in the standard paths format
-    Clusters(clusters::Clusters),
+    /// Try the review pane on built-in example posts, in a throw-away project
+    Demo,
     /// Replay the review loop with a file's labels as the reviewer, and count the reviews
     Simulate(simulate::Simulate),
     /// Print shell completions
@@ -99,6 +94,12 @@ enum Command {
     Manual,
     /// Print the licence, and the credits for the built-in weights and lexicon
     Licences,
+    /// For the papers: judge a model on labelled posts, or a run against its gold labels
+    Evaluate(Box<evaluate::Evaluate>),
+    /// For the papers: fetch the titles of the pages that posts link to
+    Titles(titles::Titles),
+    /// For the papers: induce Brown clusters from the project's posts, in the standard paths format
+    Clusters(clusters::Clusters),
 }
 
 pub fn main() -> ExitCode {

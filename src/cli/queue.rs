@@ -84,7 +84,8 @@ impl Queue {
         let posts = match self {
             Queue { audit: Some(size), .. } => audit::resume_or_draw(project, size.get(), self.seed)?,
             Queue { find: Some(label), .. } => {
-                let (class, classifier) = (hunt::class_of(project, label)?, train::current(project)?.classifier);
+                let class = hunt::class_of(project, label)?;
+                let classifier = train::current(project)?.classifier;
                 let posts = hunt::in_queue(project, &classifier, class, limit)?;
                 project.note_listed(Listing::Hunt, &posts[..posts.len().min(hunt::HEAD)])?;
                 return Ok((posts.into_iter().map(|post| (post, 1)).collect(), classifier));
@@ -117,8 +118,9 @@ impl Queue {
                 )
             }
         };
-        let (mut predict, mut guesses, destination) =
-            (classifier.predictor(), Guesses::default(), self.writing.destination());
+        let mut predict = classifier.predictor();
+        let mut guesses = Guesses::default();
+        let destination = self.writing.destination();
         // A list with no labels needs refs only where a spreadsheet may round its ids.
         let is_table = destination.format()?.is_table();
         let sheet = if sent.has_label() || is_table { sheet.with_ref() } else { sheet };

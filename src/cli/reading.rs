@@ -35,19 +35,19 @@ pub struct Reading {
     #[arg(long, value_name = "NAME")]
     time_column: Option<String>,
     /// The column with the language
-    #[arg(long, value_name = "NAME", alias = "language-column")]
+    #[arg(hide_short_help = true, long, value_name = "NAME")]
     lang_column: Option<String>,
     /// The column with the author
-    #[arg(long, value_name = "NAME")]
+    #[arg(hide_short_help = true, long, value_name = "NAME")]
     author_column: Option<String>,
     /// The column with the title of the linked page
-    #[arg(long, value_name = "NAME")]
+    #[arg(hide_short_help = true, long, value_name = "NAME")]
     title_column: Option<String>,
     /// A column with another model's labels, which inform the model and are never taken for people's; may be repeated
     #[arg(long, value_name = "NAME")]
     hint_column: Vec<String>,
     /// The column with the confidence of each --hint-column, in their order [default: found by its name]
-    #[arg(long, value_name = "NAME", requires = "hint_column")]
+    #[arg(hide_short_help = true, long, value_name = "NAME", requires = "hint_column")]
     confidence_column: Vec<String>,
     /// 2 to 50 labels of your own, between commas, for a new project [default: negative,neutral,positive]
     #[arg(long, value_name = "LIST")]
@@ -68,7 +68,7 @@ pub struct Reading {
     #[arg(long, value_name = "ORDER", value_parser = choice::<DateOrder>())]
     date_order: Option<DateOrder>,
     /// Fail on a broken row, instead of skipping and listing it
-    #[arg(long)]
+    #[arg(hide_short_help = true, long)]
     strict: bool,
 }
 
@@ -92,7 +92,9 @@ impl Reading {
             (Role::Title, &self.title_column),
         ];
         let columns = named.into_iter().filter_map(|(role, name)| Some((role, name.clone()?))).collect();
-        let (date_order, label_map, strict) = (self.date_order, self.label_map(), self.strict);
+        let date_order = self.date_order;
+        let label_map = self.label_map();
+        let strict = self.strict;
         let hint = |(at, label): (usize, &String)| HintColumn {
             label: label.clone(),
             confidence: self.confidence_column.get(at).cloned(),
@@ -160,7 +162,8 @@ impl Reading {
     }
 
     fn records(&self, file: &Path, options: ReadOptions) -> Result<Vec<(usize, Record<'static>)>> {
-        let (options, progress) = (ReadOptions { labels: self.labels()?, ..options }, terminal::progress());
+        let options = ReadOptions { labels: self.labels()?, ..options };
+        let progress = terminal::progress();
         let input = Input::open(file, &options, &progress)?;
         let (name, mut records) = (input.name.clone(), Vec::new());
         for (line, row) in input.all()? {

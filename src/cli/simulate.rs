@@ -27,7 +27,7 @@ pub struct Simulate {
     #[arg(long, value_delimiter = ',', value_name = "LIST", conflicts_with = "model", value_parser = choice::<ModelName>())]
     models: Vec<ModelName>,
     /// Compare these orders of review
-    #[arg(long, alias = "order", value_delimiter = ',', value_name = "LIST", default_value = "pane,random", value_parser = choice::<Order>())]
+    #[arg(long, value_delimiter = ',', value_name = "LIST", default_value = "pane,random", value_parser = choice::<Order>())]
     orders: Vec<Order>,
     /// The queue is a fixed sample of at most this many posts
     #[arg(long, value_name = "N", default_value = "4000")]
@@ -55,8 +55,8 @@ struct Run {
 
 impl Simulate {
     pub fn run(self) -> Result<()> {
-        let (labels, mut gold) =
-            (self.reading.labels()?, sample(self.reading.examples(&self.file)?, self.sample.get()));
+        let labels = self.reading.labels()?;
+        let mut gold = sample(self.reading.examples(&self.file)?, self.sample.get());
         let options = self
             .training
             .over(Options::default(), || Ok(encode::suited_to(gold.iter().map(|example| &example.post))))?;

@@ -37,7 +37,8 @@ impl Train {
         if let Some(output) = output {
             output.fill(&trained.classifier.to_bytes()?)?;
         }
-        let (close_calls, posts) = (count(survey.counts.close_calls, "close call"), thousands(survey.counts.posts));
+        let close_calls = count(survey.counts.close_calls, "close call");
+        let posts = thousands(survey.counts.posts);
         say(format_args!("Model: {}. {close_calls} among {posts} posts.", wording::model(&survey)))
     }
 }

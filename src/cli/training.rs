@@ -13,55 +13,57 @@ use crate::model::{ModelName, Options, Terms, Thresholds};
 use crate::review::encode;
 use crate::store::Project;
 
+const PAPERS: &str = "The papers' models";
+
 /// In a project, one that is left out keeps its last value.
 #[derive(Args, Default)]
 #[command(next_help_heading = "Training")]
 pub struct Training {
-    /// Which model to use [default: blend]
-    #[arg(long, value_parser = choice::<ModelName>())]
-    model: Option<ModelName>,
     /// A queued post whose top two scores differ by less is a close call [default: 0.5]
     #[arg(long, value_parser = margin)]
     margin: Option<f32>,
     /// The share of right labels that you are aiming for, as 0.9 or 90% [default: 90%]
     #[arg(long, value_parser = target, value_name = "SHARE")]
     target: Option<f64>,
-    /// Also learn from confident predictions on the background posts or, with none, on the queue
-    #[arg(long, overrides_with = "no_self_train")]
-    pub self_train: bool,
-    /// Learn from people's labels alone [default]
-    #[arg(long)]
-    no_self_train: bool,
-    /// blend: add a transformer's sentence vectors, for fewer reviews. NAME is a BERT model on the Hugging Face Hub, or a
+    /// Add a transformer's sentence vectors, for fewer reviews. NAME is a BERT model on the Hugging Face Hub, or a
     /// folder [default: one that suits the posts' language, a download of 133 MB for English and 480 MB for others]
     #[arg(long, value_name = "NAME", require_equals = true, overrides_with = "no_encoder")]
     encoder: Option<Option<String>>,
-    /// blend: use no encoder [default]
+    /// Use no encoder [default]
     #[arg(long)]
     no_encoder: bool,
-    /// blend: encode every post of a large project, at about a minute for each 15,000
+    /// Encode every post of a large project, at about a minute for each 15,000
     #[arg(long, overrides_with = "no_encode_all")]
     encode_all: bool,
-    /// blend: past 16,000 posts, encode only the labelled ones, the closest calls and a sample [default]
-    #[arg(long)]
+    /// Past 16,000 posts, encode only the labelled ones, the closest calls and a sample [default]
+    #[arg(hide_short_help = true, long)]
     no_encode_all: bool,
-    /// blend: build on the built-in weights [default]
-    #[arg(long, overrides_with = "no_starter")]
+    /// Build on the built-in weights [default]
+    #[arg(hide_short_help = true, long, overrides_with = "no_starter")]
     starter: bool,
-    /// blend: leave the built-in weights out
-    #[arg(long)]
+    /// Leave the built-in weights out
+    #[arg(hide_short_help = true, long)]
     no_starter: bool,
+    /// cc and logreg are the RepLab papers' models [default: blend]
+    #[arg(help_heading = PAPERS, hide_short_help = true, long, value_parser = choice::<ModelName>())]
+    model: Option<ModelName>,
+    /// Also learn from confident predictions on the background posts or, with none, on the queue
+    #[arg(help_heading = PAPERS, hide_short_help = true, long, overrides_with = "no_self_train")]
+    pub self_train: bool,
+    /// Learn from people's labels alone [default]
+    #[arg(help_heading = PAPERS, hide_short_help = true, long)]
+    no_self_train: bool,
     /// cc: which words are terms [default: nouns-adjectives]
-    #[arg(long, value_parser = choice::<Terms>())]
+    #[arg(help_heading = PAPERS, hide_short_help = true, long, value_parser = choice::<Terms>())]
     terms: Option<Terms>,
     /// cc: how to shift the labels' sums [default: none]
-    #[arg(long, value_parser = choice::<Thresholds>())]
+    #[arg(help_heading = PAPERS, hide_short_help = true, long, value_parser = choice::<Thresholds>())]
     thresholds: Option<Thresholds>,
     /// logreg: Brown clusters in the paths format, or `default`
-    #[arg(long, value_name = "FILE")]
+    #[arg(help_heading = PAPERS, hide_short_help = true, long, value_name = "FILE")]
     clusters: Option<PathBuf>,
     /// logreg: Bing Liu's two files or their folder, a table of words and scores, or `default` for VADER's
-    #[arg(long, value_name = "FILE", num_args = 1..=2)]
+    #[arg(help_heading = PAPERS, hide_short_help = true, long, value_name = "FILE", num_args = 1..=2)]
     lexicon: Vec<PathBuf>,
 }
 

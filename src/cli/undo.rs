@@ -30,7 +30,8 @@ fn step(
         Some(Step::Change(change)) => return say(format_args!("{done} {change}.")),
         Some(Step::Decisions(verdicts)) => verdicts,
     };
-    let (first, id) = (&verdicts[0], project.sure_post(verdicts[0].post)?.post.id);
+    let first = &verdicts[0];
+    let id = project.sure_post(verdicts[0].post)?.post.id;
     let what = first.action.label().map_or("the skip", |label| project.labels().name(label));
     match verdicts.len() {
         1 => say(format_args!("{done} {what} on {id}.")),

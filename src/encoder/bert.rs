@@ -46,10 +46,10 @@ pub struct Bert {
 
 struct Layer {
     queries_keys_values: Linear,
-    mix: Linear,
-    mix_norm: Norm,
-    widen: Linear,
-    narrow: Linear,
+    attention_output: Linear,
+    attention_norm: Norm,
+    feed_forward_up: Linear,
+    feed_forward_down: Linear,
     norm: Norm,
 }
 
@@ -76,10 +76,10 @@ impl Bert {
                 |parts: &[&str]| Linear::new(weights, tuning, &Vec::from_iter(parts.iter().map(|part| name(part))));
             let layer = Layer {
                 queries_keys_values: linear(&["attention.self.query", "attention.self.key", "attention.self.value"])?,
-                mix: linear(&["attention.output.dense"])?,
-                mix_norm: norm(&name("attention.output"))?,
-                widen: linear(&["intermediate.dense"])?,
-                narrow: linear(&["output.dense"])?,
+                attention_output: linear(&["attention.output.dense"])?,
+                attention_norm: norm(&name("attention.output"))?,
+                feed_forward_up: linear(&["intermediate.dense"])?,
+                feed_forward_down: linear(&["output.dense"])?,
                 norm: norm(&name("output"))?,
             };
             let fits = layer.queries_keys_values.outputs() == 3 * width && width.checked_rem(heads) == Some(0);
@@ -117,11 +117,11 @@ impl Bert {
                     &mut attended[width * start..][..width * length],
                 )?;
             }
-            layer.mix.apply(&attended, &mut change, &mut scratch)?;
-            layer.mix_norm.add_and_apply(&mut states, &change);
-            layer.widen.apply(&states, &mut wide, &mut scratch)?;
+            layer.attention_output.apply(&attended, &mut change, &mut scratch)?;
+            layer.attention_norm.add_and_apply(&mut states, &change);
+            layer.feed_forward_up.apply(&states, &mut wide, &mut scratch)?;
             Gelu {}.map_mut(&mut wide);
-            layer.narrow.apply(&wide, &mut change, &mut scratch)?;
+            layer.feed_forward_down.apply(&wide, &mut change, &mut scratch)?;
             layer.norm.add_and_apply(&mut states, &change);
         }
 
@@ -139,8 +139,10 @@ impl Bert {
 
     /// One text's attention. Each token has its query, key and value side by side.
     fn attend(&self, tokens: &[f32], attended: &mut [f32]) -> Result<()> {
-        let (width, head_width) = (self.words.columns, self.words.columns / self.heads);
-        let (gemm, length) = (GemmExecutor::<f32>::new(), attended.len() / width);
+        let width = self.words.columns;
+        let head_width = self.words.columns / self.heads;
+        let gemm = GemmExecutor::<f32>::new();
+        let length = attended.len() / width;
         let (mut scores, mut mixed) = (vec![0.0; length * length], vec![0.0; length * head_width]);
         for head in (0..width).step_by(head_width) {
             let part = |part: usize| {
@@ -182,7 +184,8 @@ impl Norm {
         for state in states.chunks_mut(self.scale.len()) {
             let mean = Sum::new(state).dispatch() / state.len() as f32;
             let variance = SumSquareSub::new(state, mean).dispatch() / state.len() as f32;
-            let (element_scale, element_bias) = (Some(&self.scale[..]), Some(&self.shift[..]));
+            let element_scale = Some(&self.scale[..]);
+            let element_bias = Some(&self.shift[..]);
             let scale = (variance + self.epsilon).sqrt().recip();
             Normalize::new_mut(
                 state,

@@ -84,7 +84,8 @@ impl Known {
     /// The starter's weights on its vectors: for sentiment and then any for reputation, each class's weights and bias.
     pub fn heads(&self) -> Option<Vec<(Vec<f32>, f32)>> {
         let tuning = Weights::parse(self.tuning).ok()?;
-        let (weights, biases) = (tuning.matrix("heads.weight").ok()?, tuning.matrix("heads.bias").ok()?);
+        let weights = tuning.matrix("heads.weight").ok()?;
+        let biases = tuning.matrix("heads.bias").ok()?;
         Some(weights.values.chunks(weights.columns).map(Vec::from).zip(biases.values).collect())
     }
 }

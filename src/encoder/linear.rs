@@ -32,7 +32,8 @@ pub struct Scratch {
 impl Linear {
     /// The layers `names` side by side, as one, each with its difference from `tuning` added.
     pub fn new(weights: &Weights, tuning: Option<&Weights>, names: &[String]) -> Result<Self> {
-        let (mut all, mut bias) = (Matrix { columns: 1, values: Vec::new() }, Vec::new());
+        let mut all = Matrix { columns: 1, values: Vec::new() };
+        let mut bias = Vec::new();
         for name in names {
             let mut matrix = weights.matrix(&format!("{name}.weight"))?;
             if let Some([Ok(up), Ok(down)]) =
@@ -52,7 +53,9 @@ impl Linear {
         }
         ensure!(all.values.len() == bias.len() * all.columns, "the tensors of {} do not fit together", names[0]);
 
-        let (mut bytes, mut steps, mut sums) = (Vec::with_capacity(all.values.len()), Vec::new(), Vec::new());
+        let mut bytes = Vec::with_capacity(all.values.len());
+        let mut steps = Vec::new();
+        let mut sums = Vec::new();
         for row in all.values.chunks(all.columns) {
             let (least, most) = MinMax::new(row).dispatch();
             let step = most.max(-least).max(f32::MIN_POSITIVE) / LARGEST_WEIGHT;

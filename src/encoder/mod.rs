@@ -19,6 +19,7 @@ use crate::parallel::map_in_order;
 /// What a model's folder must hold.
 pub const FILES: [&str; 3] = ["config.json", "tokenizer.json", "model.safetensors"];
 
+/// The rest of a longer text is not read. A tweet has about 30.
 const MOST_TOKENS: usize = 128;
 const POSTS_IN_BATCH: usize = 16;
 
@@ -55,7 +56,8 @@ impl Encoder {
             );
             let bert = bert?;
             let tokenizer = tokenizers::from_bytes(tokenizer).map_err(|error| anyhow!("{}: {error}", FILES[1]))?;
-            let (mut truncation, mut tokenizing) = (TruncationParams::default(), EncodeOptions::default());
+            let mut truncation = TruncationParams::default();
+            let mut tokenizing = EncodeOptions::default();
             truncation.max_length = MOST_TOKENS.min(bert.longest_input());
             (tokenizing.padding, tokenizing.truncation) = (Override::Off, truncation.into());
             // The e5 models were trained with this before every text.

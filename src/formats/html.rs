@@ -21,7 +21,9 @@ impl Head {
         let mut emitter = DefaultEmitter::default();
         // So that a script's strings are not taken for tags.
         emitter.naively_switch_states(true);
-        let (mut head, mut open_pictures, mut is_in_title) = (Head::default(), 0usize, false);
+        let mut head = Head::default();
+        let mut open_pictures = 0usize;
+        let mut is_in_title = false;
         for token in Tokenizer::new_with_emitter(page, emitter).flatten() {
             match token {
                 Token::StartTag(tag) if tag.name == b"svg" && !tag.self_closing => open_pictures += 1,

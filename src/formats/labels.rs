@@ -148,7 +148,8 @@ impl LabelReader {
         let all_numbers = doubtful.iter().all(|(value, _)| is_number(value));
         let culprits = doubtful.iter().filter(|(value, _)| all_numbers || !is_number(value));
         let Some((value, (line, _))) = culprits.min_by_key(|(_, met)| met.0) else { return Ok(()) };
-        let (value, names) = (one_line(value, 60), self.labels.names().join(", "));
+        let value = one_line(value, 60);
+        let names = self.labels.names().join(", ");
         let cause = match all_numbers {
             true => {
                 format!("the label {value:?} is a number, and such numbers mean different things in different files")

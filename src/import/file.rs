@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 
 use super::columns::ColumnsMet;
 use super::sink::Sink;
-use super::tally::Tally;
+use super::tally::RowCounts;
 use crate::formats::hints::HintReader;
 use crate::formats::labels::{LabelReader, Purpose};
 use crate::formats::{Batch, Input, Record, Role, Skip};
@@ -26,7 +26,7 @@ pub fn import(
     input: Input,
     ImportOptions { path, flags, background }: ImportOptions,
     mut on_skip: impl FnMut(usize, &Skip) -> Result<()> + Send,
-) -> Result<Tally> {
+) -> Result<RowCounts> {
     project.write(|project| {
         let (name, layout) = (input.name.clone(), input.layout());
         let mut labels = LabelReader::new(project.labels(), &flags.label_map)?;
@@ -34,7 +34,8 @@ pub fn import(
         let has_new_flags = project.last_import(&path, background)?.unwrap_or_default().flags != flags;
         let import = project.begin_import(&path, &flags, &layout, background)?;
         let mut sink = Sink::new(project, import, &path, background, has_new_flags.then(|| named_roles(&flags)))?;
-        let (mut columns, recogniser) = (ColumnsMet::default(), labels.clone());
+        let mut columns = ColumnsMet::default();
+let recogniser = labels.clone();
         let borrowed = &mut *project;
         let store = |(rows, met): (Parsed, ColumnsMet)| {
             let project = &mut *borrowed;
@@ -72,7 +73,7 @@ pub fn import(
             sink.tally.other_columns_of_labels = with_labels.map(|(name, _)| name.clone()).collect();
         }
         let has_new_hints = sink.has_new_hints;
-        let tally = Tally { hints: hints.tally, ..sink.finish(project)? };
+        let tally = RowCounts { hints: hints.tally, ..sink.finish(project)? };
         if has_new_hints {
             project.note_change()?;
         }

@@ -11,4 +11,4 @@ pub mod titles;
 mod twins;
 
 pub use file::{ImportOptions, import};
-pub use tally::Tally;
+pub use tally::RowCounts;

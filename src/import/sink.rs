@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 use super::entities::Entities;
 use super::ids::{DerivedIds, RowKeys};
 use super::mend::{Mended, mend};
-use super::tally::Tally;
+use super::tally::RowCounts;
 use super::twins::{Twins, is_other_reading};
 use crate::formats::{DateOrder, Record, Role, Value, is_standard_time, standard_time};
 use crate::label::Label;
@@ -39,7 +39,7 @@ pub struct Sink {
     /// Ids that another post still had when their rows were read.
     wanted_ids: Vec<(Seq, String)>,
     unclear_dates: Vec<(Seq, String)>,
-    pub tally: Tally,
+    pub tally: RowCounts,
     /// Whether some post's own id was taken, and is kept as another column.
     pub kept_given_ids: bool,
     pub has_new_hints: bool,
@@ -53,7 +53,8 @@ impl Sink {
         background: bool,
         newly_named: Option<Vec<Role>>,
     ) -> Result<Self> {
-        let (first_post, last_before) = (project.next_post()?, project.last_post()?);
+        let first_post = project.next_post()?;
+        let last_before = project.last_post()?;
         Ok(Sink {
             import,
             background,
@@ -72,7 +73,7 @@ impl Sink {
             moves: HashMap::default(),
             wanted_ids: Vec::new(),
             unclear_dates: Vec::new(),
-            tally: Tally::default(),
+            tally: RowCounts::default(),
             kept_given_ids: false,
             has_new_hints: false,
         })
@@ -258,7 +259,7 @@ impl Sink {
     }
 
     /// Stores what could be known only after the last row.
-    pub fn finish(mut self, project: &Project) -> Result<Tally> {
+    pub fn finish(mut self, project: &Project) -> Result<RowCounts> {
         for (post, id) in &self.wanted_ids {
             let mut stored = project.sure_post(*post)?;
             stored.post.id = id.clone().into();

@@ -9,7 +9,7 @@ use crate::text::display::thousands;
 
 /// `read` is always `added + already_there + skipped`.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Tally {
+pub struct RowCounts {
     pub read: usize,
     pub added: usize,
     pub already_there: usize,
@@ -41,7 +41,7 @@ pub struct Tally {
     pub hints: BTreeMap<Arc<str>, HintsRead>,
 }
 
-impl Tally {
+impl RowCounts {
     pub(super) fn skip(&mut self, why: &Skip) {
         self.read += 1;
         self.skipped += 1;

@@ -10,7 +10,7 @@ use crate::store::{Project, Seq};
 use crate::text::{Kind, tokens};
 
 #[derive(Default)]
-pub struct Tally {
+pub struct LinkCounts {
     pub titled: usize,
     pub untitled: usize,
     pub refused: usize,
@@ -48,8 +48,8 @@ pub fn fetch(
     fetcher: &Fetcher,
     at_once: usize,
     on_link: impl Fn() + Send,
-) -> Result<Tally> {
-    let mut tally = Tally::default();
+) -> Result<LinkCounts> {
+    let mut tally = LinkCounts::default();
     let (counted, fetch) = (&mut tally, |link| Ok((link, fetcher.fetch(String::as_str(link)))));
     map_in_order(
         at_once,

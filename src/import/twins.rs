@@ -50,7 +50,8 @@ impl Twins {
             Some(free) => free,
             unread => unread.insert(read_texts(project, self.last)?),
         };
-        let (text, kind) = (stable_hash(unguarded(&row.post.text)), IdKind::of(&row.post.id, &row.rounded_id));
+        let text = stable_hash(unguarded(&row.post.text));
+        let kind = IdKind::of(&row.post.id, &row.rounded_id);
         let with_kind = |other, after| (text, other, after)..(text, other, Seq::MAX);
         let is_signed = is_same_posting(&row.post, &row.post);
         let kinds =

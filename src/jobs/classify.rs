@@ -66,7 +66,8 @@ impl Classify<'_> {
         let protected = [&self.protected[..], &[file.into()]].concat();
         destination.write(self.sheet(destination.format()?), &protected, progress, |writer, put| {
             let worker = || {
-                let (mut predict, vectors) = (classifier.predictor(), vectors.as_ref());
+                let mut predict = classifier.predictor();
+                let vectors = vectors.as_ref();
                 let mut hints = hints.clone();
                 move |batch| {
                     let (mut page, no_extra) = (Vec::with_capacity(1 << 19), Extra::default());

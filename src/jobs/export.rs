@@ -38,7 +38,8 @@ impl Export {
         let sheet = sheet(project, classifier.knows_relevance(), !notes.is_empty(), &decided, &further)?;
         let stage = progress.stage("Exporting", Some(project.count_posts()? as u64));
         let mut by_source = [0; Source::VARIANTS.len()];
-        let (mut guesses, mut further_guesses) = (Guesses::default(), vec![Guesses::default(); further.len()]);
+        let mut guesses = Guesses::default();
+        let mut further_guesses = vec![Guesses::default(); further.len()];
         destination.write(sheet, &protected(project)?, progress, |writer, put| {
             let spell = |posts: Vec<Merged>| {
                 let (mut page, mut written) = (Vec::new(), Vec::new());
@@ -160,7 +161,8 @@ fn sheet(
     decided: &Decided,
     further: &[Answers],
 ) -> Result<Sheet> {
-    let (imports, has_titles) = (project.imports()?, project.has_fetched_titles()?);
+    let imports = project.imports()?;
+    let has_titles = project.has_fetched_titles()?;
     let is_used = |column: &Column| match column {
         Column::Relevance => has_relevance,
         Column::Note => has_notes,

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use encoding_rs::Encoding;
 
 use crate::formats::{Input, ReadOptions, Role};
-use crate::import::{ImportOptions, Tally, import};
+use crate::import::{ImportOptions, RowCounts, import};
 use crate::label::Labels;
 use crate::progress::Reporter;
 use crate::review::questions;
@@ -27,7 +27,7 @@ pub struct Import {
 /// What became of one file.
 pub struct Imported {
     pub name: String,
-    pub tally: Tally,
+    pub tally: RowCounts,
 }
 
 impl Import {

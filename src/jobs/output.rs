@@ -62,7 +62,8 @@ impl Destination {
         {
             sheet.columns.insert(label + 1, Column::LabelName);
         }
-        let (writer, mut output) = (format.writer(&sheet), Output::open(self.file.as_deref(), protected)?);
+        let writer = format.writer(&sheet);
+        let mut output = Output::open(self.file.as_deref(), protected)?;
         let (sender, pages) = std::sync::mpsc::sync_channel(2);
         std::thread::scope(|scope| {
             let (writer, output) = (&*writer, &mut output);

@@ -45,7 +45,8 @@ impl Calibration {
             let mut gradient = [(prior.offset - offset) * precision[0], (1.0 - slope) * precision[1]];
             let mut hessian = [[precision[0], 0.0], [0.0, precision[1]]];
             for &Outcome { doubt, is_wrong, weight } in outcomes {
-                let (inputs, chance) = (inputs(doubt), fitted.error_probability(doubt));
+                let inputs = inputs(doubt);
+                let chance = fitted.error_probability(doubt);
                 for row in 0..2 {
                     gradient[row] += weight * (f64::from(is_wrong) - chance) * inputs[row];
                     for column in 0..2 {
@@ -72,7 +73,8 @@ impl Calibration {
         let mut by_chance = 0.0;
         let mut gradient = [0.0; 2];
         for (doubt, posts) in doubts {
-            let (chance, posts) = (self.error_probability(doubt), f64::from(posts));
+            let chance = self.error_probability(doubt);
+            let posts = f64::from(posts);
             errors += posts * chance;
             by_chance += posts * posts * chance * (1.0 - chance);
             for (sum, input) in gradient.iter_mut().zip(inputs(doubt)) {

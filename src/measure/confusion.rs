@@ -94,7 +94,8 @@ fn pearson(points: &[(f64, f64)]) -> Option<f64> {
 impl Metrics {
     /// From each post's entity, gold class and predicted class.
     pub fn new<'a>(posts: impl Iterator<Item = (&'a str, usize, usize)>, classes: usize, is_polarity: bool) -> Self {
-        let (mut all, mut entities) = (Confusion::new(classes), BTreeMap::new());
+        let mut all = Confusion::new(classes);
+        let mut entities = BTreeMap::new();
         for (entity, gold, guess) in posts {
             all.0[gold][guess] += 1;
             entities.entry(entity).or_insert_with(|| Confusion::new(classes)).0[gold][guess] += 1;

@@ -50,6 +50,7 @@ impl Estimate {
 /// Wilson's score interval for a share that is as sure as one counted among `size` posts.
 pub fn wilson(share: f64, size: f64) -> (f64, f64) {
     let spread = Z * Z / size;
-    let (centre, half) = (share + spread / 2.0, (spread * share * (1.0 - share) + spread * spread / 4.0).sqrt());
+    let centre = share + spread / 2.0;
+    let half = (spread * share * (1.0 - share) + spread * spread / 4.0).sqrt();
     (((centre - half) / (1.0 + spread)).max(0.0), ((centre + half) / (1.0 + spread)).min(1.0))
 }

@@ -211,7 +211,8 @@ mod tests {
 
     /// 2,000 posts, three in ten of class 0, of which an audit drew one in twenty. The model says `guess` of them all.
     fn audited(guess: f64, random: &mut fastrand::Rng) -> Group {
-        let (mut whole, chances) = (Group::default(), vec![guess, 1.0 - guess, 0.0]);
+        let mut whole = Group::default();
+        let chances = vec![guess, 1.0 - guess, 0.0];
         for post in 0..2000 {
             let uncertainty = chances.iter().map(|chance| chance * (1.0 - chance)).collect();
             let (unread, audited) = (chances.clone(), chances.clone());

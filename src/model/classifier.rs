@@ -62,12 +62,14 @@ impl Fitted {
 }
 
 impl Classifier {
-    pub fn fit(training: &Training, options: &Options) -> Self {
-        Classifier::fit_and_test(training, options).0
+    /// Fails if an example or a hint has a class that the labels lack, or if sentence vectors differ in length.
+    pub fn fit(training: &Training, options: &Options) -> Result<Self> {
+        training.check()?;
+        Ok(Classifier::fit_and_test(training, options).0)
     }
 
     /// Also predicts the posts that closecall offered for review, as if it had not been trained on them.
-    pub fn fit_and_test(training: &Training, options: &Options) -> (Self, BTreeMap<i64, Prediction>) {
+    pub(crate) fn fit_and_test(training: &Training, options: &Options) -> (Self, BTreeMap<i64, Prediction>) {
         let (fitted, held_out) = Fitted::new(training, options);
         let relevance = training.relevance.as_deref().map(|training| Blend::fit_and_test(training, options));
         let (relevance, held_out_relevance) = relevance.unzip();
@@ -93,7 +95,7 @@ impl Classifier {
     }
 
     /// Predicts each example with `blend` and its hints, from the labels outside its fold. Duplicates must share a fold.
-    pub fn cross_validate(training: &Training, options: &Options, fold_of: &[usize]) -> Vec<Prediction> {
+    pub(crate) fn cross_validate(training: &Training, options: &Options, fold_of: &[usize]) -> Vec<Prediction> {
         let scores = Blend::cross_validate(training, options, fold_of);
         let trust =
             Trust::fit(training, &training.worth_testing().into_iter().map(|at| (at, scores[at].clone())).collect());
@@ -112,7 +114,8 @@ impl Classifier {
         let offered = held_out
             .into_iter()
             .filter_map(|(at, scores)| Some((training.offered(at)?, (scores, &training.examples[at].post))));
-        let (offered, predict) = (BTreeMap::from_iter(offered), self.decision_rule());
+        let offered = BTreeMap::from_iter(offered);
+        let predict = self.decision_rule();
         let Some((answers, of_relevance)) = training.relevance.as_deref().zip(of_relevance) else {
             return offered.into_iter().map(|(name, (scores, post))| (name, predict(post, scores, None))).collect();
         };
@@ -141,7 +144,7 @@ impl Classifier {
 
     /// The built-in weights alone.
     pub fn starter() -> Self {
-        Classifier::fit(&Training::default(), &Options::default())
+        Classifier::fit_and_test(&Training::default(), &Options::default()).0
     }
 
     fn model(&self) -> &dyn Model {
@@ -231,6 +234,7 @@ impl Classifier {
 
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         let Some([version, rest @ ..]) = bytes.strip_prefix(MAGIC) else { bail!("not a closecall model") };
+        ensure!(*version > 0, "not a closecall model");
         ensure!(*version <= VERSION, "this model is from a newer closecall: upgrade to use it");
         let whole = rest.split_last_chunk().filter(|(fields, sum)| stable_hash(fields).to_le_bytes() == **sum);
         let (fields, _) = whole.context("this model is damaged or cut short: copy it or save it again")?;

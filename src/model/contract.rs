@@ -23,7 +23,8 @@ pub trait Model: Send + Sync {
     where
         Self: Sized,
     {
-        let (tested, mut held_out) = (training.worth_testing(), HeldOut::new());
+        let tested = training.worth_testing();
+        let mut held_out = HeldOut::new();
         for fold in 0..TEST_FOLDS.min(tested.len()) {
             let fold = Vec::from_iter(tested.iter().copied().skip(fold).step_by(TEST_FOLDS));
             let model = Self::fit(&training.with_examples(|at| fold.binary_search(&at).is_err()), options);

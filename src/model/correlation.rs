@@ -32,7 +32,8 @@ impl Counts {
     #[inline]
     pub fn strongest_squared(&self, term: usize) -> f32 {
         let with_term = self.with_term(term);
-        let (all, all_with_term) = (self.posts.iter().sum::<u32>() as f32, with_term.iter().sum::<u32>() as f32);
+        let all = self.posts.iter().sum::<u32>() as f32;
+        let all_with_term = with_term.iter().sum::<u32>() as f32;
         let squared = |(&both, &in_class): (&u32, &u32)| {
             let (both, in_class) = (both as f32, in_class as f32);
             let spread = all_with_term * (all - all_with_term) * in_class * (all - in_class);
@@ -43,7 +44,8 @@ impl Counts {
 
     pub fn coefficients(&self, term: usize) -> Scores {
         let with_term = self.with_term(term);
-        let (all, all_with_term) = (self.posts.iter().sum::<u32>(), with_term.iter().sum::<u32>());
+        let all = self.posts.iter().sum::<u32>();
+        let all_with_term = with_term.iter().sum::<u32>();
         let of_class = |(&a, &in_class): (&u32, &u32)| {
             let b = all_with_term - a;
             coefficient([a, b, in_class - a, all - in_class - b])

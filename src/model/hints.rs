@@ -15,6 +15,7 @@ use crate::post::{Hint, Scores};
 const FEWEST_TESTED: usize = 10;
 /// Until then the surest text falls just short of overturning a hint, which makes that post the closest call.
 const UNTESTED_TEXT: Text = Text { weight: 0.6, floor: 0.03 };
+/// What an untested hint adds to its class, in log odds.
 const UNTESTED_HINT: f32 = 2.15;
 /// Added to the text's probabilities once hints have been tested, so that the text alone rules no class out.
 const FLOOR: f32 = 0.01;
@@ -25,6 +26,7 @@ const OF_HINT: Prior = Prior { mean: 2.0, deviation: 1.0 };
 const OF_CONFIDENCE: Prior = Prior { mean: 0.5, deviation: 2.0 };
 /// For what each hinted label adds to each class beyond that. It learns a source's confusions.
 const CONFUSION_DEVIATION: f32 = 0.4;
+/// Rounds of coordinate descent over all weights.
 const SWEEPS: usize = 40;
 
 #[derive(Clone, Copy)]
@@ -148,7 +150,8 @@ impl Trust {
 /// One step for a weight that adds a multiple of `input` to each post's sum.
 fn improve(weight: &mut f32, prior: Prior, posts: &mut [(&Tested, Scores)], input: impl Fn(&Tested) -> Option<Scores>) {
     let stiffness = prior.deviation.powi(-2);
-    let (mut slope, mut curvature) = ((prior.mean - *weight) * stiffness, stiffness);
+    let mut slope = (prior.mean - *weight) * stiffness;
+    let mut curvature = stiffness;
     for (post, sum) in posts.iter() {
         let Some(input) = input(post) else { continue };
         let chances = softmax(sum.clone());

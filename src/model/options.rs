@@ -115,7 +115,8 @@ impl Default for Options {
 impl Options {
     /// Those that apply to the model and are not the defaults.
     pub fn in_words(&self) -> Vec<String> {
-        let (is_cc, is_logreg) = (self.model == ModelName::Cc, self.model == ModelName::Logreg);
+        let is_cc = self.model == ModelName::Cc;
+        let is_logreg = self.model == ModelName::Logreg;
         let flags = [
             (self.model == ModelName::Blend && !self.starter, "no starter"),
             (self.self_train, "self-trained"),

@@ -8,6 +8,7 @@ use crate::memory;
 use crate::numbers::{add_scaled, dot};
 use crate::post::Scores;
 
+/// A guard: the tolerance ends it much sooner.
 const MOST_PASSES: usize = 60;
 /// It stops after a pass in which the rows' residuals moved by less than this on average.
 const TOLERANCE: f32 = 0.015;

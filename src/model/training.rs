@@ -2,8 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use anyhow::{Result, ensure};
+
 use crate::label::Labels;
-use crate::post::Post;
+use crate::post::{Hint, Post};
 
 /// In cross-validation, post `n` is held out in fold `n % FOLDS`.
 pub const FOLDS: usize = 5;
@@ -57,6 +59,29 @@ impl Training {
             self.origins.insert(self.examples.len(), origin);
         }
         self.examples.push(example);
+    }
+
+    pub(super) fn check(&self) -> Result<()> {
+        let classes = self.labels.classes();
+        for (at, Example { class, .. }) in self.examples.iter().enumerate() {
+            ensure!(
+                *class < classes,
+                "example {at} has the class {class}, and the labels are numbered 0 to {}",
+                classes - 1
+            );
+        }
+        let unlabelled = || self.queued.iter().chain(&self.background).chain(&self.to_teach_with);
+        let posts = || self.examples.iter().map(|example| &example.post).chain(unlabelled());
+        for Hint { source, class, .. } in posts().flat_map(|post| &post.hints) {
+            ensure!(
+                *class < classes,
+                "a hint from {source} has the class {class}, and the labels are numbered 0 to {}",
+                classes - 1
+            );
+        }
+        let lengths = BTreeSet::from_iter(posts().map(|post| post.vector.len()).filter(|&length| length > 0));
+        ensure!(lengths.len() <= 1, "the posts' sentence vectors differ in length");
+        self.relevance.as_deref().map_or(Ok(()), Training::check)
     }
 
     pub(super) fn origin(&self, example: usize) -> Origin {

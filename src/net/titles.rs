@@ -66,7 +66,8 @@ impl Fetcher {
             return Ok(Head::default());
         }
         let encoding = |name: &str| Encoding::for_label_no_replacement(name.trim_matches('"').as_bytes());
-        let (in_header, mut page) = (body.charset().and_then(encoding), Vec::new());
+        let in_header = body.charset().and_then(encoding);
+        let mut page = Vec::new();
         body.into_reader().take(MOST_BYTES).read_to_end(&mut page)?;
         // A page that could be read as ASCII to find its charset is no UTF-16, whatever it says.
         let in_page = || encoding(&Head::of(&String::from_utf8_lossy(&page)).charset?).map(Encoding::output_encoding);

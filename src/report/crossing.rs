@@ -37,7 +37,9 @@ pub fn crossings(project: &mut Project, selection: &Selection) -> Result<Vec<Cro
 
 fn cross(project: &mut Project, answers: Answers, selection: &Selection) -> Result<Crossing> {
     let first = train::current(project)?.classifier;
-    let (mut by_label, mut by_entity, mut by_people) = (BTreeMap::new(), BTreeMap::new(), 0);
+    let mut by_label = BTreeMap::new();
+    let mut by_entity = BTreeMap::new();
+    let mut by_people = 0;
     let none = || vec![0; answers.labels.classes() + 1];
     scan(project, &first, cores(), Ok, |page: Vec<Merged>| {
         for Merged { stored, label, .. } in page {

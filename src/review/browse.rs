@@ -58,9 +58,12 @@ impl Finder {
         let Query { search, filter, language, sorted_by, .. } = &self.query;
         let labels = if filter.needs_labels() { project.persons_labels()? } else { Default::default() };
         let needs_whole_post = filter.needs_labels() || language.is_some() || sorted_by.is_some();
-        let (mut search, mut detector) = (Search::new(search), Detector::default());
+        let mut search = Search::new(search);
+        let mut detector = Detector::default();
         let mut predict = self.trained.classifier.predictor();
-        let (mut tried, mut found, mut scored) = (0, Vec::new(), Vec::new());
+        let mut tried = 0;
+        let mut found = Vec::new();
+        let mut scored = Vec::new();
 
         project.each_searchable(listed.as_deref(), |post, [id, entity, text, author]| {
             tried += 1;

@@ -53,7 +53,8 @@ impl Desk<'_> {
     pub fn undo(self, project: &mut Project) -> Result<Option<Step>> {
         project.write(|project| {
             project.reload()?;
-            let (undone, changes) = (project.last_step(self.reviewer)?, project.changes()?);
+            let undone = project.last_step(self.reviewer)?;
+            let changes = project.changes()?;
             let is_standing = |change: &&Change| change.edit != Edit::Undo && !change.is_reversed_in(&changes);
             let last_change = self.own(&changes).filter(is_standing).max_by_key(|change| change.step);
             let decided_at = undone.first().map(|verdict| verdict.step);

@@ -59,7 +59,8 @@ impl Evidence {
         let of_guesses = Vec::from_iter(tested.iter().map(outcome));
 
         // An audit's answer tests a bulk label, whichever of the two came first.
-        let (mut of_bulk_labels, mut predict) = (Vec::new(), classifier.predictor());
+        let mut of_bulk_labels = Vec::new();
+        let mut predict = classifier.predictor();
         for post in &audited {
             if let Some(&PersonsLabel { bulk: Some(bulk), reading: Some(truth), .. }) = labels.get(post) {
                 let prediction = match tested.get(post) {

@@ -8,8 +8,9 @@ use crate::measure::estimate::{Estimate, Z};
 use crate::store::How;
 use crate::text::display::thousands;
 
-/// The model's errors shrink about as this power of its labels, with the starter worth some of them.
+/// The model's errors shrink about as this power of its labels.
 const LEARNING: f64 = -0.2;
+/// The starter counts as this many labels.
 const STARTER_WORTH: f64 = 100.0;
 /// The calibration may have the wrong shape. This is a standard deviation for that, as a part of the errors.
 const MISFIT: f64 = 0.08;
@@ -74,7 +75,8 @@ impl Forecast {
             let scale = true_errors.max(1e-9) / errors.max(1e-9);
             reviews_until(allowed / scale - out_of_reach, &gains, doubts.examples)
         };
-        let (fewest, most) = (reviews(errors - half_width), reviews(errors + half_width));
+        let fewest = reviews(errors - half_width);
+        let most = reviews(errors + half_width);
         Forecast {
             accuracy: Estimate::within(
                 accuracy(errors),

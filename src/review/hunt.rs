@@ -73,7 +73,8 @@ pub fn score_if_open(merged: &Merged, class: usize) -> f32 {
 
 /// The `limit` likeliest queued posts, one for each group of duplicates.
 pub fn in_queue(project: &mut Project, classifier: &Classifier, class: usize, limit: usize) -> Result<Vec<Seq>> {
-    let (mut likeliest, mut groups) = (Likeliest::new(limit), HashSet::default());
+    let mut likeliest = Likeliest::new(limit);
+    let mut groups = HashSet::default();
     let digest = |page: Vec<Merged>| {
         let mut grouper = Grouper::default();
         let scored = |merged: &Merged| (merged.stored.seq, merged.group(&mut grouper), score_if_open(merged, class));
@@ -89,7 +90,8 @@ pub fn in_queue(project: &mut Project, classifier: &Classifier, class: usize, li
 
 /// Puts a few posts in the order that `classifier` gives.
 pub fn reorder(project: &Project, classifier: &Classifier, class: usize, posts: &[Seq]) -> Result<Vec<Seq>> {
-    let (mut predict, mut likeliest) = (classifier.predictor(), Likeliest::new(posts.len()));
+    let mut predict = classifier.predictor();
+    let mut likeliest = Likeliest::new(posts.len());
     for &post in posts {
         if let Some(stored) = project.post(post)? {
             likeliest.add(post, score(&predict(&stored.post), class));
@@ -110,8 +112,9 @@ pub fn among_decided(project: &Project, class: usize) -> Result<Vec<Seq>> {
     })?;
     let queued = posts.iter().map(|stored| stored.post.clone()).collect();
     let training = Training { labels: project.labels().clone(), queued, ..Training::default() };
-    let classifier = Classifier::fit(&training, &Options { model: ModelName::Blend, ..Options::default() });
-    let (mut predict, mut likeliest) = (classifier.predictor(), Likeliest::new(RECHECKED));
+    let classifier = Classifier::fit(&training, &Options { model: ModelName::Blend, ..Options::default() })?;
+    let mut predict = classifier.predictor();
+    let mut likeliest = Likeliest::new(RECHECKED);
     posts.iter().for_each(|stored| likeliest.add(stored.seq, score(&predict(&stored.post), class)));
     Ok(likeliest.into_posts())
 }

@@ -32,7 +32,8 @@ pub fn each_labelled(
 
 impl Known {
     pub fn load(project: &Project) -> Result<Known> {
-        let (mut groups, mut grouper) = (HashMap::default(), Grouper::default());
+        let mut groups = HashMap::default();
+        let mut grouper = Grouper::default();
         let mut votes: HashMap<(Group, Label), usize> = HashMap::default();
         let labels = each_labelled(project, |stored, given| {
             let Some(group) = grouper.group(&stored.post.entity, &stored.post.text) else { return };

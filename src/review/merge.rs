@@ -79,8 +79,10 @@ pub fn scan<Digest: Send>(
         let known = Known::load(project)?;
         let stage = &project.progress().stage("Scoring the posts", Some(project.count_posts()? as u64));
         let worker = || {
-            let (mut predict, mut grouper, known, digest) =
-                (classifier.predictor(), Grouper::default(), &known, &digest);
+            let mut predict = classifier.predictor();
+            let mut grouper = Grouper::default();
+            let known = &known;
+            let digest = &digest;
             move |page: Vec<StoredPost>| {
                 stage.advance(page.len());
                 let merge = |stored: StoredPost| {

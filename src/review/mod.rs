@@ -7,6 +7,7 @@ pub mod amend;
 pub mod ask;
 pub mod audit;
 pub mod browse;
+mod census;
 pub mod counts;
 pub mod decide;
 pub mod encode;

@@ -64,7 +64,8 @@ impl Candidate {
 
     /// Takes in a duplicate. The closer call of the two speaks for both, and a skip holds for both.
     pub fn absorb(&mut self, other: Candidate) {
-        let (covers, skipped) = (self.covers + other.covers, self.skipped.max(other.skipped));
+        let covers = self.covers + other.covers;
+        let skipped = self.skipped.max(other.skipped);
         let is_close = |candidate: &Candidate| candidate.tier < Tier::Confident;
         if (is_close(&other), other.doubt) > (is_close(self), self.doubt) {
             *self = other;
@@ -89,7 +90,9 @@ impl Candidate {
 pub fn rescore(project: &Project, classifier: &Classifier, ranking: &mut [Candidate]) -> Result<()> {
     let mut predict = classifier.predictor();
     for candidate in ranking.iter_mut().filter(|candidate| candidate.tier < Tier::Covered) {
-        project.post(candidate.seq)?.inspect(|stored| candidate.score(classifier, &predict(&stored.post)));
+        if let Some(stored) = project.post(candidate.seq)? {
+            candidate.score(classifier, &predict(&stored.post));
+        }
     }
     ranking.sort_unstable_by(Candidate::rank);
     spread(project, ranking)
@@ -102,7 +105,8 @@ pub fn spread(project: &Project, ranking: &mut [Candidate]) -> Result<()> {
         .take(SPREAD_OVER)
         .take_while(|other| (other.tier, other.skipped) == (ranking[0].tier, 0))
         .count();
-    let (mut bags, mut earlier) = (Bags::default(), Vec::<Vec<u32>>::new());
+    let mut bags = Bags::default();
+    let mut earlier = Vec::<Vec<u32>>::new();
     let (mut distinct, mut repeats) = (Vec::new(), Vec::new());
     for &candidate in &ranking[..length] {
         let bag = project.post(candidate.seq)?.map(|stored| bags.of(&stored.post.text)).unwrap_or_default();

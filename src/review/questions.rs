@@ -39,7 +39,8 @@ pub fn select(project: &mut Project, question: &Question) -> Result<()> {
 
 /// The project is at its first question.
 fn marks(project: &mut Project, question: &Question) -> Result<(State, Vec<u8>)> {
-    let (name, now) = (format!("scope of {}", question.key), project.state()?);
+    let name = format!("scope of {}", question.key);
+    let now = project.state()?;
     if let Some(kept) = project.kept(&name, |state| state == now)? {
         return Ok(kept);
     }
@@ -77,7 +78,8 @@ impl Answers {
     pub fn of_further_questions(project: &mut Project) -> Result<Vec<Answers>> {
         let read = |project: &mut Project, question: Question| {
             select(project, &question)?;
-            let (classifier, mut by_post) = (train::current(project)?.classifier, Vec::new());
+            let classifier = train::current(project)?.classifier;
+            let mut by_post = Vec::new();
             let digest = |page: Vec<Merged>| {
                 Ok(Vec::from_iter(page.iter().map(|merged| (merged.stored.seq, (merged.label, merged.source)))))
             };

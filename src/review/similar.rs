@@ -16,7 +16,9 @@ const MOST_COMPARED: f32 = 200_000.0;
 /// The posts that share the most telling words with `post`, the closest first: `count` of those with people's labels,
 /// and then `count` of the others, one for each group of duplicates.
 pub fn nearest(project: &mut Project, post: &StoredPost, count: usize) -> Result<Vec<(StoredPost, Option<Label>)>> {
-    let (mut bags, mut grouper, labels) = (Bags::default(), Grouper::default(), project.persons_labels()?);
+    let mut bags = Bags::default();
+    let mut grouper = Grouper::default();
+    let labels = project.persons_labels()?;
     let own = bags.of(&post.post.text);
     let (mut posts_with, mut all, mut sharing) = (HashMap::<u32, f32>::default(), 1.0f32, Vec::new());
     let mut groups = HashSet::from_iter([grouper.unit(&post.post, post.seq)]);
@@ -54,7 +56,9 @@ pub(super) fn cosine(own: &[u32], other: &[u32], weight: impl Fn(&u32) -> f32) -
 
 /// For each class, the words with the largest correlation coefficients among people's labels.
 pub fn strongest_terms(project: &Project, count: usize) -> Result<Vec<Vec<(String, f32)>>> {
-    let (mut bags, mut posts, classes) = (Bags::default(), Vec::new(), project.labels().classes());
+    let mut bags = Bags::default();
+    let mut posts = Vec::new();
+    let classes = project.labels().classes();
     each_labelled(project, |stored, PersonsLabel { label, .. }| {
         posts.extend(label.class().map(|class| (class, bags.of(&stored.post.text))))
     })?;

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::agreement::Agreement;
 use super::audit::{Audits, Measured, Unused};
+use super::census::{Census, Digest};
 use super::counts::Counts;
 use super::forecast::{Doubts, Forecast};
 use super::hints::{HintSource, HintTally};
@@ -29,8 +30,6 @@ use crate::text::duplicate::{Group, Grouper};
 const KEPT_AS: &str = "survey 5";
 /// How many candidates are kept for the next command, and rescored at once after a decision.
 pub const HEAD: usize = 2000;
-/// So that one large group cannot fill the head.
-const MOST_COVERED: u32 = 20;
 /// Nobody steps through more than this many entities.
 const MOST_ENTITIES: usize = 1000;
 /// A longer history loses every other figure. No chart is wide enough to show more.
@@ -132,10 +131,11 @@ pub fn take(
     is_wanted: impl Fn() -> bool + Sync,
 ) -> Result<Survey> {
     project.read(|project| {
-        let (mut tally, classes) = (Tally::default(), classifier.labels.classes());
-        tally.counts.by_label.resize(classes + 1, 0);
+        let mut census = Census::default();
+        let classes = classifier.labels.classes();
+        census.counts.by_label.resize(classes + 1, 0);
         // A table that grows needs half as much memory again while it does.
-        tally.groups.reserve(project.count_posts()?);
+        census.groups.reserve(project.count_posts()?);
         // A model that is older than a change of labels would misread the hints.
         let has_hints = project.sources_of_hints().next().is_some() && classifier.labels == *project.labels();
         let audits = has_hints.then(|| Audits::load(project)).transpose()?;
@@ -162,22 +162,23 @@ pub fn take(
         };
         let mut likeliest = vec![Likeliest::new(hunt::HEAD); classes];
         let mut unread_decisions = Vec::new();
-        let (mut hints, mut entities) = (HintTally::default(), BTreeSet::new());
+        let mut hints = HintTally::default();
+        let mut entities = BTreeSet::new();
         scan(project, classifier, threads, digest, |(page, scores, doubts, hints_of_page, entities_of_page)| {
             entities.extend(entities_of_page.into_iter().take(MOST_ENTITIES - entities.len()));
             hints.add(hints_of_page);
             unread_decisions.extend(doubts);
             for (post, scores) in page.iter().zip(scores.chunks(classes)) {
-                let candidates = tally.ranking.len();
-                tally.add(post);
+                let candidates = census.ranking.len();
+                census.add(post);
                 // The first of a group of duplicates stands for it.
-                if tally.ranking.len() > candidates {
+                if census.ranking.len() > candidates {
                     likeliest.iter_mut().zip(scores).for_each(|(likeliest, &score)| likeliest.add(post.seq, score));
                 }
             }
             Ok(())
         })?;
-        let Tally { mut counts, mut ranking, merged, margins, covered, groups } = tally;
+        let Census { mut counts, mut ranking, merged, margins, covered, groups } = census;
         drop(groups);
         let options = project.options()?;
         (counts.posts, counts.target) = (merged.len(), options.target);
@@ -223,63 +224,6 @@ pub fn take(
             edition_of_posts: project.edition_of_posts()?,
         })
     })
-}
-
-/// What the tally needs of a post.
-struct Digest {
-    seq: Seq,
-    label: Label,
-    source: Source,
-    close_call: bool,
-    margin: f32,
-    candidate: Option<Candidate>,
-    group: Option<Group>,
-}
-
-impl Digest {
-    fn of(merged: &Merged, classifier: &Classifier, grouper: &mut Grouper) -> Self {
-        let Merged { label, source, close_call, .. } = *merged;
-        let (candidate, group) = (Candidate::of(merged, classifier), merged.group(grouper));
-        Digest { seq: merged.stored.seq, label, source, close_call, margin: merged.prediction.margin, candidate, group }
-    }
-}
-
-#[derive(Default)]
-struct Tally {
-    counts: Counts,
-    ranking: Vec<Candidate>,
-    merged: Vec<(Label, Source)>,
-    margins: Margins,
-    covered: HashMap<Group, Label>,
-    /// For a covered group, its members so far; for another, its place in the ranking. As bytes, a key needs no padding.
-    groups: HashMap<[u8; 8], u32>,
-}
-
-impl Tally {
-    fn add(&mut self, &Digest { label, source, close_call, margin, candidate, group, .. }: &Digest) {
-        self.merged.push((label, source));
-        self.counts.by_source[source as usize] += 1;
-        let irrelevant = self.counts.by_label.len() - 1;
-        self.counts.by_label[label.class().unwrap_or(irrelevant)] += 1;
-        self.counts.close_calls += usize::from(close_call);
-        match source {
-            Source::Model => self.margins.add(margin),
-            Source::Duplicate => self.covered.extend(group.map(|group| (group, label))),
-            Source::Human | Source::Imported => {}
-        }
-        let Some(mut candidate) = candidate else { return };
-        self.counts.skipped += usize::from(candidate.skipped > 0 && candidate.tier != Tier::Covered);
-        let (next, is_covered) = (self.ranking.len() as u32, candidate.tier == Tier::Covered);
-        match group.map(|group| self.groups.entry(group.to_le_bytes()).or_insert(if is_covered { 0 } else { next })) {
-            Some(members) if is_covered => {
-                *members += 1;
-                candidate.tier = if *members > MOST_COVERED { Tier::Spare } else { Tier::Covered };
-            }
-            Some(place) if *place != next => return self.ranking[*place as usize].absorb(candidate),
-            _ => {}
-        }
-        self.ranking.push(candidate);
-    }
 }
 
 /// The first `limit` candidates in the order of review, up to and with the tier `last`, and their model.

@@ -10,6 +10,7 @@ use crate::post::Prediction;
 use crate::store::{PersonsLabel, Project, StoredPost};
 use crate::text::duplicate::Grouper;
 
+/// Each label is judged by a model of the other three quarters. Four folds keep two or four cores busy.
 const FOLDS: u64 = 4;
 
 pub struct Suspect {

@@ -60,7 +60,8 @@ pub struct TakenBack {
 impl Project {
     /// Even an import that changes nothing is recorded, so that no export replaces its file.
     pub fn begin_import(&self, path: &str, flags: &Flags, layout: &Layout, background: bool) -> Result<i64> {
-        let (flags, columns) = (serde_json::to_string(flags)?, serde_json::to_string(&layout.taken)?);
+        let flags = serde_json::to_string(flags)?;
+        let columns = serde_json::to_string(&layout.taken)?;
         let insert = "INSERT INTO imports (question, path, flags, columns, header, background) VALUES (this_question(), ?, ?, ?, ?, ?)";
         self.db.execute(insert, (path, flags, columns, serde_json::to_string(&layout.header())?, background))?;
         Ok(self.db.last_insert_rowid())
@@ -94,7 +95,8 @@ impl Project {
                       WHERE question = this_question() AND background = ? AND flags IS NOT NULL AND header != '[]'
                       GROUP BY header ORDER BY max(seq) DESC";
         let precedent = |row: &Row| {
-            let (header, flags) = (row.get_ref(1)?.as_str()?, row.get_ref(2)?.as_str()?);
+            let header = row.get_ref(1)?.as_str()?;
+            let flags = row.get_ref(2)?.as_str()?;
             Ok(Precedent {
                 path: row.get(0)?,
                 header: serde_json::from_str(header)?,
@@ -123,7 +125,8 @@ impl Project {
     /// one. Of the rest, those with no decision or note are removed.
     pub fn take_back_import(&mut self, path: &str) -> Result<TakenBack> {
         self.write(|project| {
-            let (db, last) = (&project.db, "SELECT max(seq) FROM imports WHERE standing AND path = ?");
+            let db = &project.db;
+            let last = "SELECT max(seq) FROM imports WHERE standing AND path = ?";
             let seq = db.query_row(last, [path], |row| row.get::<_, Option<i64>>(0))?;
             let seq = seq.with_context(|| format!("{path} has added no posts to take back; name the file that has"))?;
             let count = |select| db.query_row(select, [seq], |row| row.get::<_, usize>(0));

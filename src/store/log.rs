@@ -59,7 +59,8 @@ impl Project {
 
     /// What this copy of the project is called in the logs that it writes for others.
     pub fn copy_name(&self) -> Result<String> {
-        let (salt, machine) = (self.setting::<String>("salt")?, whoami::hostname().unwrap_or_default());
+        let salt = self.setting::<String>("salt")?;
+        let machine = whoami::hostname().unwrap_or_default();
         let place = self.path.canonicalize().unwrap_or_default();
         Ok(format!("c{:08x}", stable_hash(format!("{salt}\0{machine}\0{}", place.display())) as u32))
     }

@@ -25,7 +25,9 @@ impl Project {
 
     /// What opens the project again on another thread, at the same question.
     pub fn opener(&self) -> impl Fn() -> Result<Project> + Send + Sync + use<> {
-        let (path, question, scope) = (self.path.clone(), self.question.clone(), self.scope.clone());
+        let path = self.path.clone();
+        let question = self.question.clone();
+        let scope = self.scope.clone();
         move || {
             let mut project = Project::open(&path)?;
             project.turn_to(&question, scope.clone()).map(|()| project)

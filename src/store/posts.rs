@@ -130,7 +130,8 @@ impl Project {
     }
 
     fn pages_where(&mut self, condition: &str) -> impl Iterator<Item = Result<Vec<StoredPost>>> + Send + use<'_> {
-        let (clause, mut after) = (format!("WHERE seq > ? AND {condition} ORDER BY seq LIMIT {PAGE}"), 0);
+        let clause = format!("WHERE seq > ? AND {condition} ORDER BY seq LIMIT {PAGE}");
+        let mut after = 0;
         // Holding the only reference lets the iterator move between threads.
         let project = self;
         std::iter::from_fn(move || {

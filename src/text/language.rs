@@ -68,7 +68,8 @@ pub fn share_in<'a>(languages: &[&str], posts: impl ExactSizeIterator<Item = &'a
     if posts.len() < SAMPLE.start {
         return 1.0;
     }
-    let (stride, mut detector) = (posts.len().div_ceil(SAMPLE.end), Detector::default());
+    let stride = posts.len().div_ceil(SAMPLE.end);
+    let mut detector = Detector::default();
     let sample = posts.step_by(stride);
     let size = sample.len();
     sample.filter(|post| languages.contains(&&*detector.language(post))).count() as f32 / size as f32

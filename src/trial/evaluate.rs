@@ -12,6 +12,7 @@ use crate::parallel::map_all;
 use crate::post::Post;
 use crate::text::stable_hash;
 
+/// As in the RepLab 2013 paper.
 const TRAINING_SHARE: f64 = 0.7;
 const QUEUE_SAMPLE: usize = 3000;
 
@@ -55,8 +56,8 @@ impl Trial {
     /// What would make the figures look better than the system is.
     pub fn flaws(&self) -> impl Iterator<Item = &'static str> {
         let key = |Example { post, .. }: &Example| stable_hash([&*post.id, &post.entity, &post.text].join("\0"));
-        let (trained, test) =
-            (HashSet::from_iter(self.train.iter().map(key)), self.test.as_deref().unwrap_or_default());
+        let trained = HashSet::from_iter(self.train.iter().map(key));
+        let test = self.test.as_deref().unwrap_or_default();
         let seen = test.iter().filter(|example| trained.contains(&key(example))).count();
         let has_one_class = self.train.iter().all(|example| example.class == self.train[0].class);
         let flaws = [
@@ -74,7 +75,8 @@ impl Trial {
             fastrand::Rng::with_seed(seed).shuffle(examples);
             examples.split_off(kept.min(examples.len()))
         };
-        let (mut examples, mut background) = (self.train.clone(), self.background.clone());
+        let mut examples = self.train.clone();
+        let mut background = self.background.clone();
         let mut test = self.test.clone().unwrap_or_else(|| split_off(&mut examples, self.before_choice()));
         if !system.with_titles {
             examples.iter_mut().chain(&mut test).for_each(|example| example.post.title = "".into());

@@ -31,13 +31,15 @@ pub struct Evaluation {
 impl Evaluation {
     /// Fits on `training` alone. `with_review` answers the close calls from gold.
     pub fn of_model(training: &Training, test: &[Example], options: &Options, with_review: bool) -> Self {
-        let classifier = Classifier::fit(training, options);
+        let (classifier, _) = Classifier::fit_and_test(training, options);
         let mut predict = classifier.predictor();
-        let (mut routed, mut errors, mut caught) = (0, 0, 0);
+        let mut routed = 0;
+        let mut errors = 0;
+        let mut caught = 0;
         let guess = |example: &Example| {
             let prediction = predict(&example.post);
-            let (is_routed, is_wrong) =
-                (with_review && classifier.is_close(&prediction), prediction.class != example.class);
+            let is_routed = with_review && classifier.is_close(&prediction);
+            let is_wrong = prediction.class != example.class;
             routed += usize::from(is_routed);
             errors += usize::from(is_wrong);
             caught += usize::from(is_routed && is_wrong);

@@ -73,7 +73,8 @@ impl App {
     }
 
     pub(super) fn confirm_bulk(&mut self, label: Label) {
-        let (posts, query) = (self.browser.posts.clone(), self.browser.query.clone());
+        let posts = self.browser.posts.clone();
+        let query = self.browser.query.clone();
         let count_replaced = move |project: &mut Project| {
             let labels = project.persons_labels()?;
             Ok(posts.iter().filter(|post| labels.get(post).is_some_and(|now| now.label != label)).count())
@@ -87,7 +88,8 @@ impl App {
     }
 
     fn label_in_bulk(&mut self, label: Label) {
-        let (clerk, posts) = (self.session.clerk(), self.browser.posts.clone());
+        let clerk = self.session.clerk();
+        let posts = self.browser.posts.clone();
         let label_all = move |project: &mut Project| clerk.label_all(project, &posts, label).map(|()| posts);
         self.start("Labelling…", Reviewing::Waits, label_all, move |app, posts| {
             app.remark(format!("Labelled {} {}", count(posts.len(), "post"), app.session.labels().name(label)));

@@ -104,7 +104,8 @@ impl App {
 
     /// Takes in what the background has finished, and says whether there was any.
     pub fn refresh(&mut self) -> Result<bool> {
-        let (posts, had_chores) = (self.session.edition_of_posts(), self.attend_to_chores());
+        let posts = self.session.edition_of_posts();
+        let had_chores = self.attend_to_chores();
         // A chore that writes has its own ending, which follows the log.
         let refreshed = !self.must_reviewing_wait() && self.minding_the_post_on_screen(|app| app.session.refresh())?;
         if self.session.edition_of_posts() != posts {

@@ -79,7 +79,8 @@ impl App {
             let class = self.session.labels().parse(name).ok().and_then(Label::class);
             self.prompt = Some(Prompt::Codebook(class.unwrap_or(0)));
         }
-        let (clerk, is_new_label) = (self.session.clerk(), matches!(field, Field::NewDescription(_)));
+        let clerk = self.session.clerk();
+        let is_new_label = matches!(field, Field::NewDescription(_));
         let amend = move |project: &mut Project| {
             let amendment = match &field {
                 Field::Description(label) => Amendment::Describe { label, description: &text },
@@ -107,7 +108,8 @@ impl App {
         if let Some(label) = self.session.project().newest_label().filter(|_| counts.queued() < counts.posts) {
             (self.tab, self.browser.query.list) = (Tab::Browse, List::OfNewLabel);
             self.browser.find_again();
-            let (name, back) = (self.session.labels().name(label), self.keys.hint(Command::NextTab).0);
+            let name = self.session.labels().name(label);
+            let back = self.keys.hint(Command::NextTab).0;
             self.remark(format!("These decided posts may be {name}: relabel any that are, or ⇧{back} to go on"));
         }
         Ok(())

@@ -179,7 +179,7 @@ proptest! {
     #[test]
     fn any_history_gives_the_labels_skips_and_disagreements_of_the_reference(steps in steps()) {
         let (folder, mut reference) = (Folder::new(), Reference::default());
-        let classifier = Classifier::fit(&Training::default(), &Options { model: ModelName::Cc, ..Options::default() });
+        let classifier = Classifier::fit(&Training::default(), &Options { model: ModelName::Cc, ..Options::default() }).unwrap();
         let mut project = Project::open_or_create(&folder.path("a.db")).unwrap();
         for (number, step) in steps.into_iter().enumerate() {
             take(step, format!("{number}.csv"), &mut project, &classifier, &mut reference);

@@ -17,7 +17,7 @@ fn examples(posts: usize, seed: u64) -> Vec<Example> {
 }
 
 fn fit(examples: &[Example], options: &Options) -> Classifier {
-    Classifier::fit(&Training { examples: examples.to_vec(), ..Training::default() }, options)
+    Classifier::fit(&Training { examples: examples.to_vec(), ..Training::default() }, options).unwrap()
 }
 
 fn every_model() -> [Options; 3] {
@@ -116,7 +116,7 @@ fn the_proportions_threshold_gives_the_queue_the_training_shares() {
     let queued = Vec::from_iter(self::examples(600, 2).into_iter().map(|example| example.post));
     let training = Training { examples: examples.split_off(100), queued, ..Training::default() };
     let options = Options { model: ModelName::Cc, thresholds: Thresholds::Proportions, ..Options::default() };
-    let classifier = Classifier::fit(&training, &options);
+    let classifier = Classifier::fit(&training, &options).unwrap();
     let predicted =
         training.queued.iter().map(classifier.predictor()).filter(|prediction| prediction.class == 0).count();
     let in_training = training.examples.iter().filter(|example| example.class == 0).count();
@@ -175,4 +175,18 @@ fn self_training_learns_words_that_only_the_background_has() {
     };
     assert_eq!(score(""), 0.0);
     assert!(score("--self-train") > 1.0);
+}
+
+#[test]
+fn an_unknown_class_is_an_error() {
+    let post = Post::from_text("a post");
+    let hinted =
+        Post { hints: vec![closecall::Hint { source: "llm".into(), class: 7, confidence: None }], ..post.clone() };
+    for (example, cause) in
+        [(Example { post, class: 3 }, "example 0 has the class 3"), (Example { post: hinted, class: 0 }, "llm")]
+    {
+        let error =
+            Classifier::fit(&Training { examples: vec![example], ..Training::default() }, &Options::default()).err();
+        assert!(error.unwrap().to_string().contains(cause));
+    }
 }

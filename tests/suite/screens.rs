@@ -356,7 +356,7 @@ fn the_pane_answers_while_a_bulk_label_waits_and_then_decides_nothing_else() {
 
 #[test]
 fn a_tall_window_shows_similar_and_latest_decisions_but_not_in_an_audit() {
-    let mut pane = Pane::new(POSTS, "");
+    let mut pane = Pane::new(&format!("{POSTS}9,Zenith,io,2015-02-26,Bag and crew,\n10,Zenith,jo,2015-02-26,A bag and a gate,\n"), "");
     let screen = pane.press("1").screen(120, 36);
     let (similar, latest) =
         screen.split_once("Similar labelled posts").unwrap().1.split_once("Latest decisions").unwrap();
@@ -391,7 +391,7 @@ fn the_pane_says_when_suspects_are_worth_a_look_and_one_key_opens_them() {
 
 #[test]
 fn flags_and_skin_tones_are_drawn_as_single_characters() {
-    let screen = Pane::new("text\nfrom 🇫🇷 with 👍🏽 and 👨‍👩‍👧 too\n", "").screen(80, 24);
+    let screen = Pane::new("id,text\n1,from 🇫🇷 with 👍🏽 and 👨‍👩‍👧 too\n", "").screen(80, 24);
     assert!(screen.contains("from FR with 👍  and 👨  too"), "{screen}");
 }
 

@@ -51,7 +51,8 @@ fn shares(report: &Report) -> String {
 }
 
 fn change(report: &Report, class: usize) -> Option<String> {
-    let (change, since) = (report.change.as_ref()?, moment(report.selection.compare?));
+    let change = report.change.as_ref()?;
+    let since = moment(report.selection.compare?);
     let [before, after] = [&change.before, &change.after].map(|side| 100.0 * side.of_class[class].estimate);
     let verdict = match change.difference.of_class[class].bounds() {
         _ if !has_enough_posts(change) => "One period has too few posts to tell from.".into(),

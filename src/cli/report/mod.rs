@@ -76,7 +76,9 @@ impl Report {
             Format::Html => html::write(&report, &title)?,
         };
         output.fill(written.as_bytes())?;
-        file.inspect(|file| note(format_args!("Wrote {}.", file.display())));
+        if let Some(file) = file {
+            note(format_args!("Wrote {}.", file.display()));
+        }
         if report.entities.is_empty() && report.span.is_none() {
             note("For shares by entity or over time, import the file again with --entity-column or --time-column.");
         }

@@ -81,7 +81,8 @@ fn table(report: &Report, Table { title, rows }: &Table) -> String {
 
 fn timeline(report: &Report) -> String {
     let Some((timeline, class)) = report.timeline.as_ref().zip(leading_class(report)) else { return String::new() };
-    let (title, name) = (format!("By {}", timeline.unit), &report.labels.names()[class]);
+    let title = format!("By {}", timeline.unit);
+    let name = &report.labels.names()[class];
     let mut text = format!("\n{title:<19}{:>8}  estimated share {name}\n", "posts");
     for period in &timeline.periods {
         let bar = period.figures.of_class.get(class).map_or(String::new(), |share| {
@@ -112,7 +113,8 @@ fn agreement(report: &Report) -> String {
 /// The question's labels go down, and as many of the largest groups across as there is room for.
 fn crossing(crossing: &Crossing) -> String {
     const CELL: usize = 10;
-    let (mut text, labels) = (format!("\n{}\n", textwrap::fill(&crossing_basis(crossing), WIDTH)), &crossing.labels);
+    let mut text = format!("\n{}\n", textwrap::fill(&crossing_basis(crossing), WIDTH));
+    let labels = &crossing.labels;
     let name_width = labels.longest_name().max("irrelevant".len());
     for (by, groups) in crossing_tables(crossing) {
         let shown = &groups[..groups.len().min((WIDTH.saturating_sub(name_width + 2) / CELL).max(1))];

@@ -26,7 +26,8 @@ impl Columns {
             Mark::Ref(reference) => reference.post,
             _ => PostKey::of_row(row.iter().map(Value::as_str)),
         };
-        let (is_chosen, annotator) = (self.marks.is_chosen, self.marks.annotator(row));
+        let is_chosen = self.marks.is_chosen;
+        let annotator = self.marks.annotator(row);
         let has_label = self.marks.has_label(row, mark)?;
         let is_ours = self.is_export || matches!(mark, Mark::Ref(_));
         if is_ours && self.guarded {
@@ -67,7 +68,8 @@ impl Columns {
             title: take(self.of(Role::Title)),
             ..Post::default()
         };
-        let (has_several_labels, label) = (label.is_err(), label.unwrap_or_default());
+        let has_several_labels = label.is_err();
+        let label = label.unwrap_or_default();
         Ok(Record { key, post, rounded_id, label, has_several_labels, mark, is_chosen, annotator, hints, extra })
     }
 

@@ -33,7 +33,8 @@ pub fn known_header(rows: &[Vec<Value>], options: &ReadOptions, must_be_table: b
 
     let header = |(place, row): (usize, &Vec<Value>)| {
         let columns = Columns::find(&Vec::from_iter(row.iter().map(Value::as_str)), &options);
-        let (usable, found) = (columns.check(&options).is_ok(), columns.taken().len());
+        let usable = columns.check(&options).is_ok();
+        let found = columns.taken().len();
         // A post can be the word "text", or start with "name,".
         let has_no_data = || filled(row).all(|cell| matches!(Kind::of(cell, &labels), Kind::Other | Kind::Prose));
         let stands_out =
@@ -49,7 +50,8 @@ pub fn other_header(rows: &[Vec<Value>], options: &ReadOptions) -> Result<Option
     let widest = rows.iter().map(|row| filled(row).count()).max().unwrap_or(0);
     let below_titles = rows.iter().take(HEADER_ROWS).position(|row| 2 * filled(row).count() > widest);
     let Some(place) = below_titles.filter(|_| !options.no_header) else { return Ok(None) };
-    let (first, labels) = (&rows[place], LabelReader::for_recognising(options));
+    let first = &rows[place];
+    let labels = LabelReader::for_recognising(options);
     let is_named =
         |cell: &str| cell.parse::<usize>().is_err() && options.columns.iter().any(|named| named.1 == cell.trim());
     // pandas numbers the columns of a table that has no names.

@@ -70,8 +70,8 @@ pub fn open(
     account: Arc<Account>,
 ) -> Result<Box<dyn Reader>> {
     stream.take(outbox_length(&stream.pending).unwrap_or(x_account::script_length(&stream.pending)?));
-    let (cutter, context) =
-        ((framing == Framing::Document).then(Cutter::default), Context { options: options.clone(), account });
+    let cutter = (framing == Framing::Document).then(Cutter::default);
+    let context = Context { options: options.clone(), account };
     let mut json = Json { stream, cutter, context: Arc::new(context.clone()), layout: Layout::default(), first: None };
     json.first = json.next_records()?;
 

@@ -13,7 +13,9 @@ pub struct Cutter {
 impl Cutter {
     /// Where the whole records at the start of `text` are: objects at the top, or the items of an array there.
     pub fn cut(&mut self, text: &str, ended: bool) -> Vec<Range<usize>> {
-        let (mut records, mut at, mut in_array) = (Vec::new(), 0, self.in_array);
+        let mut records = Vec::new();
+        let mut at = 0;
+        let mut in_array = self.in_array;
         while let Some(&byte) = text.as_bytes().get(at) {
             match byte {
                 b'[' if !in_array => in_array = true,
@@ -34,7 +36,10 @@ impl Cutter {
 
 /// The length of the value that `text` starts with, unless it runs past the end, and how deep it nests.
 pub fn measure(text: &str) -> (Option<usize>, usize) {
-    let (bytes, mut at, mut depth, mut deepest) = (text.as_bytes(), 0, 0usize, 0);
+    let bytes = text.as_bytes();
+    let mut at = 0;
+    let mut depth = 0usize;
+    let mut deepest = 0;
     while let Some(&byte) = bytes.get(at) {
         match byte {
             b'"' => match closing_quote(bytes, at) {

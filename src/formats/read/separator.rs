@@ -26,7 +26,8 @@ pub fn readings(text: &str) -> Vec<Head<'_>> {
 
 /// None for one post a line.
 pub fn likeliest<'a, 'b>(heads: &'a [Head<'b>], options: &ReadOptions, must_be_table: bool) -> Option<&'a Head<'b>> {
-    let (tabs, labels) = (&heads[0], LabelReader::for_recognising(options));
+    let tabs = &heads[0];
+    let labels = LabelReader::for_recognising(options);
     if tabs.is_regular() && (must_be_table || tabs.rows.len() > 1) {
         return Some(tabs);
     }
@@ -52,7 +53,8 @@ pub fn likeliest<'a, 'b>(heads: &'a [Head<'b>], options: &ReadOptions, must_be_t
 impl<'a> Head<'a> {
     fn new(mut text: &'a str, separator: u8) -> Self {
         let dialect = Dialect { separator, is_spaced: false, unquoted_width: None };
-        let (mut head, mut row) = (Head { dialect, rows: Vec::new(), rests: Vec::new() }, Vec::new());
+        let mut head = Head { dialect, rows: Vec::new(), rests: Vec::new() };
+        let mut row = Vec::new();
         while head.rows.len() < HEADER_ROWS
             && !text.is_empty()
             && let Cut::Row(rest) | Cut::Broken(rest) = dialect.values(text, &mut row)

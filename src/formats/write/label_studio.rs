@@ -31,7 +31,8 @@ impl Writer for LabelStudio<'_> {
         close(page);
         page.push(b',');
         let result = |label| json!([{"from_name": "sentiment", "to_name": "text", "type": "choices", "value": {"choices": [choice(&self.0.labels, label)]}}]);
-        let (guess, score) = (row.prediction.label(), row.prediction.scores[row.prediction.class]);
+        let guess = row.prediction.label();
+        let score = row.prediction.scores[row.prediction.class];
         let predicted = if row.source.is_a_persons() { guess } else { row.label };
         close_with(
             page,

@@ -63,10 +63,13 @@ impl Writer for Parquet<'_> {
             if bytes.len() < ROW_GROUP_BYTES && pages.peek().is_some() {
                 continue;
             }
-            let (cells, mut group) = (Vec::from_iter(typed::cells(&bytes)), file.next_row_group()?);
+            let cells = Vec::from_iter(typed::cells(&bytes));
+            let mut group = file.next_row_group()?;
             for (at, (_, physical)) in columns.iter().enumerate() {
                 let Some(mut column) = group.next_column()? else { break };
-                let (mut texts, mut flags, mut numbers) = (Vec::new(), Vec::new(), Vec::new());
+                let mut texts = Vec::new();
+                let mut flags = Vec::new();
+                let mut numbers = Vec::new();
                 let cells = cells.iter().skip(at).step_by(columns.len());
                 let present = Vec::from_iter(cells.clone().map(|cell| i16::from(!matches!(cell, Typed::Missing))));
                 cells.for_each(|cell| match *cell {

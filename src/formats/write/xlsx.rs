@@ -55,14 +55,17 @@ impl Writer for Xlsx<'_> {
     }
 
     fn write(&self, pages: Pages, out: Out) -> Result<()> {
-        let (mut workbook, names, mut written) = (Workbook::new(), self.sheet.flat_names(), 0);
+        let mut workbook = Workbook::new();
+        let names = self.sheet.flat_names();
+        let mut written = 0;
         // With this format a cell stays text even when it is edited.
         let as_text = Format::new().set_num_format("@");
         let mut sheet = add_sheet(&mut workbook, &names)?;
         for page in pages {
             for cell in typed::cells(&page) {
-                let (post, column) = (written / names.len(), (written % names.len()) as u16);
-                if post > 0 && post % ROWS_IN_SHEET == 0 && column == 0 {
+                let post = written / names.len();
+                let column = (written % names.len()) as u16;
+                if post > 0 && post.is_multiple_of(ROWS_IN_SHEET) && column == 0 {
                     sheet = add_sheet(&mut workbook, &names)?;
                 }
                 let row = (post % ROWS_IN_SHEET + 1) as u32;

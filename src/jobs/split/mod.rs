@@ -64,7 +64,8 @@ impl Split {
         let is_free =
             std::fs::read(&card_file).map_or(true, |old| String::from_utf8_lossy(&old).contains(card::SIGNATURE));
         ensure!(is_free, "the data card would replace {}: choose another folder", card_file.display());
-        let (classifier, protected) = (classifier_of(project, progress)?, protected(project)?);
+        let classifier = classifier_of(project, progress)?;
+        let protected = protected(project)?;
         let test_set = TestSet::choose(project, &classifier, &self.filter, self.seed)?;
         ensure!(
             test_set.leaves_training_posts,

@@ -10,7 +10,9 @@ use crate::post::Scores;
 
 /// A class counts as hunted if its share of the hunted posts is this many times its share of the queue.
 const ENRICHMENT: f32 = 1.5;
+/// The shares are those of an even sample of the queue, of this size.
 const MOST_POSTS: usize = 1000;
+/// Of iterative scaling.
 const STEPS: usize = 8;
 
 /// What to add to the bias, so that no class that was sought has more of the queue than a model without those posts
@@ -32,10 +34,10 @@ pub fn correction(problem: &Problem, solution: &Solution, tuning: &Tuning) -> Sc
     }
     let scores = |solution: &Solution| {
         let mut scores = problem.scores(queued.clone().step_by(queued.len().div_ceil(MOST_POSTS)), solution);
-        scores.iter_mut().flatten().for_each(|score| *score *= tuning.sharpness);
+        scores.iter_mut().flatten().for_each(|score| *score *= tuning.inverse_temperature);
         scores
     };
-    let unbiased = shares(&scores(&problem.solve(&problem.representative(), tuning.freedom)), &bias);
+    let unbiased = shares(&scores(&problem.solve(&problem.representative(), tuning.prior_scale)), &bias);
     // The commonest class is what a hunt meets by mistake.
     let largest = unbiased.iter().copied().fold(0.0, f32::max);
     let is_hunted = |class: usize| unbiased[class] < largest && found[class] / hunted > ENRICHMENT * unbiased[class];

@@ -6,43 +6,26 @@
 
 use std::sync::LazyLock;
 
-use rayon::prelude::*;
-
 use super::features::Speller;
-use super::linear::Linear;
 use super::matrix::Matrix;
+use super::view::View;
 use super::{descriptions, emoji, meanings, parts};
 use crate::encoder::Name;
 use crate::label::Labels;
-use crate::model::solver::weighted_sum;
 use crate::model::{Training, only, zeros};
-use crate::numbers::{add_scaled, quick_dot};
 use crate::post::{Post, Scores};
-use crate::table::{Sum, Table};
+use crate::table::Table;
 use crate::text::language::share_in;
 use crate::text::lexicon::Lexicon;
 use crate::text::tokens;
-
-/// How an expert gets its numbers. Each way is linear, so that trust in it folds into the weights.
-#[derive(Clone)]
-pub enum View {
-    /// Sums the rows of the post's features.
-    Table(&'static Table),
-    /// The sentence vector as it is.
-    Vector,
-    /// Weighs the sentence vector, once for each number.
-    Heads(Vec<Vec<f32>>),
-    /// The scores of a model that was made for this project.
-    Model(Box<Linear<Table>>),
-}
 
 #[derive(Clone)]
 pub struct Expert {
     pub view: View,
     /// For each of its numbers, what that adds to each class until labels say otherwise.
     pub trust: Vec<Scores>,
-    /// How far labels may move that.
-    pub doubt: f32,
+    /// How far labels may move that: the standard deviation of its prior.
+    pub prior_std: f32,
 }
 
 #[derive(Clone)]
@@ -61,27 +44,38 @@ pub struct Experts {
     polarity: Option<[usize; 3]>,
 }
 
-/// How much say the starter's sentiment and reputation parts have before there are labels.
-const SAY_OF_PARTS: [f32; 2] = [0.7, 0.1];
+// These were chosen by the reviews needed on other posts than those of docs/results.md.
+/// What the scores of the starter's sentiment and reputation parts are multiplied by, before there are labels.
+const WEIGHTS_OF_PARTS: [f32; 2] = [0.7, 0.1];
 const LANGUAGES_OF_STARTER: [&str; 2] = ["en", "es"];
-/// Those parts have no say unless at least this share of the posts is in the starter's languages.
+/// Those parts start with no weight unless at least this share of the posts is in the starter's languages.
 const LEAST_UNDERSTOOD: f32 = 0.4;
-/// Beside the encoder's heads, the parts keep this fraction of their say.
-const SAY_KEPT: f32 = 0.3;
-const SAY_OF_HEADS: [f32; 2] = [0.6, 0.1];
-/// The starter's training posts were picked for their sentiment, so real queues are more neutral.
+/// With an encoder, the weights of the word-based parts are multiplied by this.
+const PARTS_BESIDE_ENCODER: f32 = 0.3;
+/// The starting weights of the encoder's sentiment and reputation heads.
+const WEIGHTS_OF_HEADS: [f32; 2] = [0.6, 0.1];
+/// Added to neutral's score. The starter's training posts were picked for their sentiment, so real queues are more neutral.
 const TOWARDS_NEUTRAL: f32 = 0.15;
+/// The shares of negative, neutral and positive in the starter's training posts.
 const SHARES_IN_STARTER: [f32; 3] = [0.17, 0.43, 0.40];
-/// What a standard deviation of the descriptions' scores adds to a class before there are labels.
-const SAY_OF_DESCRIPTIONS: f32 = 1.5;
-/// What a standard deviation adds for the student, the model that learns from the hints.
-const SAY_OF_STUDENT: f32 = 0.55;
+/// What one standard deviation of the descriptions' scores adds to a class, before there are labels.
+const WEIGHT_OF_DESCRIPTIONS: f32 = 1.5;
+/// The same for the student, the model that learns from the hints.
+const WEIGHT_OF_STUDENT: f32 = 0.55;
 /// A further label beside polarity's three starts this far behind them, so that it takes only posts that fit it well.
 const BESIDE_POLARITY: f32 = 2.0;
 
+// How far labels may move each kind of expert's weights: the standard deviations of their priors.
+const PRIOR_STD_OF_LEXICON: f32 = 0.3;
+const PRIOR_STD_OF_MEANINGS: f32 = 0.5;
+const PRIOR_STD_OF_VECTOR: f32 = 2.0;
+const PRIOR_STD_OF_SCORES: f32 = 0.25;
+const PRIOR_STD_OF_DESCRIPTIONS: f32 = 0.1;
+
 impl Experts {
     pub fn for_training(training: &Training, with_starter: bool) -> Self {
-        let (bias, polarity) = (zeros(training.labels.classes()), training.labels.polarity());
+        let bias = zeros(training.labels.classes());
+        let polarity = training.labels.polarity();
         let mut experts = Experts {
             each: Vec::new(),
             bias,
@@ -91,17 +85,17 @@ impl Experts {
             label_vectors: Vec::new(),
             polarity: polarity.filter(|_| with_starter),
         };
-        // Only labels can give these two a say.
+        // Only labels can give these two any weight.
         if !training.examples.is_empty() {
-            experts.add_untrusted(View::Table(&LEXICON), LEXICON.width(), 0.3);
-            experts.add_untrusted(View::Table(meanings::table()), meanings::table().width(), 0.5);
+            experts.add_untrusted(View::Table(&LEXICON), LEXICON.width(), PRIOR_STD_OF_LEXICON);
+            experts.add_untrusted(View::Table(meanings::table()), meanings::table().width(), PRIOR_STD_OF_MEANINGS);
         }
         // On another language, what the starter makes of the words is noise. Labels may still find a use for it.
         let posts = Vec::from_iter(training.examples.iter().map(|example| &example.post).chain(&training.queued));
         let polarity = polarity.filter(|_| share_in(&LANGUAGES_OF_STARTER, posts.into_iter()) >= LEAST_UNDERSTOOD);
         let parts = if with_starter { parts::built_in() } else { &[] };
         for (at, part) in parts.iter().enumerate().filter(|(_, part)| !part.would_mislead(training)) {
-            experts.add_polarity(View::Table(&part.weights), &part.bias, polarity, SAY_OF_PARTS[at]);
+            experts.add_polarity(View::Table(&part.weights), &part.bias, polarity, WEIGHTS_OF_PARTS[at]);
             experts.parts.push(at);
         }
         if let Some(polarity) = polarity.filter(|_| experts.parts.contains(&0)) {
@@ -118,16 +112,16 @@ impl Experts {
             && let Some(heads) = known.heads()
         {
             let trust = self.each.iter_mut().flat_map(|expert| &mut expert.trust);
-            trust.chain([&mut self.bias]).flatten().for_each(|trust| *trust *= SAY_KEPT);
+            trust.chain([&mut self.bias]).flatten().for_each(|trust| *trust *= PARTS_BESIDE_ENCODER);
             for (at, head) in heads.chunks(3).enumerate() {
                 if self.parts.contains(&at) {
                     let (weights, bias): (Vec<_>, Vec<_>) = head.iter().cloned().unzip();
-                    self.add_polarity(View::Heads(weights), &bias, self.polarity, SAY_OF_HEADS[at]);
+                    self.add_polarity(View::Heads(weights), &bias, self.polarity, WEIGHTS_OF_HEADS[at]);
                 }
             }
             self.expect_shares(known.shares);
         }
-        self.add_untrusted(View::Vector, width, 2.0);
+        self.add_untrusted(View::Vector, width, PRIOR_STD_OF_VECTOR);
         let vectors = &training.label_vectors;
         if vectors.len() == self.bias.len() && vectors.iter().all(|vector| vector.len() == width) {
             self.label_vectors = vectors.clone();
@@ -154,9 +148,9 @@ impl Experts {
     pub fn with_student(mut self, classes: usize, matrix: &Matrix, posts: &[&Post]) -> Self {
         let has_vectors = self.each.iter().any(|expert| matches!(expert.view, View::Vector));
         if has_vectors && let Some(student) = descriptions::student::of_hints(classes, matrix, posts) {
-            let trust = (0..classes).map(|class| only(class, SAY_OF_STUDENT, classes)).collect();
+            let trust = (0..classes).map(|class| only(class, WEIGHT_OF_STUDENT, classes)).collect();
             // The last place is for the descriptions.
-            self.each.insert(0, Expert { view: View::Model(Box::new(student)), trust, doubt: 0.25 });
+            self.each.insert(0, Expert { view: View::Model(Box::new(student)), trust, prior_std: PRIOR_STD_OF_SCORES });
         }
         self
     }
@@ -170,97 +164,27 @@ impl Experts {
         }
         let mut trust = vec![zeros(classes); classes];
         for class in (0..classes).filter(|class| !polarity.contains(class)) {
-            trust[class][class] = SAY_OF_DESCRIPTIONS;
+            trust[class][class] = WEIGHT_OF_DESCRIPTIONS;
             if !polarity.is_empty() {
                 self.bias[class] -= BESIDE_POLARITY;
             }
         }
         let view = View::Model(Box::new(descriptions::guesser(labels, &self.label_vectors, matrix, posts)));
-        self.each.push(Expert { view, trust, doubt: 0.1 });
+        self.each.push(Expert { view, trust, prior_std: PRIOR_STD_OF_DESCRIPTIONS });
         self
     }
 
-    fn add_untrusted(&mut self, view: View, width: usize, doubt: f32) {
-        self.each.push(Expert { view, trust: vec![zeros(self.bias.len()); width], doubt });
+    fn add_untrusted(&mut self, view: View, width: usize, prior_std: f32) {
+        self.each.push(Expert { view, trust: vec![zeros(self.bias.len()); width], prior_std });
     }
 
-    /// An expert that scores negative, neutral and positive, and starts with `share` of the say if the labels have those.
+    /// An expert that scores negative, neutral and positive, and starts with the weight `share` if the labels have those.
     fn add_polarity(&mut self, view: View, bias: &[f32], polarity: Option<[usize; 3]>, share: f32) {
         let (polarity, share) = polarity.map_or(([0; 3], 0.0), |polarity| (polarity, share));
         let trust = polarity.map(|class| only(class, share, self.bias.len()));
-        self.each.push(Expert { view, trust: trust.into(), doubt: 0.25 });
+        self.each.push(Expert { view, trust: trust.into(), prior_std: PRIOR_STD_OF_SCORES });
         polarity.iter().zip(bias).for_each(|(&class, bias)| self.bias[class] += bias * share);
     }
-}
-
-impl View {
-    /// Appends the expert's numbers to each post's opinions.
-    pub fn consult(&self, matrix: &Matrix, posts: &[&Post], opinions: &mut [Vec<f32>]) {
-        match self {
-            View::Table(table) => append_sums(table, matrix, opinions),
-            View::Model(model) => {
-                let Linear { weights, vector_weights, bias } = &**model;
-                append_sums(weights, matrix, opinions);
-                for (post, opinion) in posts.iter().zip(opinions) {
-                    let start = opinion.len() - bias.len();
-                    let terms = vector_weights.iter().zip(&post.vector).chain([(bias, &1.0)]);
-                    terms.for_each(|(weights, &value)| add_scaled(&mut opinion[start..], weights, value));
-                }
-            }
-            View::Vector => posts.iter().zip(opinions).for_each(|(post, opinion)| opinion.extend(&post.vector)),
-            View::Heads(heads) => {
-                for (post, opinion) in posts.iter().zip(opinions) {
-                    opinion.extend(heads.iter().map(|head| quick_dot(head, &post.vector)));
-                }
-            }
-        }
-    }
-
-    /// Adds the expert's weights to a model's. `trust` says what each of its numbers adds to each class.
-    pub(super) fn fold_into(&self, model: &mut Linear<Sum>, trust: &[Scores]) {
-        let classes = model.bias.len();
-        let by_class = Vec::from_iter((0..classes).map(|class| Vec::from_iter(trust.iter().map(|trust| trust[class]))));
-        let trusted = |numbers: &[f32]| by_class.iter().map(|trust| quick_dot(trust, numbers)).collect::<Scores>();
-        let mut add_table = |table: &Table| {
-            for (key, numbers) in table.rows() {
-                model.weights.add_row(key, by_class.iter().map(|trust| quick_dot(trust, numbers)));
-            }
-        };
-        let vector_weights: Vec<Scores> = match self {
-            View::Table(_) if trust.iter().flatten().all(|&trust| trust == 0.0) => return,
-            View::Table(table) => return add_table(table),
-            View::Model(other) => {
-                add_table(&other.weights);
-                add_scaled(&mut model.bias, &trusted(&other.bias), 1.0);
-                other.vector_weights.iter().map(|numbers| trusted(numbers)).collect()
-            }
-            View::Vector => trust.to_vec(),
-            View::Heads(heads) => {
-                (0..heads[0].len()).map(|at| trusted(&Vec::from_iter(heads.iter().map(|head| head[at])))).collect()
-            }
-        };
-        model.vector_weights.resize(model.vector_weights.len().max(vector_weights.len()), zeros(classes));
-        model.vector_weights.iter_mut().zip(&vector_weights).for_each(|(sum, weights)| add_scaled(sum, weights, 1.0));
-    }
-}
-
-fn append_sums(table: &Table, matrix: &Matrix, opinions: &mut [Vec<f32>]) {
-    let known = matrix.keys.par_iter().map(|&key| table.get(key));
-    let posts = opinions.par_iter_mut().enumerate().map(|(post, opinion)| (matrix.rows.row(post), opinion));
-    if table.width() <= 4 {
-        // Zeros for the features that the table lacks are quicker to add than to skip.
-        let padded = |row: &[f32]| std::array::from_fn(|lane| row.get(lane).copied().unwrap_or(0.0));
-        let known: Vec<[f32; 4]> = known.map(|row| padded(row.unwrap_or_default())).collect();
-        return posts.for_each(|(row, opinion)| opinion.extend(&weighted_sum(&known, row)[..table.width()]));
-    }
-    let known: Vec<_> = known.collect();
-    posts.for_each(|(row, opinion)| {
-        let start = opinion.len();
-        opinion.resize(start + table.width(), 0.0);
-        for (numbers, value) in row.iter().filter_map(|&(column, value)| Some((known[column as usize]?, value))) {
-            add_scaled(&mut opinion[start..], numbers, value);
-        }
-    });
 }
 
 /// How negative and how positive a word is, and the same again for where it is negated.

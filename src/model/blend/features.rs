@@ -23,8 +23,10 @@ pub enum Block {
 /// What stands for every link.
 pub const LINK: &str = "http://";
 const BLOCK_SHIFT: u32 = 29;
+/// How many words after a negation count as negated, unless the clause ends first.
 const NEGATION_REACH: u8 = 4;
 const PIECE_LENGTHS: [usize; 3] = [3, 4, 5];
+/// In bytes. A longer word is not cut into pieces.
 const LONGEST_SPELLED_WORD: usize = 30;
 
 impl Block {
@@ -88,7 +90,9 @@ pub fn read(post: &Post, sink: &mut impl Sink) -> f32 {
     let entity = entity_key(post);
     let (mut length, mut batch) = (0, ArrayVec::<_, 32>::new());
     for text in [without_retweet_prefix(&post.text), &post.title] {
-        let (mut tokens, mut previous, mut negated_for) = (tokens(text), 0, 0);
+        let mut tokens = tokens(text);
+        let mut previous = 0;
+        let mut negated_for = 0;
         loop {
             for token in tokens.by_ref().take(batch.capacity()) {
                 batch.push((token, sink.expect(&token)));

@@ -22,17 +22,17 @@ pub fn fit(training: &Training, experts: &Experts) -> Fit {
     let worth_testing = training.worth_testing();
     let is_wanted = |&example: &usize| worth_testing.binary_search(&problem.place_in_training(example)).is_ok();
     let (tuning, validated) = Tuning::choose(&problem, &Vec::from_iter((0..problem.len()).filter(is_wanted)));
-    let solution = problem.solve(&Vec::from_iter(0..problem.len()), tuning.freedom);
+    let solution = problem.solve(&Vec::from_iter(0..problem.len()), tuning.prior_scale);
     let correction = class_shares::correction(&problem, &solution, &tuning);
     let (mut model, correlations) =
         rayon::join(|| problem.fold_into_one_table(&solution), || problem.correlations(&solution.counts));
-    model.scale(tuning.sharpness);
+    model.scale(tuning.inverse_temperature);
     add_scaled(&mut model.bias, &correction, 1.0);
 
     let mut held_out = HeldOut::new();
     for (example, scores) in validated.into_iter().filter(|(example, _)| is_wanted(example)) {
         let mut corrected = correction.clone();
-        add_scaled(&mut corrected, &scores, tuning.sharpness);
+        add_scaled(&mut corrected, &scores, tuning.inverse_temperature);
         held_out.insert(problem.place_in_training(example), softmax(corrected));
     }
     Fit { model, correlations, held_out }

@@ -7,7 +7,8 @@ use crate::numbers::{dot, mean};
 /// For negative, neutral and positive: the weights and the bias. `prior_scale` is the standard deviation of a score's
 /// prior, for a post at the usual distance from the mean.
 pub fn fit(examples: &[&Example], prior_scale: f32) -> Vec<(Vec<f32>, f32)> {
-    let (width, share) = (examples[0].post.vector.len(), (examples.len() as f32).recip());
+    let width = examples[0].post.vector.len();
+    let share = (examples.len() as f32).recip();
     let mean = mean(&Vec::from_iter(examples.iter().map(|example| example.post.vector.as_slice())));
     let centred =
         |example: &Example| Vec::from_iter(example.post.vector.iter().zip(&mean).map(|(value, mean)| value - mean));

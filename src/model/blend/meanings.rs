@@ -15,7 +15,9 @@ use crate::parallel::cores;
 use crate::table::{Packed, Table};
 use crate::text::{Kind, normalise, tokens};
 
+/// How many numbers a word gets. Larger tables saved no reviews.
 const DIRECTIONS: usize = 40;
+/// A rarer word is left out, which keeps the table under 2 MB.
 const FEWEST_USES: f32 = 3.0;
 /// A word with this share of all uses counts half: the commonest say least (Arora et al., 2017).
 const COMMON: f32 = 0.002;
@@ -53,7 +55,8 @@ pub fn build<'a>(texts: impl Iterator<Item = &'a str>, encoder: &Encoder) -> Res
     centre(&mut vectors, &importance);
     let directions = main_directions(&vectors, &importance);
 
-    let (mut table, mut speller) = (Table::new(DIRECTIONS), Speller::default());
+    let mut table = Table::new(DIRECTIONS);
+    let mut speller = Speller::default();
     for (word, vector) in words.iter().zip(&vectors) {
         let Some(token) = tokens(word).next().filter(|token| token.kind == Kind::Word) else { continue };
         let weight = COMMON / (COMMON + uses[word] / all_uses);
@@ -76,7 +79,8 @@ fn main_directions(vectors: &[Vec<f32>], importance: &[f32]) -> Vec<Vec<f32>> {
     for (vector, importance) in vectors.iter().zip(importance) {
         covariance.iter_mut().zip(vector).for_each(|(row, value)| add_scaled(row, vector, value * importance));
     }
-    let (mut directions, mut random) = (Vec::<Vec<f32>>::new(), fastrand::Rng::with_seed(0));
+    let mut directions = Vec::<Vec<f32>>::new();
+    let mut random = fastrand::Rng::with_seed(0);
     for _ in 0..DIRECTIONS {
         let mut direction = Vec::from_iter((0..width).map(|_| random.f32() - 0.5));
         for _ in 0..100 {

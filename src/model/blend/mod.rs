@@ -4,6 +4,7 @@
 mod class_shares;
 mod descriptions;
 mod distil;
+mod distinct;
 mod emoji;
 mod experts;
 mod features;
@@ -18,6 +19,7 @@ mod problem;
 mod score;
 pub mod starter;
 mod tuning;
+mod view;
 
 use serde::{Deserialize, Serialize};
 
@@ -85,7 +87,8 @@ impl Model for Blend {
     }
 
     fn scorer(&self) -> Scorer<'_> {
-        let (mut plain, mut encoded) = (summer(&self.plain), self.encoded.as_ref().map(summer));
+        let mut plain = summer(&self.plain);
+        let mut encoded = self.encoded.as_ref().map(summer);
         Box::new(move |post| {
             softmax(encoded.as_mut().filter(|_| self.encoded_for(post).is_some()).unwrap_or(&mut plain)(post))
         })

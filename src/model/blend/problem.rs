@@ -2,31 +2,28 @@
 
 use std::ops::Range;
 
-use foldhash::HashMap;
-
 use super::descriptions::trust::{self, Evidence};
-use super::experts::{Expert, Experts, View};
+use super::distinct::{Distinct, without_duplicates};
+use super::experts::{Expert, Experts};
 use super::features::Block;
 use super::linear::Linear;
 use super::matrix::Matrix;
+use super::view::View;
 use crate::model::correlation::Counts;
 use crate::model::solver::{Rows, Target, Weights, solve_from};
-use crate::model::{Example, Origin, Training, softmax, zeros};
+use crate::model::{Origin, Training, softmax, zeros};
 use crate::numbers::{add_scaled, quick_dot};
 use crate::post::{Post, Scores};
 use crate::table::{Key, Sum, Table};
-use crate::text::duplicate::Grouper;
 
 /// How many steps the bias takes towards the queue's class shares; later ones overshoot.
 const SHARE_STEPS: usize = 2;
 /// The usual shares count as this many queued posts, so that a short queue moves little.
 const SHARE_INERTIA: f32 = 100.0;
-const BIAS_DOUBT: f32 = 0.5;
+/// How far labels may move the bias.
+const BIAS_PRIOR_STD: f32 = 0.5;
 /// The descriptions are judged on an even sample of at most this many labels.
 const MOST_EVIDENCE: usize = 2000;
-/// A bulk decision is one rule, so its posts together count only as their number to this power: 1,000 as 8. With a square
-/// root, a wrong rule spoiled the expected accuracy in `benches/estimates`.
-const BULK_GROWTH: f32 = 0.3;
 
 pub struct Problem<'a> {
     classes: usize,
@@ -40,7 +37,7 @@ pub struct Problem<'a> {
     opinions: Vec<Vec<f32>>,
     mean_opinion: Vec<f32>,
     /// How far labels may move the trust in each number of an opinion.
-    doubts: Vec<f32>,
+    prior_stds: Vec<f32>,
     /// The part of each feature's scale that labels do not change. Only the examples' features have one. They come
     /// first in the matrix, and no label can give the others a weight.
     base_scales: Vec<f32>,
@@ -49,51 +46,11 @@ pub struct Problem<'a> {
     offsets: Vec<Scores>,
 }
 
-struct Distinct<'a> {
-    example: &'a Example,
-    /// Among the training's examples.
-    place: usize,
-    importance: f32,
-    origin: Origin,
-}
-
 pub struct Solution {
     pub counts: Counts,
     /// What each column was multiplied by: the features, then the opinions, then the bias.
     scales: Vec<f32>,
     weights: Weights,
-}
-
-fn weight(origin: Origin) -> f32 {
-    match origin {
-        Origin::Bulk(posts) => (posts as f32).powf(BULK_GROWTH - 1.0),
-        Origin::Taught(probability) => probability,
-        Origin::Given | Origin::Offered(_) | Origin::Hunted => 1.0,
-    }
-}
-
-/// One example for each label of a group of duplicates, so that retweets do not swamp the rest.
-/// Together they count as the logarithm of their number.
-fn without_duplicates(training: &Training) -> (Vec<Distinct<'_>>, Vec<usize>) {
-    let (mut grouper, mut places, mut sizes) = (Grouper::default(), HashMap::default(), HashMap::default());
-    let (mut distinct, mut place_of_each) = (Vec::new(), Vec::new());
-    for (at, example) in training.examples.iter().enumerate() {
-        let group = (grouper.unit(&example.post, at as i64), matches!(training.origin(at), Origin::Bulk(_)));
-        let place = *places.entry((group, example.class)).or_insert_with(|| {
-            distinct.push((at, group, 0.0));
-            distinct.len() - 1
-        });
-        distinct[place].2 += 1.0;
-        place_of_each.push(place);
-        *sizes.entry(group).or_insert(0.0f32) += 1.0;
-    }
-    let distinct = distinct.into_iter().map(|(at, group, copies)| Distinct {
-        example: &training.examples[at],
-        place: at,
-        importance: copies / sizes[&group] * (1.0 + sizes[&group].ln()) * weight(training.origin(at)),
-        origin: training.origin(at),
-    });
-    (distinct.collect(), place_of_each)
 }
 
 /// A feature is trusted more the rarer it is, and by its kind. The factors were chosen by cross-validation.
@@ -129,7 +86,7 @@ impl<'a> Problem<'a> {
         let share = (posts.len() as f32).recip();
         let numbers = experts.each.iter().map(|expert| expert.trust.len()).sum();
         let mut opinions = Vec::from_iter(posts.iter().map(|_| Vec::with_capacity(numbers)));
-        let (mut mean_opinion, mut doubts) = (Vec::new(), Vec::new());
+        let (mut mean_opinion, mut prior_stds) = (Vec::new(), Vec::new());
         for expert in &experts.each {
             let start = mean_opinion.len();
             expert.view.consult(&matrix, &posts, &mut opinions);
@@ -144,10 +101,11 @@ impl<'a> Problem<'a> {
             } else {
                 1.0
             };
-            doubts.resize(mean_opinion.len(), expert.doubt / spread);
+            prior_stds.resize(mean_opinion.len(), expert.prior_std / spread);
         }
         let base_scales = base_scales(&matrix, examples.len());
-        let (classes, bias) = (training.labels.classes(), experts.bias.clone());
+        let classes = training.labels.classes();
+        let bias = experts.bias.clone();
         let mut problem = Problem {
             classes,
             examples,
@@ -156,7 +114,7 @@ impl<'a> Problem<'a> {
             matrix,
             opinions,
             mean_opinion,
-            doubts,
+            prior_stds,
             base_scales,
             bias,
             offsets: Vec::new(),
@@ -191,7 +149,8 @@ impl<'a> Problem<'a> {
     fn weigh_descriptions(&mut self) {
         let Some(Expert { view: View::Model(_), trust, .. }) = self.experts.each.last() else { return };
         let evidence = |post: usize| {
-            let (mut described, opinions) = (zeros(self.classes), &self.opinions[post]);
+            let mut described = zeros(self.classes);
+            let opinions = &self.opinions[post];
             let opinions = &opinions[opinions.len() - trust.len()..];
             trust.iter().zip(opinions).for_each(|(trust, &opinion)| add_scaled(&mut described, trust, opinion));
             Evidence {
@@ -287,16 +246,16 @@ impl<'a> Problem<'a> {
         posts.map(score).collect()
     }
 
-    pub fn solve(&self, posts: &[usize], freedom: f32) -> Solution {
+    pub fn solve(&self, posts: &[usize], prior_scale: f32) -> Solution {
         let mut counts = Counts::new(self.classes, self.base_scales.len());
         for &post in posts {
             counts.add_post(self.class(post), self.matrix.rows.row(post).iter().map(|cell| cell.0));
         }
-        let scales = self.scales(&counts, posts.len(), freedom);
+        let scales = self.scales(&counts, posts.len(), prior_scale);
         Solution { weights: self.weights(posts, &scales, None), counts, scales }
     }
 
-    /// Changes a solution for `posts` into the one with `factor` times the freedom. That is quicker than a new one.
+    /// Changes a solution for `posts` into the one with `factor` times the prior scale. That is quicker than a new one.
     pub fn solve_again(&self, posts: &[usize], solution: &mut Solution, factor: f32) {
         solution.scales[..self.base_scales.len()].iter_mut().for_each(|scale| *scale *= factor);
         solution.weights = self.weights(posts, &solution.scales, Some(&solution.weights));
@@ -315,14 +274,14 @@ impl<'a> Problem<'a> {
     }
 
     /// A feature is trusted more the stronger its correlation coefficient.
-    fn scales(&self, counts: &Counts, examples: usize, freedom: f32) -> Vec<f32> {
+    fn scales(&self, counts: &Counts, examples: usize, prior_scale: f32) -> Vec<f32> {
         let feature = |(column, base): (usize, &f32)| match counts.with_term(column).iter().any(|&posts| posts > 0) {
-            true => freedom * base * (1.0 + counts.strongest_squared(column) / 2.0).sqrt().sqrt(),
+            true => prior_scale * base * (1.0 + counts.strongest_squared(column) / 2.0).sqrt().sqrt(),
             false => 0.0,
         };
-        // With many labels these few columns need no more freedom, and less lets the solver end sooner.
-        let settle = (1.0 + examples as f32 / 2000.0).sqrt().recip();
-        let dense = self.doubts.iter().copied().chain([BIAS_DOUBT]).map(|doubt| doubt * settle);
+        // With many labels these few columns need no wide prior, and a narrow one lets the solver end sooner.
+        let shrinkage = (1.0 + examples as f32 / 2000.0).sqrt().recip();
+        let dense = self.prior_stds.iter().copied().chain([BIAS_PRIOR_STD]).map(|prior_std| prior_std * shrinkage);
         self.base_scales.iter().enumerate().map(feature).chain(dense).collect()
     }
 

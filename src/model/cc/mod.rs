@@ -22,7 +22,8 @@ pub struct Cc {
 
 impl Model for Cc {
     fn fit(training: &Training, options: &Options) -> Self {
-        let (mut reader, mut vocabulary) = (TermReader::new(options.terms), Vocabulary::default());
+        let mut reader = TermReader::new(options.terms);
+        let mut vocabulary = Vocabulary::default();
         let mut posts = Vec::new();
         for example in &training.examples {
             let mut terms = Vec::new();

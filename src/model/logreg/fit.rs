@@ -40,8 +40,9 @@ pub fn fit(
     steps: Steps,
     resources: &Resources,
 ) -> OneLanguage {
-    let (mut reader, mut vocabulary, mut rows) =
-        (Reader::new(&language, resources), Vocabulary::default(), Rows::default());
+    let mut reader = Reader::new(&language, resources);
+    let mut vocabulary = Vocabulary::default();
+    let mut rows = Rows::default();
     let mut cells = Vec::new();
     for example in examples {
         cells.clear();
@@ -122,7 +123,8 @@ impl Problem<'_> {
 /// Delta idf gives a word one value for each class: the smoothed log ratio of its document frequency
 /// inside and outside that class. To the regression, those columns equal one column of their joint length.
 fn delta_idf(counts: &Counts, word: usize) -> f32 {
-    let (all, all_with_word) = (counts.posts().iter().sum::<u32>(), counts.with_term(word).iter().sum::<u32>());
+    let all = counts.posts().iter().sum::<u32>();
+    let all_with_word = counts.with_term(word).iter().sum::<u32>();
     let log_ratio = |(&with_word, &posts): (&u32, &u32)| {
         let frequency = |with_word: u32, posts: u32| {
             (with_word as f32 + SMOOTHING * (posts + 1) as f32 / (all + 2) as f32) / (posts + 1) as f32

@@ -87,8 +87,8 @@ impl Finder {
     fn seeds(&self, class: usize) -> Vec<u32> {
         let strength = |word: usize| self.counts.coefficients(word)[class];
         let is_seed = |&word: &usize| {
-            let (own, all) =
-                (self.counts.with_term(word)[class] as usize, self.counts.with_term(word).iter().sum::<u32>() as usize);
+            let own = self.counts.with_term(word)[class] as usize;
+            let all = self.counts.with_term(word).iter().sum::<u32>() as usize;
             // A word in a tenth of all posts is what they are all about.
             own >= FEWEST_POSTS && 2 * own > all && all < (self.sample.items.len() / 10).max(30) && strength(word) > 0.0
         };
@@ -108,7 +108,8 @@ impl Finder {
         members.iter().for_each(|item| *by_entity.entry(item.entity.clone()).or_default() += self.sample.stride());
         by_entity.retain(|_, posts| *posts >= FEWEST_OF_ENTITY * self.sample.stride());
 
-        let (inside, mut words) = (frequencies(&members, self.bags.len()), words.to_vec());
+        let inside = frequencies(&members, self.bags.len());
+        let mut words = words.to_vec();
         words.sort_by_key(|&word| std::cmp::Reverse(inside[word as usize]));
         let terms = Vec::from_iter(words.iter().map(|&word| self.bags.word(word).to_owned()));
         let named = words.len().min(WORDS_IN_NAME);

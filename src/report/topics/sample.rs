@@ -57,7 +57,8 @@ impl Sample {
 
     /// Gives the items their bags, and returns the words' numbers.
     pub(super) fn fill_bags(&mut self) -> Bags {
-        let (mut bags, mut entity_words) = (Bags::default(), HashSet::default());
+        let mut bags = Bags::default();
+        let mut entity_words = HashSet::default();
         for item in &mut self.items {
             entity_words.extend(bags.of(&item.entity));
             item.bag = bags.of(&item.text);

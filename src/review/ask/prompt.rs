@@ -76,7 +76,8 @@ fn question(post: &Post) -> Message {
 /// The latest posts that people have read, from each label in turn. An audit could not test hints that had been shown its
 /// posts, or their duplicates.
 fn examples(project: &Project) -> Result<Vec<(Post<'static>, Label)>> {
-    let (mut grouper, mut barred) = (Grouper::default(), HashSet::default());
+    let mut grouper = Grouper::default();
+    let mut barred = HashSet::default();
     for drawn in project.audits_of_any_labels()?.iter().flat_map(|audit| &audit.drawn) {
         barred.insert(grouper.unit(&project.sure_post(drawn.post)?.post, drawn.post));
     }

@@ -83,20 +83,24 @@ pub fn run(
     at_once: usize,
     progress: &Reporter,
 ) -> Result<Asked> {
-    let (prompt, reader) = (Prompt::new(project)?, HintReader::new(project.labels(), &LabelMap::default())?);
+    let prompt = Prompt::new(project)?;
+    let reader = HintReader::new(project.labels(), &LabelMap::default())?;
     let line = &Line { chat, progress, quiet_until: Mutex::new(Instant::now()), is_stopped: AtomicBool::new(false) };
     let stage = progress.stage("Asking", Some(wanted.len() as u64));
     let (mut asked, mut waiting) = (Asked::default(), wanted.iter());
     thread::scope(|threads| {
         let (send, outcomes) = mpsc::channel();
-        let (mut in_flight, mut most_in_flight, mut failures_in_a_row) = (0, 1, 0);
+        let mut in_flight = 0;
+        let mut most_in_flight = 1;
+        let mut failures_in_a_row = 0;
         let mut unstored = Vec::new();
         loop {
             while in_flight < most_in_flight
                 && asked.stopped_by.is_none()
                 && let Some(group) = waiting.next()
             {
-                let (messages, send) = (prompt.about(&project.sure_post(group.posts[0])?.post), send.clone());
+                let messages = prompt.about(&project.sure_post(group.posts[0])?.post);
+                let send = send.clone();
                 threads.spawn(move || send.send((group, line.ask(&messages))).ok());
                 in_flight += 1;
             }

@@ -70,7 +70,9 @@ fn draw(project: &mut Project, size: usize, random: &mut fastrand::Rng) -> Resul
     let labels =
         (0..project.labels().classes()).map(|class| project.label_key(Label::of_class(class)).into()).collect();
     project.write(|project| {
-        let (step, at, last_post) = (project.next_step()?, jiff::Timestamp::now(), project.last_post_to_label()?);
+        let step = project.next_step()?;
+        let at = jiff::Timestamp::now();
+        let last_post = project.last_post_to_label()?;
         let audit = Audit { step, at, last_post, labels, read_posts: units.len() - unread_posts, unread_posts, drawn };
         project.add_audit(&audit, &frame)
     })?;
@@ -84,7 +86,9 @@ fn predict_all(project: &mut Project) -> Result<(Vec<Unit>, Frame)> {
     let mut entities = HashMap::<String, usize>::default();
     scan(project, &classifier, cores(), Ok, |page: Vec<Merged>| {
         for merged in page {
-            let (seq, is_read, chances) = (merged.stored.seq, merged.is_read(), merged.chances(&classifier));
+            let seq = merged.stored.seq;
+            let is_read = merged.is_read();
+            let chances = merged.chances(&classifier);
             if !is_read {
                 frame.set_prediction(seq, &chances);
             }

@@ -58,7 +58,9 @@ impl Findings {
     /// Posts far down the list that happened to be reviewed as close calls are no random sample.
     fn new(project: &Project, audit: Audit) -> Result<Findings> {
         let answers = answers(project, &audit)?;
-        let (mut credit, mut most_credit, mut worked) = (0, 0, 0);
+        let mut credit = 0;
+        let mut most_credit = 0;
+        let mut worked = 0;
         for (place, answer) in answers.iter().enumerate() {
             credit += if answer.is_some() { 1 } else { -ANSWERS_FOR_EACH_GAP };
             if credit > most_credit {
@@ -92,7 +94,8 @@ impl Findings {
         }
         let all = right + wrong + skipped;
         let bounds = |right: f64| wilson(right / all, all * all / squares);
-        let (read, unread) = (self.audit.read_posts as f64, self.audit.unread_posts as f64);
+        let read = self.audit.read_posts as f64;
+        let unread = self.audit.unread_posts as f64;
         Estimate::within(right / (right + wrong), (bounds(right).0, bounds(right + skipped).1))
             .map(|share| (read + share * unread) / (read + unread))
     }

@@ -28,7 +28,8 @@ impl Vectors {
         threads: usize,
         mut on_chunk: impl FnMut(usize, usize) -> Result<()>,
     ) -> Result<()> {
-        let (state, encodes_all) = (project.state()?, train::encodes_all(project)?);
+        let state = project.state()?;
+        let encodes_all = train::encodes_all(project)?;
         let has_sample = project
             .kept(KEPT_AS, |encoded| (encoded.edition, encoded.scope) == (state.edition, state.scope))?
             .is_some();

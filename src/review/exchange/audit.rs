@@ -26,7 +26,8 @@ pub fn to_parts(project: &Project, audit: &Audit) -> Result<Vec<String>> {
     let own = project.frame_of(audit)?;
     let mut posts = project.keys_of_posts()?;
     posts.retain(|&(_, post)| own.rate(post) > 0.0);
-    let (mut frame, mut places) = (Frame::new(audit.labels.len()), foldhash::HashMap::default());
+    let mut frame = Frame::new(audit.labels.len());
+    let mut places = foldhash::HashMap::default();
     for (place, &(_, post)) in posts.iter().enumerate() {
         frame.copy_post(place as Seq, &own, post);
         places.insert(post, place);
@@ -51,7 +52,8 @@ pub fn from_parts(project: &Project, step: i64, at: Timestamp, parts: &[String])
     let drawn =
         drawn.into_iter().filter_map(|(place, chance, label)| Some(Drawn { post: post_at(place)?, chance, label }));
     let read_posts = frame.covered().filter(|&post| frame.was_read(post)).count();
-    let (unread_posts, last_post) = (frame.covered().count() - read_posts, frame.covered().last().unwrap_or(0));
+    let unread_posts = frame.covered().count() - read_posts;
+    let last_post = frame.covered().last().unwrap_or(0);
     let audit = Audit { step, at, last_post, labels, read_posts, unread_posts, drawn: drawn.collect() };
     Ok((!audit.drawn.is_empty()).then_some((audit, frame)))
 }

@@ -30,7 +30,8 @@ type Line<'a> = (usize, LogRow<'a>);
 
 /// Adds a file's rows to the log, all or none.
 pub fn merge(project: &mut Project, input: Input) -> Result<Taken> {
-    let (name, is_guarded) = (input.name.clone(), !input.layout().is_json());
+    let name = input.name.clone();
+    let is_guarded = !input.layout().is_json();
     let place = |line: usize| format!("{name}, line {line}");
     let records = input
         .all()?

@@ -61,7 +61,8 @@ fn each_note(project: &Project, each: &mut impl FnMut(&Post, &Extra) -> Result<(
 
 /// A change has no post. Its `label` is the key of what it changes.
 fn each_change(project: &Project, each: &mut impl FnMut(&Post, &Extra) -> Result<()>) -> Result<()> {
-    let (this_copy, mut changes) = (project.copy_name()?, project.changes()?);
+    let this_copy = project.copy_name()?;
+    let mut changes = project.changes()?;
     changes.sort_by_key(|change| change.step);
     for Change { step, subject, edit, reverses, author, at } in changes {
         let (action, value) = edit.to_parts();

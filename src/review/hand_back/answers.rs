@@ -40,7 +40,8 @@ pub fn read(project: &Project, input: Input, map: &LabelMap, accepts_guesses: bo
     let is_replab = input.layout().names == ["entity_id", "tweet_id", "polarity"];
     let mut file = File { name: name.clone(), is_replab, ..File::default() };
     let place = |line| format!("{name}, line {line}");
-    let (mut labels, mut rows) = (LabelReader::new(project.labels(), map)?, Vec::new());
+    let mut labels = LabelReader::new(project.labels(), map)?;
+    let mut rows = Vec::new();
     for batch in input {
         let mut fault = None;
         batch?.read(|line, row| match row {
@@ -67,7 +68,8 @@ pub fn read(project: &Project, input: Input, map: &LabelMap, accepts_guesses: bo
     }
     labels.finish(&name, Purpose::Decisions)?;
 
-    let (mut posts, mut places) = (Posts::new(project), HashMap::default());
+    let mut posts = Posts::new(project);
+    let mut places = HashMap::default();
     for (line, record, label, is_accepted) in rows {
         let reference = if let Mark::Ref(reference) = record.mark { Some(reference) } else { None };
         let post = posts.of_row(&record, reference).with_context(|| place(line))?;

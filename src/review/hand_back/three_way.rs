@@ -45,9 +45,12 @@ pub fn merge(project: &Project, file: File, reviewer: &str, asked_for: Reason) -
         already_there: file.unchanged_labels,
         ..Outcome::default()
     };
-    let (mut entries, mut confirmations, mut repeats_others) = (Vec::new(), Vec::new(), false);
+    let mut entries = Vec::new();
+    let mut confirmations = Vec::new();
+    let mut repeats_others = false;
     for answer in file.answers {
-        let (standing, entry) = (project.standing_on(answer.post)?, entry(&answer, asked_for));
+        let standing = project.standing_on(answer.post)?;
+        let entry = entry(&answer, asked_for);
         match fate(&answer, entry.reason, &standing, reviewer) {
             Fate::Record => entries.push(entry),
             Fate::AlreadyThere => outcome.already_there += 1,

@@ -18,7 +18,8 @@ use crate::store::{Action, Project, Reason, Seq, Verdict};
 impl Session {
     /// Labels or skips the post of a card that the reviewer has seen, and moves on if that settles the one on screen.
     pub fn decide(&mut self, card: &Card, action: Action) -> Result<()> {
-        let (desk, post) = (Desk { reviewer: &self.reviewer, classifier: &card.trained.classifier }, card.stored.seq);
+        let desk = Desk { reviewer: &self.reviewer, classifier: &card.trained.classifier };
+        let post = card.stored.seq;
         self.project.write(|project| {
             ensure!(
                 project.sure_post(post)?.post.text == card.stored.post.text,

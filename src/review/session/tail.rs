@@ -40,7 +40,9 @@ impl Tail {
     /// key costs the same however long the next survey takes.
     pub fn read(project: &mut Project, survey: &Survey, classifier: &Classifier, earlier: &Tail) -> Result<Tail> {
         project.read(|project| {
-            let (mut predict, mut grouper, place) = (classifier.predictor(), Grouper::default(), survey.state.decision);
+            let mut predict = classifier.predictor();
+            let mut grouper = Grouper::default();
+            let place = survey.state.decision;
             let source = |standing: &Standing| standing.label().map_or(Source::Model, |label| label.source);
             let (state, mut known) = (project.state()?, BTreeMap::new());
             if earlier.state.edition == state.edition && state.decision - earlier.state.decision <= MOST_FOLLOWED as i64
@@ -54,7 +56,8 @@ impl Tail {
                 if let Some(&change) = known.get(&post) {
                     return Ok(change);
                 }
-                let (stored, standing) = (project.sure_post(post)?, project.standing_on(post)?);
+                let stored = project.sure_post(post)?;
+                let standing = project.standing_on(post)?;
                 let prediction = predict(&stored.post);
                 let skip = standing.verdicts.iter().rfind(|verdict| verdict.action == Action::Skip);
                 let candidate = survey.ranking.iter().find(|candidate| candidate.seq == post);

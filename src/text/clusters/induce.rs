@@ -162,7 +162,9 @@ impl Exchange {
 
         // A class's pairs with itself grow from both sides at once, which the sums below miss.
         let own_gain = |class: usize| {
-            let (own, after, before) = (self.pairs[0][class * self.size + class], around[0][class], around[1][class]);
+            let own = self.pairs[0][class * self.size + class];
+            let after = around[0][class];
+            let before = around[1][class];
             let both_sides =
                 self.growth(own, after + before + with_itself) - self.growth(own, after) - self.growth(own, before);
             both_sides - 2.0 * self.growth(self.totals[class], total)

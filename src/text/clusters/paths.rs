@@ -33,7 +33,9 @@ impl Clusters {
         let (mut best, mut word) = (HashMap::<u32, (u64, Path)>::default(), String::new());
         for (number, line) in (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty()) {
             let mut cells = line.split_whitespace();
-            let (bits, written, count) = (cells.next().unwrap_or_default(), cells.next(), cells.last().map(str::parse));
+            let bits = cells.next().unwrap_or_default();
+            let written = cells.next();
+            let count = cells.last().map(str::parse);
             let is_path = bits.bytes().all(|bit| bit == b'0' || bit == b'1');
             ensure!(is_path && written.is_some(), "line {number}: expected a path of 0s and 1s, a tab and a word");
             ensure!(!matches!(count, Some(Err(_))), "line {number}: the count after the word is not a whole number");

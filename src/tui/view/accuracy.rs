@@ -18,7 +18,8 @@ use crate::tui::theme::Theme;
 use crate::tui::wrap::wrap;
 
 pub fn history(app: &App, frame: &mut Frame, area: Rect) {
-    let (counts, history) = (app.session.counts(), app.session.accuracy_history());
+    let counts = app.session.counts();
+    let history = app.session.accuracy_history();
     let interval = counts.accuracy_interval().filter(|_| counts.unread() > 0);
     let title = interval.map_or("Right labels".into(), |(low, high)| {
         format!("Right labels: {:.0}% to {:.0}%", 100.0 * low, 100.0 * high)

@@ -47,7 +47,8 @@ pub fn progress(app: &App, frame: &mut Frame, area: Rect) {
             (done, all, text)
         }
         (Mode::Hunt(class), _) => {
-            let (name, decided) = (one_line(&app.session.labels().names()[*class], 30), counts.of(Source::Human));
+            let name = one_line(&app.session.labels().names()[*class], 30);
+            let decided = counts.of(Source::Human);
             let found = thousands(app.session.found(*class));
             return frame.render_widget(
                 Line::from(format!(" Hunting {name}: {found} found · {} decided", thousands(decided))),
@@ -80,7 +81,8 @@ pub fn progress(app: &App, frame: &mut Frame, area: Rect) {
 pub fn outlook(app: &App) -> Option<(String, bool)> {
     let counts = app.session.counts();
     let outlook = counts.outlook().filter(|_| app.session.blind_progress().is_none());
-    let (target, audit) = (100.0 * counts.target, app.keys.hint(Command::Audit).0);
+    let target = 100.0 * counts.target;
+    let audit = app.keys.hint(Command::Audit).0;
     Some(match outlook {
         Some(Outlook::Reached) => (format!("{target:.0}% is reached: you can stop here"), true),
         Some(Outlook::ProbablyReached) => {

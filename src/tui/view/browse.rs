@@ -30,7 +30,8 @@ pub fn draw(app: &mut App, card: Option<&Card>, frame: &mut Frame, area: Rect) {
     draw_selected(app, card, frame, preview);
 
     let height = usize::from(panel("").inner(table).height).saturating_sub(1).max(1);
-    let (width, browser) = (usize::from(panel("").inner(table).width), &mut app.browser);
+    let width = usize::from(panel("").inner(table).width);
+    let browser = &mut app.browser;
     browser.top = browser.top.clamp((browser.selected + 1).saturating_sub(height), browser.selected);
     app.page = height;
 
@@ -132,7 +133,8 @@ fn row(app: &App, post: Seq, is_selected: bool, width: usize) -> Line<'static> {
     let Ok(Some((stored, glance))) = app.session.row(post) else {
         return Line::styled("(this post cannot be read)", Theme::FAINT);
     };
-    let (label, margin) = (app.session.labels().name(glance.label), super::scores::margin(glance.margin));
+    let label = app.session.labels().name(glance.label);
+    let margin = super::scores::margin(glance.margin);
     let [label, rest @ ..] =
         cells(app, [label, glance.source.name(), &margin, &stored.post.entity, &stored.post.text], width);
     let style = if is_selected { Style::new() } else { app.theme.label(glance.label) };

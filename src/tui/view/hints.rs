@@ -57,7 +57,8 @@ pub fn draw(app: &App, frame: &mut Frame, area: Rect) {
             ));
         }
         (Some(Prompt::ConfirmBulk { label, replaced }), ..) => {
-            let (name, replaced) = (app.session.labels().name(*label), count(*replaced, "label"));
+            let name = app.session.labels().name(*label);
+            let replaced = count(*replaced, "label");
             return ask(format!(
                 "Label {} {name}? That replaces {replaced} by people. {} confirms",
                 listed(),

@@ -34,7 +34,9 @@ pub fn least_width(labels: &Labels) -> u16 {
 }
 
 pub fn draw(app: &App, card: &Card, frame: &mut Frame, area: Rect) {
-    let (prediction, labels, is_blind) = (&card.prediction, app.session.labels(), card.reason.is_blind());
+    let prediction = &card.prediction;
+    let labels = app.session.labels();
+    let is_blind = card.reason.is_blind();
     let irrelevance = prediction.relevance.filter(|_| !is_blind).map(|chance| 1.0 - chance);
     let mut rows = Vec::from_iter(labels.all().zip(prediction.scores.iter().copied().chain(irrelevance)));
     let title = if is_blind {
@@ -70,7 +72,8 @@ pub fn draw(app: &App, card: &Card, frame: &mut Frame, area: Rect) {
     let line = |&(label, score): &(Label, f32)| {
         let key =
             label.class().map_or_else(|| app.keys.hint(Command::Irrelevant).0, |class| labels.key(class).to_string());
-        let (name, colour) = (padded(labels.name(label), name_width) + " ", app.theme.label(label));
+        let name = padded(labels.name(label), name_width) + " ";
+        let colour = app.theme.label(label);
         let mut spans = vec![Span::styled(format!("{key:>key_width$} "), Theme::STRONG)];
         if is_blind {
             spans.push(Span::styled(name, colour));

@@ -32,10 +32,13 @@ pub fn draw(app: &App, frame: &mut Frame, area: Rect) {
 }
 
 fn shares(app: &App, frame: &mut Frame, area: Rect) {
-    let (block, counts, labels) = (panel("Merged labels"), app.session.counts(), app.session.labels());
+    let block = panel("Merged labels");
+    let counts = app.session.counts();
+    let labels = app.session.labels();
     let room = usize::from(block.inner(area).width).saturating_sub(5);
     let name_width = (labels.longest_name() + 1).min(room * 2 / 3).max(11);
-    let (width, mut shares) = (room.saturating_sub(name_width), Vec::from_iter(labels.all().zip(&counts.by_label)));
+    let width = room.saturating_sub(name_width);
+    let mut shares = Vec::from_iter(labels.all().zip(&counts.by_label));
     if labels.classes() > block.inner(area).height.into() {
         // The largest are those that get shown.
         shares.sort_by_key(|&(_, posts)| std::cmp::Reverse(posts));
@@ -52,7 +55,8 @@ fn shares(app: &App, frame: &mut Frame, area: Rect) {
 }
 
 fn margins(app: &App, frame: &mut Frame, area: Rect) {
-    let (threshold, widest) = (app.stats.threshold, app.session.margins().end_of_axis());
+    let threshold = app.stats.threshold;
+    let widest = app.session.margins().end_of_axis();
     let close_calls = count(app.session.margins().count_under(threshold), "close call");
     let kept = if threshold == app.session.threshold() { "" } else { ", not kept yet" };
     let block = panel(&format!("Margins: {close_calls} under {threshold}{kept}"));
@@ -100,7 +104,8 @@ fn terms(app: &App, frame: &mut Frame, area: Rect) {
     frame.render_widget(block, area);
     let strongest = by_class.iter().flatten().fold(0.0, |most: f32, term| most.max(term.1));
     for (class, (terms, &column)) in by_class.iter().zip(&*columns).enumerate() {
-        let (style, word_width) = (app.theme.class(class), usize::from(column.width).min(11));
+        let style = app.theme.class(class);
+        let word_width = usize::from(column.width).min(11);
         let bar_width = usize::from(column.width).saturating_sub(word_width + 5);
         let line = |(word, cc): &(String, f32)| {
             Line::from(vec![

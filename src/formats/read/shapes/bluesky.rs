@@ -23,8 +23,10 @@ fn view<'a>(record: &Object<'a>, context: &Context) -> Option<Found<'a>> {
     let in_feed = record.object("post");
     let view = Some(in_feed.as_ref().unwrap_or(record)).filter(|view| view.text("uri").starts_with("at://"))?;
     let content = view.object("record").or_else(|| view.object("value").filter(|value| value.text("$type") == POST))?;
-    let (mut id, mut text, mut author, mut time) =
-        (view.text("uri"), content.text("text"), view.text("author/handle"), content.text("createdAt"));
+    let mut id = view.text("uri");
+    let mut text = content.text("text");
+    let mut author = view.text("author/handle");
+    let mut time = content.text("createdAt");
     if let Some(reason) = record.object("reason").filter(|reason| reason.text("$type").ends_with("reasonRepost")) {
         let or = |path, before: Cow<'a, str>| Some(reason.text(path)).filter(|text| !text.is_empty()).unwrap_or(before);
         text = if text.is_empty() { text } else { retweet(&author, &text) };

@@ -35,7 +35,8 @@ fn by_row<'a>(frame: &Object<'a>) -> Option<Vec<Object<'a>>> {
 /// Each column is an object of its cells, by their row's number.
 fn by_column<'a>(frame: &Object<'a>) -> Option<Vec<Object<'a>>> {
     let is_numbered = |cells: &Object| cells.names.first().is_some_and(|row| row.parse::<u64>().is_ok());
-    let (mut rows, mut places) = (Vec::<Object>::new(), HashMap::default());
+    let mut rows = Vec::<Object>::new();
+    let mut places = HashMap::default();
     for (name, column) in frame.names.iter().zip(&frame.values) {
         let cells = column.as_object().filter(is_numbered)?;
         for (number, cell) in cells.names.into_iter().zip(cells.values) {

@@ -24,7 +24,9 @@ pub fn is_asked_by(labels: &Labels) -> bool {
 }
 
 pub fn discourage_where_entity_is_named(model: &mut Linear<Table>, class: usize, sample: &Sample) {
-    let (mut speller, mut stems, mut seen) = (Speller::default(), HashMap::default(), HashSet::default());
+    let mut speller = Speller::default();
+    let mut stems = HashMap::default();
+    let mut seen = HashSet::default();
     for post in sample.posts() {
         let Some(entity) = entity_key(post) else { continue };
         let stems = stems.entry(entity).or_insert_with(|| stems_of(&post.entity));

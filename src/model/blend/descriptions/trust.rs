@@ -9,6 +9,7 @@ use crate::post::Scores;
 /// The standard deviations of the priors: on the change to the descriptions' weight, and on each class's bias.
 const WEIGHT_PRIOR: f32 = 0.4;
 const BIAS_PRIOR: f32 = 1.0;
+/// Of the fit of that weight and those biases.
 const STEPS: usize = 12;
 
 pub struct Evidence {
@@ -30,7 +31,8 @@ pub fn correction(posts: &[Evidence], classes: usize) -> (f32, Scores) {
         add_scaled(&mut scores, bias, 1.0);
         softmax(scores)
     };
-    let (weight_stiffness, bias_stiffness) = (WEIGHT_PRIOR.powi(-2), BIAS_PRIOR.powi(-2));
+    let weight_stiffness = WEIGHT_PRIOR.powi(-2);
+    let bias_stiffness = BIAS_PRIOR.powi(-2);
     for _ in 0..STEPS {
         let mut slopes = Scores::from_iter(bias.iter().map(|bias| -bias * bias_stiffness));
         let mut curvatures = Scores::from_iter(bias.iter().map(|_| bias_stiffness));
@@ -43,7 +45,8 @@ pub fn correction(posts: &[Evidence], classes: usize) -> (f32, Scores) {
         }
         (0..classes).for_each(|class| bias[class] += (slopes[class] / curvatures[class]).clamp(-1.0, 1.0));
 
-        let (mut slope, mut curvature) = (-change * weight_stiffness, weight_stiffness);
+        let mut slope = -change * weight_stiffness;
+        let mut curvature = weight_stiffness;
         for post in posts {
             let chances = chances(post, change, &bias);
             let mean = dot(&chances, &post.described);

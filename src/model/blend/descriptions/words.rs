@@ -30,7 +30,8 @@ pub struct Wording(Table);
 
 impl Wording {
     pub fn new(labels: &Labels, described: &[usize]) -> Self {
-        let (mut table, mut speller) = (Table::new(described.len()), Speller::default());
+        let mut table = Table::new(described.len());
+        let mut speller = Speller::default();
         for (at, &class) in described.iter().enumerate() {
             for text in [&labels.names()[class], labels.description(class)] {
                 // A feature counts once in the name and once in the description.
