@@ -1,11 +1,12 @@
 """closecall beside its peers, and at 2,000 posts beside a million.
 
-    python benches/speed.py DATA [classify] [kinds] [train] [store] [pane] [labels] [ten-million]
+    python benches/speed.py DATA [classify] [kinds] [train] [suspects] [store] [pane] [labels] [ten-million]
 
 Needs fasttext, sqlite3 and GNU time, and the Python packages vowpalwabbit and pyte.
 """
 
 import csv
+import random
 import re
 import shlex
 import sys
@@ -18,6 +19,7 @@ from common import CLOSECALL, Post, best_cost, closecall, cost, read_posts, rows
 from pane import Pane
 
 MILLION = 1_000_000
+SETTLING = 12  # seconds for the pane to retrain and survey a million posts
 LABELS = ["negative", "neutral", "positive"]
 FASTTEXT_TRAINING = shlex.split("-wordNgrams 2 -epoch 5 -lr 0.25 -dim 16 -bucket 1000000 -thread 2 -verbose 0")
 
@@ -112,6 +114,21 @@ class Bench:
         both = f"rm -f t.db; {CLOSECALL} --db t.db import {self.training} && {CLOSECALL} --db t.db train"
         self.compare({"import and train: closecall": ["sh", "-c", both], "  fastText's": [*self.fasttext_training]})
 
+    def suspects(self) -> None:
+        names = ["airline/all", "gop_debate/all", "financial/train", "brand_emotion/all", "replab2013/test"]
+        posts = [post for name in [*names, "tweeteval_sentiment/test"] for post in read_posts(self.data / f"{name}.tsv")]
+        texts = {label: [post.text for post in posts if post.label == label] for label in LABELS}
+        sample = random.Random(0).sample
+        files = {
+            "100,000 labels": [(post.text, post.label) for post in posts[:100_000]],
+            "2,000 texts of 5 kB": [(" ".join(sample(texts[LABELS[n % 3]], 45)), LABELS[n % 3]) for n in range(2000)],
+        }
+        for name, labelled in files.items():
+            records = ({"text": text, "label": label} for text, label in labelled)
+            closecall(self.folder, "--db", name, "import", write_json_lines(self.folder / "labelled.jsonl", records))
+            closecall(self.folder, "--db", name, "train")
+            self.report(f"suspects: {name}", CLOSECALL, "--db", name, "queue", "--suspects")
+
     def store(self) -> None:
         posts = self.as_csv(MILLION)
         self.compare(
@@ -150,13 +167,35 @@ class Bench:
         print(f"  pane's peak {pane.peak_megabytes():.0f} MB")
         return pane
 
+    def reopen(self, db: str, decided: int) -> Pane:
+        """The usual case: the last pane was closed just after a decision."""
+        start = time.perf_counter()
+        pane = Pane(self.folder, "--db", db, "review")
+        pane.seconds_until(f"{decided} decided")
+        print(f"  pane opens again in {1000 * (pane.read_at - start):.0f} ms")
+        return pane
+
     def browse(self, pane: Pane) -> None:
-        index = pane.seconds_until("1 of", "\t")
-        search = max(pane.seconds_until(f'"{"coffee"[:n]}"', "/" * (n == 1) + "coffee"[n - 1]) for n in range(1, 7))
-        print(
-            f"  Browse opens in {index:.2f} s; slowest search key {1000 * search:.0f} ms; {pane.peak_megabytes():.0f} MB"
-        )
-        pane.quit()
+        first_screen = pane.seconds_until("1 of", "\t")
+        keys = [pane.seconds_until(f'"{"coffee"[:n]}"', "/" * (n == 1) + "coffee"[n - 1]) for n in range(1, 7)]
+        whole = max(pane.seconds_until('"coffee" ─'), 0)
+        print(f"  Browse opens in {1000 * first_screen:.0f} ms; slowest search key {1000 * max(keys):.0f} ms")
+        print(f"  all posts searched in {whole:.2f} s more; peak {pane.peak_megabytes():.0f} MB")
+
+    def bulk(self, pane: Pane) -> None:
+        """Labels about a third of the posts, and undoes that, while moving through the list."""
+        pane.seconds_until('"the" ─', "\x7f" * 6 + "the\r")
+        pane.seconds_until("confirms", "b1")
+        for key, done in (("y", "Labelled"), ("u", "Undone")):
+            time.sleep(1)
+            start = time.perf_counter()
+            pane.seconds_until("", key)
+            time.sleep(0.3)
+            wait = pane.seconds_until("╭ 2 of", "j") + pane.seconds_until("╭ 1 of", "k")
+            pane.seconds_until(done)
+            print(f"  {done} in {pane.read_at - start:.1f} s, with a key answered in {500 * wait:.0f} ms meanwhile")
+            time.sleep(SETTLING)
+        print(f"  pane's peak {pane.peak_megabytes():.0f} MB")
 
     def pane(self) -> None:
         for count in (2000, MILLION):
@@ -164,7 +203,12 @@ class Bench:
             for line in ("status", "label 7 neutral", "undo"):
                 self.report(f"  {line}", CLOSECALL, "--db", db, *line.split(), runs=5)
             closecall(self.folder, "--db", db, "train")
-            self.browse(self.review(db, keys=300))
+            self.review(db, keys=150).quit()
+            pane = self.reopen(db, decided=350)
+            self.browse(pane)
+            if count == MILLION:
+                self.bulk(pane)
+            pane.quit()
 
     def labels(self) -> None:
         """The same posts with their 12 subjects, and with those folded into three."""
@@ -186,15 +230,17 @@ class Bench:
         self.compare(trainings)
 
     def ten_million(self) -> None:
-        for count in (MILLION, 10 * MILLION):
+        for count in (2000, 10 * MILLION):
             (self.folder / f"{count}.db").unlink(missing_ok=True)
             db = self.project(count)
             self.report("  export", CLOSECALL, "--db", db, "export", runs=1)
-            self.browse(self.review(db, keys=50))
+            pane = self.review(db, keys=20)
+            self.browse(pane)
+            pane.quit()
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as name:
         bench = Bench(Path(sys.argv[1]).resolve(), Path(name))
-        for job in sys.argv[2:] or ["classify", "kinds", "train", "store", "pane", "labels"]:
+        for job in sys.argv[2:] or ["classify", "kinds", "train", "suspects", "store", "pane", "labels"]:
             getattr(bench, job.replace("-", "_"))()

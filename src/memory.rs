@@ -24,6 +24,16 @@ pub fn with_capacity<T>(length: usize) -> Vec<T> {
     table
 }
 
+/// Has glibc give each large block back when it is freed. It otherwise keeps them for the thread that had them, and a
+/// pane on a million posts grew to 575 MB instead of 142.
+pub fn give_back_large_blocks() {
+    // SAFETY: it only sets one of the allocator's parameters.
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 1 << 20);
+    }
+}
+
 /// Starts loading `place` into the cache, and does not wait for it. Without that, `classify` took 25% longer.
 #[inline(always)]
 pub fn prefetch<T>(place: &T) {

@@ -108,5 +108,6 @@ fn prepare() -> Result<Config> {
 }
 
 fn open_pane(project: Project, global: &Global, mode: Mode, config: Config) -> Result<Session> {
+    crate::memory::give_back_large_blocks();
     tui::run(terminal::while_spinning("Training", || Session::open(project, &global.reviewer(), mode))?, config)
 }

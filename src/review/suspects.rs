@@ -10,8 +10,10 @@ use crate::post::Prediction;
 use crate::store::{PersonsLabel, Project, StoredPost};
 use crate::text::duplicate::Grouper;
 
-/// Each label is judged by a model of the other three quarters. Four folds keep two or four cores busy.
+/// Each label is judged by a model of the other folds.
 const FOLDS: u64 = 4;
+/// Of so many labels, half make nearly as good a model, in a third of the time.
+const ENOUGH_FOR_HALVES: usize = 40_000;
 
 pub struct Suspect {
     pub stored: StoredPost,
@@ -32,12 +34,13 @@ pub fn find(project: &mut Project) -> Result<Vec<Suspect>> {
     // More labels than one model is trained on are checked in parts, each with posts from all along the list.
     let parts = labelled.len().div_ceil(MOST_EXAMPLES) as u64;
     let groups = Vec::from_iter(labelled.iter().map(|(stored, ..)| grouper.unit(&stored.post, stored.seq)));
+    let fold_count = if labelled.len() < ENOUGH_FOR_HALVES { FOLDS } else { 2 };
     for part in 0..parts {
         let members = || labelled.iter().zip(&groups).filter(|&(_, group)| group / FOLDS % parts == part);
         let examples = members().map(|((stored, _, class), _)| Example { post: stored.post.clone(), class: *class });
         let training =
             Training { labels: project.labels().clone(), examples: examples.collect(), ..Training::default() };
-        let folds = Vec::from_iter(members().map(|(_, group)| (group % FOLDS) as usize));
+        let folds = Vec::from_iter(members().map(|(_, group)| (group % fold_count) as usize));
         for (((stored, label, class), _), prediction) in
             members().zip(Classifier::cross_validate(&training, &options, &folds))
         {

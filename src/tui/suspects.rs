@@ -28,7 +28,11 @@ impl Watch {
         let Some(counting) = &self.counting else {
             let counts = session.counts();
             let labels = counts.posts.saturating_sub(counts.queued());
-            if LABELS.contains(&labels) && labels.abs_diff(self.counted_at) >= LABELS_BETWEEN_COUNTS {
+            // After a large step, the counts are right only once the posts have been surveyed again.
+            if !session.is_retraining()
+                && LABELS.contains(&labels)
+                && labels.abs_diff(self.counted_at) >= LABELS_BETWEEN_COUNTS
+            {
                 self.counted_at = labels;
                 self.counting =
                     Some(Job::start(session.project(), |project, tell| tell(suspects::find(project)?.len())));
