@@ -14,7 +14,7 @@ LABELS = ["negative", "neutral", "positive"]
 
 
 def closecall(line):
-    subprocess.run(["closecall", "--db", "split.db", *line.split()], check=True, capture_output=True)
+    subprocess.run(["closecall", "--db", "checked.db", *line.split()], check=True, capture_output=True)
 
 
 with tempfile.TemporaryDirectory() as folder:
@@ -32,7 +32,7 @@ with tempfile.TemporaryDirectory() as folder:
         posts = {post["id"]: (post["text"], post["label"]) for part in ["train", "test"] for post in loaded[part]}
         assert len(posts) == 61 and posts["7"] == ("NA", 1) and posts[str(10**18 + 2)] == ("post c 2", 2)
 
-    section = (ROOT / "docs/guide.md").read_text().split("## Use it from pandas")[1].split("\n## ")[0]
+    section = (ROOT / "docs/guide.md").read_text().split("### Use it from pandas")[1].split("\n### ")[0]
     Path("recipe.py").write_text("\n".join(re.findall(r"```python\n(.*?)```", section, re.DOTALL)))
     recipe = runpy.run_path("recipe.py")
     assert recipe["posts"]["label"].fillna("none").tolist() == ["positive", "none", "negative"]

@@ -1,4 +1,4 @@
-//! Every command that the README and the guides show, as they show it.
+//! Every command that the README, the guide and the results show, as they show it.
 
 use crate::common::{BINARY, DEMO, Folder, Ran, made_up_posts};
 use crate::terminal::Terminal;
@@ -11,15 +11,16 @@ fn commands(page: &str) -> impl Iterator<Item = &str> {
 
 #[test]
 fn the_documented_commands_run() {
-    let codebooks = include_str!("../../docs/codebooks.md");
-    let codebook = codebooks.split("```csv\n").nth(1).and_then(|rest| rest.split("```").next()).unwrap();
-    for page in [include_str!("../../README.md"), include_str!("../../docs/guide.md"), codebooks] {
+    let guide = include_str!("../../docs/guide.md");
+    let codebook = guide.split("```csv\n").nth(1).and_then(|rest| rest.split("```").next()).unwrap();
+    for page in [include_str!("../../README.md"), guide, include_str!("../../docs/results.md")] {
         let folder = Folder::new();
         let ids = [570306133677760513_u64].into_iter().chain(2..);
         let rows = String::from_iter(
             ids.zip(DEMO.lines().skip(1)).map(|(id, row)| format!("{id}\t2024-03-{:02}\t{row}\n", 4 + id % 14)),
         );
         folder.write("tweets.csv", format!("id\tdate\tCarrier\ttext\n{rows}"));
+        folder.write("week2.csv", "id\tdate\tCarrier\ttext\n900\t2024-03-18\tQuillair\tAnother week, another delay\n");
         folder.write("guessed.csv", made_up_posts(30, 1).replacen("label", "llm_label", 1));
         folder.write("answers.csv", "id,label\n2,neutral\n");
         ["codebook.csv", "reasons.csv"].iter().for_each(|name| folder.write(name, codebook));
@@ -28,14 +29,17 @@ fn the_documented_commands_run() {
             folder.write(name, made_up_posts(100, seed).replace(',', "\t"));
         }
         folder.write("lexicon.txt", "glorp\t-2\nzeebly\t2\n");
-        folder.ok("import tweets.csv --entity-column Carrier --db bo.db");
-        folder.ok("label 3 neutral --db bo.db --reviewer bo");
+        folder.ok("import tweets.csv --entity-column Carrier --codebook codebook.csv --db bo.db");
+        folder.ok("label 3 other --db bo.db --reviewer bo");
         folder.ok("export --decisions -o bo.jsonl --db bo.db");
 
         let mut ran = 0;
         for line in commands(page) {
             if let Some(words) = line.strip_prefix("closecall ").filter(|words| words.starts_with("review")) {
                 assert_eq!(Terminal::closecall(&folder, words).sees("q quit").press("q").exit_code(), 0, "{line}");
+                if words == "review --db checked.db" {
+                    folder.ok("label 1 neutral --db checked.db");
+                }
             } else {
                 let mut shell = std::process::Command::new("sh");
                 shell.args(["-c", &line.replacen("closecall", BINARY, 1)]).current_dir(folder.path(""));

@@ -356,7 +356,10 @@ fn the_pane_answers_while_a_bulk_label_waits_and_then_decides_nothing_else() {
 
 #[test]
 fn a_tall_window_shows_similar_and_latest_decisions_but_not_in_an_audit() {
-    let mut pane = Pane::new(&format!("{POSTS}9,Zenith,io,2015-02-26,Bag and crew,\n10,Zenith,jo,2015-02-26,A bag and a gate,\n"), "");
+    let mut pane = Pane::new(
+        &format!("{POSTS}9,Zenith,io,2015-02-26,Bag and crew,\n10,Zenith,jo,2015-02-26,A bag and a gate,\n"),
+        "",
+    );
     let screen = pane.press("1").screen(120, 36);
     let (similar, latest) =
         screen.split_once("Similar labelled posts").unwrap().1.split_once("Latest decisions").unwrap();

@@ -245,10 +245,10 @@ impl<'a> Study<'a> {
         };
         let mut likely = Vec::from_iter(free.iter().filter_map(|&candidate| Some((likelihood(candidate)?, candidate))));
         likely.sort_by_key(|&(rank, _)| rank);
-        likely.into_iter().take(MOST_POINTED_OUT).map(|(_, candidate)| self.point_out(candidate)).collect()
+        likely.into_iter().take(MOST_POINTED_OUT).map(|(_, candidate)| self.point_out(candidate, columns)).collect()
     }
 
-    fn point_out(&self, candidate: &Candidate) -> LikelyLabels {
+    fn point_out(&self, candidate: &Candidate, columns: &Columns) -> LikelyLabels {
         let labels = candidate.content.values().into_iter().filter_map(|cell| label_cell::read(cell.into()).ok());
         let mut values = Vec::from_iter(labels.map(String::from));
         let mut flags = format!("--label-column {}", self.as_flag(candidate));
@@ -256,6 +256,11 @@ impl<'a> Study<'a> {
             values.sort_by(|a, b| a.parse::<f32>().unwrap_or(0.0).total_cmp(&b.parse().unwrap_or(0.0)));
             let pairs = values.iter().zip(self.options.labels.names()).map(|(value, label)| format!("{value}={label}"));
             flags += &format!(" --label-map={}", quoted(&Vec::from_iter(pairs).join(",")));
+        } else if columns.of(Role::Entity).is_none()
+            && values.iter().all(|value| value.starts_with(char::is_uppercase))
+            && !candidate.content.is(Kind::Label)
+        {
+            flags += &format!("; if it has brands or people, with --entity-column {}", self.as_flag(candidate));
         }
         LikelyLabels { column: one_line(&candidate.name, 60), values, flags }
     }

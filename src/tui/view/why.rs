@@ -20,8 +20,8 @@ const NUMBERS_WIDTH: usize = 13;
 const WORD_WIDTH: usize = 16;
 /// What the two numbers are. The first that fits is shown.
 const LEGENDS: [&str; 3] = [
-    "pull: what it adds to the score · CC: its correlation coefficient",
-    "pull: adds to score · CC: correlation",
+    "pull: its weight in this post · CC: its correlation coefficient",
+    "pull: weight here · CC: correlation",
     "CC: correlation coefficient",
 ];
 
@@ -30,9 +30,12 @@ pub fn full_width(labels: &Labels) -> u16 {
     (WORD_WIDTH + labels.longest_name() + NUMBERS_WIDTH + 5) as u16
 }
 
-/// The terms that a person would accept as reasons, the strongest first.
+/// The terms that a person would accept as reasons, the strongest first. Among many labels, a pull towards one that is
+/// far behind explains nothing.
 pub fn reasons(card: &Card) -> impl Iterator<Item = &Term> {
-    card.terms.iter().filter(|term| term.is_a_reason())
+    let scores = &card.prediction.scores;
+    let is_in_the_running = |class: usize| scores.iter().filter(|&&other| other > scores[class]).count() < 3;
+    card.terms.iter().filter(move |term| term.is_a_reason() && is_in_the_running(term.strongest().0))
 }
 
 pub fn draw(app: &App, card: &Card, frame: &mut Frame, area: Rect) {
