@@ -28,6 +28,12 @@ fn a_table_with_no_header_keeps_its_first_row_in_any_order_of_columns() {
 }
 
 #[test]
+fn an_empty_first_cell_is_a_cell() {
+    let file = String::from_iter(ROWS.map(|row| row.join("\t") + "\n")).replacen(ROWS[0][0], "", 1);
+    assert_eq!(posts(&Folder::with("a.txt", file))[0], "-|Cold tea, cold toast, cold room|negative");
+}
+
+#[test]
 fn columns_are_named_by_number_where_the_cells_do_not_tell() {
     let folder = Folder::new();
     folder.write(

@@ -116,7 +116,10 @@ fn text(name: &str, mut stream: Stream, options: &ReadOptions) -> Result<Box<dyn
         if json::starts_document(&stream.pending) {
             return json::open(stream, json::Framing::Document, options, Default::default());
         }
-        match stream.pending[..whole_lines(&stream.pending, stream.ended)].trim_start() {
+        let whole = &stream.pending[..whole_lines(&stream.pending, stream.ended)];
+        // A tab in front of the first text stands for an empty cell.
+        let blank = whole[..whole.len() - whole.trim_start().len()].trim_end_matches('\t').len();
+        match if whole.trim_start().is_empty() { "" } else { &whole[blank..] } {
             "" if stream.ended => bail!(Empty),
             "" => stream.read_more()?,
             head if head.trim_end().len() == 1 && head.starts_with(['[', '{']) && !stream.ended => {
