@@ -13,7 +13,10 @@ use crate::post::{Hint, Scores};
 // These were chosen on training splits, with simulated hints.
 /// With fewer tested posts, hints are followed.
 const FEWEST_TESTED: usize = 10;
-/// Until then the surest text falls just short of overturning a hint, which makes that post the closest call.
+/// The first reviews are of the posts whose hints are likeliest to be wrong, and the text's model is young. Believed at
+/// once, they took hints that were 72% right to labels that were 50% right. So what they teach counts in full only from here.
+const FULLY_TESTED: f32 = 120.0;
+/// With no test, the surest text falls just short of overturning a hint, which makes that post the closest call.
 const UNTESTED_TEXT: Text = Text { weight: 0.6, floor: 0.03 };
 /// What an untested hint adds to its class, in log odds.
 const UNTESTED_HINT: f32 = 2.15;
@@ -123,7 +126,19 @@ impl Trust {
                 improve_confusions(confusions, &mut posts, |post| Some(hint(post)?.class));
             }
         }
+        trust.move_towards_untested(1.0 - (tested.len() as f32 / FULLY_TESTED).min(1.0));
         trust
+    }
+
+    fn move_towards_untested(&mut self, share: f32) {
+        let shift = |weight: &mut f32, untested: f32| *weight += share * (untested - *weight);
+        shift(&mut self.text.weight, UNTESTED_TEXT.weight);
+        shift(&mut self.text.floor, UNTESTED_TEXT.floor);
+        for source in &mut self.sources {
+            shift(&mut source.of_hint, UNTESTED_HINT);
+            shift(&mut source.of_confidence, OF_CONFIDENCE.mean);
+            source.confusions.iter_mut().flatten().for_each(|confusion| shift(confusion, 0.0));
+        }
     }
 
     pub fn sources(&self) -> impl Iterator<Item = &str> {

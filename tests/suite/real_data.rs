@@ -161,6 +161,14 @@ fn published_hints_save_reviews() {
     let [without, with] =
         ["", "--hint-column hint"].map(|flag| number(&folder.json(&format!("{simulate} {flag}"))["runs"][0]["to90"]));
     assert!(1.7 * with < without, "{with} and {without}");
+
+    // The hints are 83% right, and no early round of reviews may leave the labels much worse.
+    folder.ok(
+        "simulate a.tsv --orders pane --labels anger,joy,optimism,sadness --hint-column hint --batch 8 -o curve.csv",
+    );
+    let curve = folder.read("curve.csv");
+    let accuracies = curve.lines().skip(1).map(|row| row.rsplit(',').next().unwrap().parse::<f64>().unwrap());
+    assert!(accuracies.fold(1.0, f64::min) > 0.8, "{curve}");
 }
 
 #[test]
