@@ -80,10 +80,11 @@ impl Review {
             Mode::Blind { .. } if session.dealt().is_some() => " --second-opinion".into(),
             _ => String::new(),
         };
+        let decided = count(counts.of(Source::Human), "decided post");
+        let held = format!("{decided}, and {}", count(counts.close_calls, "close call"));
+        let held = if session.has_counts() { &held } else { "all of your decisions" };
         note(format_args!(
-            "{path} holds {}, and {}.\n  To go on:  closecall review{db}{asked}{resumed}\n  To finish: closecall export{db} -o labelled.csv",
-            count(counts.of(Source::Human), "decided post"),
-            count(counts.close_calls, "close call"),
+            "{path} holds {held}.\n  To go on:  closecall review{db}{asked}{resumed}\n  To finish: closecall export{db} -o labelled.csv",
         ));
         Ok(())
     }

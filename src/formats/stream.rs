@@ -135,7 +135,7 @@ pub fn split_line(text: &str) -> (&str, &str) {
 }
 
 impl Chunk {
-    /// With their numbers.
+    /// Each line, with its number in the file.
     pub fn lines(&self) -> impl Iterator<Item = (usize, &str)> {
         (self.first_line..).zip(lines(&self.text))
     }

@@ -127,7 +127,7 @@ impl<'a> Shares<'a> {
         self.mean(&[-1.0, 0.0, 1.0, 0.0], -1.0)
     }
 
-    /// The mean over relevant posts of a value from `least` to 1 that each class has.
+    /// The mean of `values[class]` over the relevant posts. Every value is between `least` and 1.
     fn mean(&self, values: &[f64], least: f64) -> Estimate {
         let group = self.group;
         let estimate = dot(&self.totals, values) / relevant(&self.totals).max(1e-9);

@@ -12,6 +12,7 @@ use super::team::{self, Opinions};
 use super::train::Trained;
 use super::{hunt, suspects};
 use crate::label::Label;
+use crate::post::Prediction;
 use crate::store::{Project, Seq};
 use crate::text::language::Detector;
 use crate::text::search::Search;
@@ -41,8 +42,8 @@ pub struct Query {
     pub sorted_by: Option<usize>,
 }
 
-/// Finding suspects takes seconds, so queries share them.
-pub type KnownSuspects = Arc<Mutex<Option<Vec<Seq>>>>;
+/// Each with its scores from a model that did not see its label. Finding them takes seconds, so queries share them.
+pub type KnownSuspects = Arc<Mutex<Option<Vec<(Seq, Prediction)>>>>;
 
 pub struct Finder {
     pub query: Query,
@@ -102,10 +103,15 @@ impl Finder {
                 Some(class) => hunt::among_decided(project, class)?,
                 None => Vec::new(),
             },
-            List::Suspects => match &mut *self.suspects.lock().unwrap() {
-                Some(known) => known.clone(),
-                unknown => unknown.insert(suspects::find(project)?.iter().map(|one| one.stored.seq).collect()).clone(),
-            },
+            List::Suspects => {
+                let mut known = self.suspects.lock().unwrap();
+                if known.is_none() {
+                    *known = Some(
+                        suspects::find(project)?.into_iter().map(|one| (one.stored.seq, one.prediction)).collect(),
+                    );
+                }
+                known.iter().flatten().map(|(post, _)| *post).collect()
+            }
             List::Disagreements => Opinions::new(&team::contested(project)?).disagreements(),
             List::Noted => Vec::from_iter(BTreeSet::from_iter(project.notes()?.into_keys())),
             List::Skipped => team::skipped(project)?,

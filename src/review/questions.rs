@@ -37,7 +37,7 @@ pub fn select(project: &mut Project, question: &Question) -> Result<()> {
     project.turn_to(question, scope)
 }
 
-/// The project is at its first question.
+/// One byte for each post: `ASKED`, `PROBABLY_NOT` or 0. The caller must have turned the project to its first question.
 fn marks(project: &mut Project, question: &Question) -> Result<(State, Vec<u8>)> {
     let name = format!("scope of {}", question.key);
     let now = project.state()?;

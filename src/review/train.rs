@@ -124,7 +124,7 @@ fn gather(project: &mut Project) -> Result<(Training, Options, HashMap<Seq, Pers
 /// Trains afresh, and stores no model.
 pub fn fit(project: &mut Project) -> Result<Trained> {
     project.reload()?;
-    // Without their vectors the descriptions are read by their words. Whoever encodes the posts warns of the cause.
+    // If this fails, the model uses only the descriptions' words. The code that encodes the posts reports the error.
     let _ = encode::catch_up_with_descriptions(project);
     let (state, (training, options, labels)) = project.read(|project| Ok((project.state()?, gather(project)?)))?;
     let (classifier, tested) = Classifier::fit_and_test(&training, &options);

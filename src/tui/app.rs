@@ -136,8 +136,8 @@ impl App {
         outcome
     }
 
-    /// Drops what holds a label by its class, which may now mean another. Whatever takes typing stays open, or the next
-    /// letters would be taken for commands.
+    /// After a change to the codebook, clears the state that names labels by their class, since classes may have moved.
+    /// Text prompts stay open, or the next letters typed would run as commands.
     pub(super) fn follow_codebook(&mut self) {
         if self.session.identity() == self.identity {
             return;

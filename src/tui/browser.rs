@@ -23,6 +23,8 @@ pub struct Browser {
     /// Those found so far. A decision leaves them as they are, so that no row jumps.
     pub posts: Vec<Seq>,
     finding: Finding,
+    /// Those that have left the list, and come back if their decision is undone.
+    decided_suspects: Vec<Seq>,
     pub selected: usize,
     /// The first row on screen.
     pub top: usize,
@@ -72,7 +74,7 @@ impl Browser {
     /// Goes on to the next row. A suspect that has been decided is one no more, and leaves the list.
     pub fn pass_decided(&mut self) {
         if self.query.list == List::Suspects && self.selected < self.posts.len() {
-            self.posts.remove(self.selected);
+            self.decided_suspects.push(self.posts.remove(self.selected));
             self.by_card &= self.selected < self.posts.len();
             self.step(0);
         } else {
@@ -88,7 +90,17 @@ impl Browser {
 
     /// Selects the post of an undone decision again, if it is listed.
     pub fn return_to(&mut self, post: Seq) {
+        if let Some(at) = self.decided_suspects.iter().position(|&decided| decided == post) {
+            self.posts.insert(self.selected.min(self.posts.len()), self.decided_suspects.remove(at));
+        }
         self.selected = self.posts.iter().position(|&listed| listed == post).unwrap_or(self.selected);
+    }
+
+    /// Goes past the post of a redone decision, if it is the selected one.
+    pub fn pass_again(&mut self, post: Seq) {
+        if self.selected().is_some_and(|selected| selected.post == post) {
+            self.pass_decided();
+        }
     }
 
     pub fn find_again(&mut self) {
@@ -97,7 +109,7 @@ impl Browser {
     }
 
     pub fn find_again_in_place(&mut self) {
-        (self.posts, self.finding) = Default::default();
+        (self.posts, self.finding, self.decided_suspects) = Default::default();
     }
 
     /// Starts the search or takes in what it has found, and returns whether it was not yet done.

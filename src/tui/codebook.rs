@@ -75,7 +75,7 @@ impl App {
             self.prompt = Some(Prompt::Write(Field::NewDescription(text), "".into()));
             return;
         }
-        if let Field::Description(name) | Field::Name(name) = &field {
+        if let Field::Description(name) | Field::Name(name) | Field::NewDescription(name) = &field {
             let class = self.session.labels().parse(name).ok().and_then(Label::class);
             self.prompt = Some(Prompt::Codebook(class.unwrap_or(0)));
         }
@@ -101,9 +101,13 @@ impl App {
         Ok(())
     }
 
-    /// Goes on to the decided posts that may belong to the new label, if there are any.
+    /// Goes on to the decided posts that may belong to the new label, if there are any, unless the reviewer has left the
+    /// list of labels meanwhile.
     fn follow_new_label(&mut self, done: String) -> Result<()> {
         self.follow_amendment(done)?;
+        if self.prompt.take_if(|prompt| matches!(prompt, Prompt::Codebook(_))).is_none() {
+            return Ok(());
+        }
         let counts = self.session.counts();
         if let Some(label) = self.session.project().newest_label().filter(|_| counts.queued() < counts.posts) {
             (self.tab, self.browser.query.list) = (Tab::Browse, List::OfNewLabel);

@@ -10,13 +10,13 @@ use super::picker::{Picker, Purpose};
 use super::prompt::Prompt;
 use super::stats::{OfLabels, Stats};
 use crate::label::Label;
-use crate::review::browse::List;
 use crate::review::decide::Step;
 use crate::review::session::{Card, Mode};
 use crate::review::{relevance, similar};
-use crate::store::{Action, Project, StoredPost};
+use crate::store::{Action, Project, Seq, StoredPost};
 use crate::text::display::count;
 
+const TABS: [Tab; 3] = [Tab::Review, Tab::Browse, Tab::Stats];
 const SIMILAR_POSTS: usize = 5;
 /// These would show a guess or another person's label.
 const REVEALING: [Command; 9] = [
@@ -44,7 +44,6 @@ impl App {
     /// `card` is the one that was on screen when the key was pressed.
     pub(super) fn run(&mut self, command: Command, card: Option<Card>) -> Result<()> {
         self.scroll = 0;
-        let tabs = [Tab::Review, Tab::Browse, Tab::Stats];
         let is_blind = matches!(self.session.mode(), Mode::Blind { .. }) && self.session.dealt().is_some();
         match (command, self.tab, card) {
             (Command::Undo, ..) => self.undo(),
@@ -71,8 +70,8 @@ impl App {
             }
             (Command::Question, ..) => self.next_question()?,
             (Command::Back, Tab::Review, _) if matches!(self.session.mode(), Mode::Hunt(_)) => self.session.go_on()?,
-            (Command::NextTab, tab, _) => self.show(tabs[(tab as usize + 1) % 3])?,
-            (Command::PreviousTab, tab, _) => self.show(tabs[(tab as usize + 2) % 3])?,
+            (Command::NextTab, tab, _) => self.show(TABS[(tab as usize + 1) % TABS.len()])?,
+            (Command::PreviousTab, tab, _) => self.show(TABS[(tab as usize + TABS.len() - 1) % TABS.len()])?,
             (Command::Suspects, ..) => {
                 self.session.forget_suspects();
                 (self.tab, self.notice, self.browser) = (Tab::Browse, None, Browser::of_suspects());
@@ -97,7 +96,9 @@ impl App {
                 None => self.remark("No label has that key"),
             },
             (Command::GoOn, Tab::Review, None) => self.session.go_on()?,
-            (Command::Bulk, Tab::Browse, _) if !self.browser.has_all() => self.remark("Wait until all posts are found"),
+            (Command::Bulk, Tab::Browse, _) if !self.browser.has_all() => {
+                self.remark("Press it again once all posts are found")
+            }
             (Command::Bulk, Tab::Browse, Some(_)) if !self.browser.is_open() => self.prompt = Some(Prompt::Bulk),
             (Command::Back, Tab::Browse, _) if self.browser.by_card => self.browser.by_card = false,
             (Command::Back, Tab::Browse, _) if self.browser.is_filtered() => self.browser = Browser::default(),
@@ -158,6 +159,7 @@ impl App {
             move |project| clerk.undo(project),
             |app, step| {
                 step.iter().try_for_each(|step| app.session.follow_undo(step))?;
+                app.follow_in_list(&step, Browser::return_to);
                 app.report("Undone", "Nothing to undo", step)
             },
         );
@@ -173,6 +175,7 @@ impl App {
                 if let Some(Step::Decisions(verdicts)) = &step {
                     app.session.follow_decisions(&Vec::from_iter(verdicts.iter().map(|verdict| verdict.post)))?;
                 }
+                app.follow_in_list(&step, Browser::pass_again);
                 app.report("Redone", "Nothing to redo", step)
             },
         );
@@ -205,15 +208,17 @@ impl App {
         Ok(())
     }
 
-    fn report(&mut self, done: &'static str, otherwise: &str, step: Option<Step>) -> Result<()> {
-        if self.browser.query.list == List::Suspects {
-            self.list_again();
-        } else if let Some(Step::Decisions(verdicts)) = &step
+    /// Lets Browse follow the undo or redo of a decision on one of its posts.
+    fn follow_in_list(&mut self, step: &Option<Step>, follow: fn(&mut Browser, Seq)) {
+        if let Some(Step::Decisions(verdicts)) = step
             && let [only] = &verdicts[..]
             && self.tab == Tab::Browse
         {
-            self.browser.return_to(only.post);
+            follow(&mut self.browser, only.post);
         }
+    }
+
+    fn report(&mut self, done: &'static str, otherwise: &str, step: Option<Step>) -> Result<()> {
         self.notice = Some(match step {
             None => Notice::Remark(otherwise.into()),
             Some(Step::Change(change)) => Notice::Remark(format!("{done}: {change}")),

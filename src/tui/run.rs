@@ -14,7 +14,7 @@ use crate::review::session::Session;
 
 /// How long a finished retraining or a signal may go unnoticed.
 const TICK: Duration = Duration::from_millis(40);
-/// After a longer wait, a reviewer may be pressing keys for the screen that was stuck.
+/// If the pane freezes for longer than this, waiting keys may be meant for the old post.
 const NOTICEABLE: Duration = Duration::from_millis(750);
 /// How long they then need to see that it has changed.
 const REACTION: Duration = Duration::from_millis(150);
@@ -45,7 +45,13 @@ pub fn run(session: Session, config: Config) -> Result<Session> {
         };
         let has_worked = match flow {
             Flow::Stay => stroke.is_some(),
-            Flow::Quit => return Ok(app.into_session()),
+            Flow::Quit => {
+                if app.must_reviewing_wait() {
+                    app.remark("closecall quits when this step is done");
+                    screen.draw(|frame| app.draw(frame))?;
+                }
+                return Ok(app.into_session());
+            }
             Flow::Suspend => {
                 screen.suspend()?;
                 app.shown = Shown::default();

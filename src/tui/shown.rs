@@ -53,7 +53,7 @@ impl Shown {
         time >= self.since
     }
 
-    /// The card as it was on screen then, or as it first was.
+    /// The card that was on screen at `time`, or this post's first card if `time` is earlier.
     pub fn card_at(&self, time: Instant) -> Option<&Card> {
         self.cards.iter().rfind(|(since, _)| *since <= time).or(self.cards.first()).map(|(_, card)| card)
     }

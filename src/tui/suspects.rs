@@ -18,7 +18,7 @@ pub struct Watch {
     /// How many labels there were at the last count.
     counted_at: usize,
     suspects: usize,
-    /// Those that the reviewer has seen and left.
+    /// How many suspects were left when the reviewer last had the list open.
     left: usize,
 }
 

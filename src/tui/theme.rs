@@ -7,7 +7,7 @@ use ratatui::style::{Color, Style};
 use crate::label::{Label, Labels};
 
 /// Further labels take the same ones again.
-const COLOURS: usize = 9;
+const COLOURS: usize = 12;
 
 pub struct Theme {
     /// Negative against positive is orange against blue, which colour-blind readers can tell apart.
@@ -18,7 +18,7 @@ pub struct Theme {
 impl Default for Theme {
     fn default() -> Self {
         let has_colour = std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
-        Theme { classes: [166, 244, 32, 133, 36, 136, 168, 64, 99].map(Color::Indexed), has_colour }
+        Theme { classes: [166, 244, 32, 133, 36, 136, 168, 64, 99, 30, 160, 130].map(Color::Indexed), has_colour }
     }
 }
 
@@ -31,7 +31,7 @@ impl Theme {
         let by_key = label.parse::<usize>().ok().filter(|key| (1..=COLOURS).contains(key)).map(|key| key - 1);
         let class = by_key.or_else(|| Labels::default().parse(label).ok()?.class());
         let class = class.with_context(|| {
-            format!("unknown label {label:?}; use negative, neutral, positive or a key from 1 to 9")
+            format!("unknown label {label:?}; use negative, neutral, positive or a key from 1 to {COLOURS}")
         })?;
         self.classes[class] = colour
             .parse()

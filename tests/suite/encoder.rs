@@ -237,7 +237,7 @@ fn the_pane_offers_the_encoder_once_and_remembers_the_answer() {
     let folder = Folder::new();
     folder.write("a.csv", made_up_posts(600, 1));
     let mut pane = Terminal::closecall(&folder, "review a.csv --ignore-labels");
-    pane.sees("press E").sees("133 MB").press("1").sees("1 decided").sees("E: fewer reviews");
+    pane.sees("press E").sees("133 MB").press("1").sees("1 decided").sees("E: better model");
     pane.press("E").sees("HF_HUB_OFFLINE").press("2").sees("2 decided").press("q").exit_code();
     assert_eq!(folder.read("config/closecall/encoder"), "yes\n");
     Terminal::closecall(&folder, "review").sees("HF_HUB_OFFLINE");

@@ -287,7 +287,8 @@ fn with_twelve_labels() -> Pane {
 #[test]
 fn a_label_past_the_ninth_is_picked_by_typing_and_no_key_moves() {
     let mut pane = with_twelve_labels();
-    pane.shows("1 more on t").press("tfli").shows("first").shows("All about late flight").press("\x1b");
+    assert!(pane.screen(80, 23).contains("1 more: press t"));
+    pane.press("tfli").shows("first").shows("All about late flight").press("\x1b");
     pane.press("tcanc\r").shows("1 decided");
     pane.folder.ok("labels merge neutral bags");
     pane.settle();
@@ -373,7 +374,9 @@ fn a_tall_window_shows_similar_and_latest_decisions_but_not_in_an_audit() {
 fn a_list_is_reviewed_card_by_card() {
     let mut pane = Pane::new(POSTS, "");
     pane.press("/lovely OR gate\r\r").shows("1 of 3 listed posts").press("2").shows("2 of 3 listed posts");
-    pane.press("u")
+    pane.press("ur")
+        .shows("2 of 3 listed posts")
+        .press("u")
         .shows("1 of 3 listed posts")
         .press("s1")
         .shows("3 of 3 listed posts")
@@ -388,7 +391,12 @@ fn the_pane_says_when_suspects_are_worth_a_look_and_one_key_opens_them() {
     pane.shows("D: check suspect labels");
     let suspects = pane.folder.rows("queue --suspects");
     pane.press("D").shows(&format!("{} suspects left", suspects.len())).shows(suspects[0]["text"].as_str().unwrap());
+    pane.shows(&format!("Labelled {}, but:", suspects[0]["label"].as_str().unwrap()));
     pane.press("x").shows(&format!("{} suspects left", suspects.len() - 1));
+    pane.press("u")
+        .shows(suspects[0]["text"].as_str().unwrap())
+        .press("r")
+        .shows(suspects[1]["text"].as_str().unwrap());
     assert!(!pane.press("\x1b\x1b\x1b").screen(80, 24).contains("check suspect"));
 }
 

@@ -7,7 +7,7 @@ use crate::model::catch_all;
 use crate::report;
 use crate::text::display::{count, thousands};
 
-/// A change from fewer posts may be exact, and still says nothing of opinion.
+/// The fewest posts that each period needs for a comparison. With fewer, even an exact change says little of opinion.
 const FEWEST_TO_COMPARE: usize = 20;
 
 pub fn has_enough_posts(change: &report::Change) -> bool {

@@ -34,7 +34,8 @@ pub fn for_accuracy(sums: &[Scores], gold: &[usize], classes: usize) -> Scores {
     })
 }
 
-/// `how_many` says how many of the sorted turns a class should take.
+/// Sets each class's offset in turn. `how_many` gets the posts sorted by the offset that would move them to the class,
+/// and returns how many should move.
 fn adjust(sums: &[Scores], classes: usize, how_many: impl Fn(usize, &[Turn]) -> usize) -> Scores {
     let mut offsets = zeros(classes);
     for class in (0..classes).cycle().take(if sums.is_empty() { 0 } else { ROUNDS * classes }) {

@@ -31,6 +31,8 @@ pub struct Card {
     pub note: String,
     /// Each reviewer's label, and the imported one.
     pub opinions: Vec<(String, Label)>,
+    /// The label of a suspect. The prediction is then from a model that did not see it.
+    pub disputed: Option<Label>,
     pub(super) trained: Arc<Trained>,
 }
 
@@ -58,6 +60,7 @@ impl Card {
             trained: trained.clone(),
             stored,
             opinions,
+            disputed: None,
         }))
     }
 }

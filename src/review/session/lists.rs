@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 
+use super::card::Card;
 use super::job::Job;
 use super::state::Session;
 use crate::measure::estimate::Estimate;
@@ -50,6 +51,15 @@ impl Session {
             suspects: self.suspects.clone(),
         };
         Job::start(&self.project, move |project, tell| finder.run(project, tell))
+    }
+
+    /// Puts on a suspect's card the scores that dispute its label. The project's own model has learned that label.
+    pub fn dispute(&self, card: &mut Card) {
+        let Ok(known) = self.suspects.try_lock() else { return };
+        if let Some((_, prediction)) = known.iter().flatten().find(|(post, _)| *post == card.stored.seq) {
+            card.prediction = prediction.clone();
+            card.disputed = self.project.standing_on(card.stored.seq).ok().and_then(|now| Some(now.label()?.label));
+        }
     }
 
     /// Suspects are looked for again the next time that they are listed.

@@ -9,7 +9,7 @@ use super::card::{Card, Dealt};
 use super::mode::Mode;
 use super::retrainer::Retrainer;
 use super::snapshot::Snapshot;
-use super::tail::Tail;
+use super::tail::{MOST_FOLLOWED, Tail};
 use crate::label::{Label, Labels};
 use crate::review::browse::KnownSuspects;
 use crate::review::counts::Counts;
@@ -63,6 +63,11 @@ impl Session {
 
     pub fn counts(&self) -> Counts {
         self.tail.applied_to(self.snapshot.survey.counts.clone())
+    }
+
+    /// False after a step that is too large to follow, until the next survey.
+    pub fn has_counts(&self) -> bool {
+        self.tail.state.decision - self.snapshot.survey.state.decision <= MOST_FOLLOWED as i64
     }
 
     pub fn threshold(&self) -> f32 {

@@ -89,7 +89,7 @@ struct Exchange {
     members: Vec<usize>,
     /// For each word: the words after it, and those before it.
     neighbours: Vec<[Vec<(u32, u32)>; 2]>,
-    /// Counts of class pairs, by their second class and by their first.
+    /// Counts of adjacent pairs of classes, stored twice: by `[second][first]` and by `[first][second]`.
     pairs: [Vec<u32>; 2],
     totals: Vec<u32>,
     x_ln_x: Vec<f64>,

@@ -22,7 +22,7 @@ pub fn history(app: &App, frame: &mut Frame, area: Rect) {
     let history = app.session.accuracy_history();
     let interval = counts.accuracy_interval().filter(|_| counts.unread() > 0);
     let title = interval.map_or("Right labels".into(), |(low, high)| {
-        format!("Right labels: {:.0}% to {:.0}%", 100.0 * low, 100.0 * high)
+        format!("Right: between {:.0}% and {:.0}%", 100.0 * low, 100.0 * high)
     });
     let mut block = panel(&title);
     if let Some((outlook, _)) = bars::outlook(app) {

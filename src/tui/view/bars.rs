@@ -46,6 +46,7 @@ pub fn progress(app: &App, frame: &mut Frame, area: Rect) {
             };
             (done, all, text)
         }
+        _ if !app.session.has_counts() => (0, 0, "counting…".into()),
         (Mode::Hunt(class), _) => {
             let name = one_line(&app.session.labels().names()[*class], 30);
             let decided = counts.of(Source::Human);
@@ -94,18 +95,22 @@ pub fn outlook(app: &App) -> Option<(String, bool)> {
         _ if app.session.has_stopped_paying() => {
             (format!("Your reviews now change few labels: press {audit} to check with an audit"), true)
         }
-        Some(Outlook::Ahead(reviews)) => (format!("{reviews} reviews until {target:.0}%"), false),
+        Some(Outlook::Ahead(reviews)) => (format!("{reviews} reviews until {target:.0}% are right"), false),
         None => return None,
     })
 }
 
 pub fn notice(app: &App, frame: &mut Frame, area: Rect) {
     let background = match (app.session.encoding, app.session.labels_changed()) {
+        _ if app.has_ignored_key && app.must_reviewing_wait() => "key ignored: still working ".into(),
         _ if app.has_ignored_key => "key ignored: too soon ".into(),
         _ if area.width < 70 => String::new(),
         _ if let Some(megabytes) = app.session.download => format!("getting the encoder: {megabytes} MB "),
-        _ if let Some(offer) = &app.offer => {
-            format!("{}: fewer reviews, {} MB ", app.keys.hint(Command::Encoder).0, offer.encoder.megabytes)
+        _ if let Some(offer) = &app.offer
+            && app.session.blind_progress().is_none()
+            && !matches!(app.notice, Some(Notice::Remark(_))) =>
+        {
+            format!("{}: better model ({} MB) ", app.keys.hint(Command::Encoder).0, offer.encoder.megabytes)
         }
         (Some((done, all)), _) => format!("encoding: {} of {} ", thousands(done), thousands(all)),
         _ if app.suspects.worth_a_look() && app.session.blind_progress().is_none() => {

@@ -124,7 +124,7 @@ fn cells(app: &App, cells: [&str; 5], width: usize) -> [String; 5] {
     let if_wider = |least: usize, cells: usize| if width >= least { cells } else { 0 };
     let label_width = (app.session.labels().longest_name() + 1).min(width / 3).max(11);
     let mut widths =
-        [label_width, if_wider(60, 10), if_wider(60, 7), if has_entities { if_wider(90, 16) } else { 0 }, 0];
+        [label_width, if_wider(50, 10), if_wider(60, 8), if has_entities { if_wider(90, 16) } else { 0 }, 0];
     widths[4] = width.saturating_sub(widths.iter().sum());
     std::array::from_fn(|at| if widths[at] == 0 { String::new() } else { padded(cells[at], widths[at] - 1) + " " })
 }

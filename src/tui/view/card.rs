@@ -20,7 +20,7 @@ use crate::tui::wrap::wrap;
 const WIDEST_TEXT: usize = 110;
 
 /// The post keeps at least this many rows, however many labels there are.
-const POST_HEIGHT: u16 = 7;
+const POST_HEIGHT: u16 = 6;
 /// In a tall window it takes no more than this, unless its text needs it.
 const USUAL_POST_HEIGHT: u16 = 9;
 const TALLEST_POST: u16 = 16;

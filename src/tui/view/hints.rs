@@ -44,8 +44,7 @@ pub fn draw(app: &App, frame: &mut Frame, area: Rect) {
             return typing(&question, input, frame, area);
         }
         (Some(Prompt::Codebook(_)), ..) => {
-            let hints =
-                [("a", "add"), ("d", "describe"), ("r", "rename"), ("m", "merge into another"), ("esc", "close")];
+            let hints = [("a", "add"), ("d", "describe"), ("r", "rename"), ("m", "merge"), ("esc", "close")];
             return frame.render_widget(line(hints.map(|(key, hint)| (key.into(), hint)).into()), area);
         }
         (Some(Prompt::Bulk), ..) => {
@@ -66,10 +65,7 @@ pub fn draw(app: &App, frame: &mut Frame, area: Rect) {
             ));
         }
         (Some(Prompt::Audit), ..) => {
-            return ask(format!(
-                "Audit up to {AUDIT_SIZE} random posts, blind? {} confirms; any other key cancels",
-                key(Yes)
-            ));
+            return ask(format!("Audit up to {AUDIT_SIZE} random posts, blind? {} confirms", key(Yes)));
         }
         _ if app.overlay.is_some() => {
             return frame.render_widget(

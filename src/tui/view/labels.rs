@@ -6,7 +6,7 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::Paragraph;
 
-use super::widgets::panel;
+use super::widgets::{panel, with_count_of_hidden};
 use crate::text::display::{one_line, padded};
 use crate::tui::app::App;
 use crate::tui::picker::Purpose;
@@ -50,6 +50,7 @@ pub fn draw(app: &App, frame: &mut Frame, area: Rect) -> Rect {
     if lines.is_empty() {
         lines.push(Line::styled("No label matches that.", Theme::FAINT));
     }
+    let block = with_count_of_hidden(block, lines.len(), list);
     frame.render_widget(Paragraph::new(lines).block(block), list);
     above
 }

@@ -21,16 +21,22 @@ use ratatui::layout::{Constraint, Layout};
 use super::app::{App, Notice, Tab};
 use super::prompt::Prompt;
 use super::shown::Subject;
+use crate::review::browse::List;
 use crate::review::session::Card;
 
 impl App {
     /// Also notes what is drawn, which is all that a key can decide.
     pub fn draw(&mut self, frame: &mut Frame) {
         let card = self.dealt().map(|dealt| self.session.card(dealt)).transpose();
-        let card = card.map(Option::flatten).unwrap_or_else(|error| {
+        let mut card = card.map(Option::flatten).unwrap_or_else(|error| {
             self.remark(format!("The post cannot be read: {error:#}"));
             None
         });
+        if let Some(card) =
+            card.as_mut().filter(|_| self.tab == Tab::Browse && self.browser.query.list == List::Suspects)
+        {
+            self.session.dispute(card);
+        }
         let subject = match &card {
             _ if matches!(self.prompt, Some(Prompt::ConfirmBulk { .. } | Prompt::Audit)) => Subject::Confirmation,
             Some(card) if self.overlay.is_none() => Subject::Post(card.stored.seq, card.stored.post.text.to_string()),

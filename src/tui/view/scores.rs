@@ -41,13 +41,16 @@ pub fn draw(app: &App, card: &Card, frame: &mut Frame, area: Rect) {
     let mut rows = Vec::from_iter(labels.all().zip(prediction.scores.iter().copied().chain(irrelevance)));
     let title = if is_blind {
         "Your own judgement: no guess is shown".into()
+    } else if let Some(label) = card.disputed {
+        format!("Labelled {}, but:", labels.name(label))
     } else {
         format!("Margin {}", margin(prediction.margin))
     };
     let mut block = panel(&title);
     let inner = block.inner(area);
     if rows.len() > inner.height.into() {
-        let more = format!(" {} more on {} ", rows.len() - usize::from(inner.height), app.keys.hint(Command::Type).0);
+        let more =
+            format!(" {} more: press {} ", rows.len() - usize::from(inner.height), app.keys.hint(Command::Type).0);
         block = block.title_bottom(more);
         if !is_blind {
             rows.sort_by(|a, b| {

@@ -5,9 +5,10 @@ use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Paragraph, Sparkline, SparklineBar};
+use unicode_width::UnicodeWidthStr;
 
 use super::accuracy;
-use super::widgets::{bar, panel};
+use super::widgets::{bar, panel, with_count_of_hidden};
 use crate::text::display::{count, one_line, padded};
 use crate::tui::app::App;
 use crate::tui::theme::Theme;
@@ -51,6 +52,7 @@ fn shares(app: &App, frame: &mut Frame, area: Rect) {
             format!("{:>4.0}%", 100.0 * share).into(),
         ])
     });
+    let block = with_count_of_hidden(block, lines.len(), area);
     frame.render_widget(Paragraph::new(Vec::from_iter(lines)).block(block), area);
 }
 
@@ -67,6 +69,9 @@ fn margins(app: &App, frame: &mut Frame, area: Rect) {
     let column = |margin: f32| ((margin / widest * columns as f32) as usize).min(columns - 1);
     let mut heights = vec![0; columns];
     app.session.margins().bins().for_each(|(margin, posts)| heights[column(margin)] += posts as u64);
+    // The least that shows is an eighth of a row.
+    let least = heights.iter().max().map_or(0, |&most: &u64| most.div_ceil(8 * u64::from(chart.height.max(1))));
+    heights.iter_mut().filter(|height| **height > 0).for_each(|height| *height = least.max(*height));
     let style = |at| if at < column(threshold) { app.theme.class(0) } else { Theme::FAINT };
     frame.render_widget(
         Sparkline::default()
@@ -91,14 +96,19 @@ fn terms(app: &App, frame: &mut Frame, area: Rect) {
     let labels = app.session.labels();
     if by_class.len() * NARROWEST_COLUMN > area.width.into() {
         let line = |(class, terms): (usize, &Vec<(String, f32)>)| {
-            let terms = String::from_iter(terms.iter().map(|(word, cc)| format!("  {} {cc:.1}", one_line(word, 20))));
+            let mut room = usize::from(area.width).saturating_sub(labels.longest_name() + 4);
+            let fits = |term: &String| room.checked_sub(term.width()).map(|left| room = left).is_some();
+            let terms = String::from_iter(
+                terms.iter().map(|(word, cc)| format!("  {} {cc:.1}", one_line(word, 20))).take_while(fits),
+            );
             Line::from(vec![
                 Span::styled(padded(&labels.names()[class], labels.longest_name()), app.theme.class(class)),
                 terms.into(),
             ])
         };
-        let lines = by_class.iter().enumerate().filter(|(_, terms)| !terms.is_empty()).map(line);
-        return frame.render_widget(Paragraph::new(Vec::from_iter(lines)).block(block), area);
+        let lines = Vec::from_iter(by_class.iter().enumerate().filter(|(_, terms)| !terms.is_empty()).map(line));
+        let block = with_count_of_hidden(block, lines.len(), area);
+        return frame.render_widget(Paragraph::new(lines).block(block), area);
     }
     let columns = Layout::horizontal(vec![Constraint::Fill(1); by_class.len()]).spacing(2).split(block.inner(area));
     frame.render_widget(block, area);

@@ -33,6 +33,14 @@ pub fn scrolled(app: &mut App, mut lines: Vec<Line>, mut block: Block, frame: &m
     frame.render_widget(Paragraph::new(lines.split_off(app.scroll)).block(block), area);
 }
 
+/// Says on a panel's border how many of its `lines` do not fit.
+pub fn with_count_of_hidden(block: Block<'static>, lines: usize, area: Rect) -> Block<'static> {
+    match lines.saturating_sub(block.inner(area).height.into()) {
+        0 => block,
+        hidden => block.title_bottom(Line::from(heading(&format!("{hidden} more"))).right_aligned()),
+    }
+}
+
 /// A bar `width` cells long, filled in eighths.
 pub fn bar(share: f32, width: usize) -> String {
     let eighths = (share.clamp(0.0, 1.0) * 8.0 * width as f32).round() as usize;
