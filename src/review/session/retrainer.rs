@@ -57,22 +57,23 @@ impl Retrainer {
         // Snapshots are made and sent under this lock, so each builds on the one before.
         let latest = Arc::new(Mutex::new(first.clone()));
         if first.survey.model_state != first.trained.state {
-            let _ = surveys.send(first.trained.clone());
+            let _ = surveys.send(());
         }
 
         let shared = latest.clone();
-        retrainer.on_latest(fit_requests, move |project, (), tell| {
+        retrainer.on_request(fit_requests, move |project, tell| {
             let trained = Arc::new(train::fit(project)?);
             let mut latest = shared.lock().unwrap();
             // With other labels the session starts again.
             if trained.classifier.labels != latest.trained.classifier.labels {
                 return Ok(());
             }
-            *latest = latest.with_model(project, trained.clone())?;
-            let _ = surveys.send(trained);
+            *latest = latest.with_model(project, trained)?;
+            let _ = surveys.send(());
             tell(News::Snapshot(latest.clone()))
         });
-        retrainer.on_latest(survey_requests, move |project, trained, tell| {
+        retrainer.on_request(survey_requests, move |project, tell| {
+            let trained = latest.lock().unwrap().trained.clone();
             project.reload()?;
             if *project.labels() != trained.classifier.labels {
                 return Ok(());
@@ -125,14 +126,13 @@ impl Retrainer {
         Some(self.news.try_recv().ok()?.context("background work failed; every decision is stored"))
     }
 
-    /// One job runs, one waits, and a newer request replaces the waiting one.
-    fn on_latest<Job: Send + 'static>(
-        &self,
-        jobs: Receiver<Job>,
-        work: impl Fn(&mut Project, Job, Tell) -> Result<()> + Send + 'static,
-    ) {
+    /// Runs `work` again for any requests that came while it ran. They carry nothing, since waiting models would fill the memory.
+    fn on_request(&self, requests: Receiver<()>, work: impl Fn(&mut Project, Tell) -> Result<()> + Send + 'static) {
         self.spawn(move |project, tell| {
-            jobs.iter().try_for_each(|job| work(project, jobs.try_iter().last().unwrap_or(job), tell))
+            requests.iter().try_for_each(|()| {
+                requests.try_iter().for_each(drop);
+                work(project, tell)
+            })
         });
     }
 
