@@ -7,9 +7,9 @@ use crate::memory;
 use crate::numbers::add_scaled;
 use crate::table::{Key, Table};
 
-/// A feature whose weights differ by less is dropped, as most rare ones are. On splits of replab2013's and airline's
-/// labels, this moves the accuracy by under 0.0001, and 0.2 costs 0.003.
-const NEGLIGIBLE: f32 = 0.08;
+/// A feature whose weights differ by less hardly moves a score, and most rare ones do. Twice this leaves a third fewer,
+/// but `classify` is no faster, and the polarity sets need 1% more reviews.
+const NEGLIGIBLE: f32 = 0.04;
 /// A feature that hashes to this is dropped.
 const EMPTY: Key = 0;
 

@@ -88,7 +88,8 @@ impl<const MOST_CLASSES: usize> Summer<'_, MOST_CLASSES> {
     }
 }
 
-/// Keys are asked for as they come and added up later, so that their waits for memory overlap.
+/// Keys are asked for as they come and added up later, so that their waits for memory overlap. Doing so for a post's
+/// new tokens all together saves about 6% of `classify`.
 impl<const MOST_CLASSES: usize> Sink for Summer<'_, MOST_CLASSES> {
     type Note = Cue;
 
