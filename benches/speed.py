@@ -116,7 +116,9 @@ class Bench:
 
     def suspects(self) -> None:
         names = ["airline/all", "gop_debate/all", "financial/train", "brand_emotion/all", "replab2013/test"]
-        posts = [post for name in [*names, "tweeteval_sentiment/test"] for post in read_posts(self.data / f"{name}.tsv")]
+        posts = [
+            post for name in [*names, "tweeteval_sentiment/test"] for post in read_posts(self.data / f"{name}.tsv")
+        ]
         texts = {label: [post.text for post in posts if post.label == label] for label in LABELS}
         sample = random.Random(0).sample
         files = {
