@@ -83,7 +83,8 @@ fn predictions_of_label_studio_and_argilla_are_hints() {
 #[test]
 fn reviews_teach_that_a_source_swaps_two_labels_and_a_saved_model_knows_it() {
     let folder = project(&hinted(600, |_, class| [2, 1, 0][class]));
-    (0..5).for_each(|_| answer(&folder, "queue --all --limit 25"));
+    // What reviews teach of hints counts in full only from 120 on.
+    (0..7).for_each(|_| answer(&folder, "queue --all --limit 25"));
     let posts = folder.rows("export");
     assert!(posts.iter().filter(|post| post["label"] == post["truth"]).count() > 570);
     folder.ok("status").says(&["600 hints from llm", "positive for negative", "an audit would measure it"]);
