@@ -1,6 +1,6 @@
 //! `--encoder`, with a tiny BERT of random weights and a hub of the test's own on loopback.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use closecall::encoder::ENGLISH;
@@ -122,6 +122,47 @@ fn descriptions_get_vectors_and_new_ones_when_they_change() {
     assert_eq!(folder.exported("label")[..2], ["second", "first"]);
 }
 
+/// Trains with the encoder `name` from `hub`, with no proxy but those in `variables`.
+fn train_online(folder: &Folder, name: &str, hub: &Server, variables: &[(&str, &str)]) -> Ran {
+    let mut command = folder.command(&format!("train --encoder={name}"));
+    for variable in ["HF_HUB_OFFLINE", "HF_TOKEN", "ALL_PROXY", "HTTPS_PROXY", "HTTP_PROXY", "NO_PROXY"] {
+        command.env_remove(variable).env_remove(variable.to_lowercase());
+    }
+    command.env("HF_ENDPOINT", format!("http://127.0.0.1:{}", hub.port)).envs(variables.iter().copied());
+    command.output().unwrap().into()
+}
+
+#[test]
+fn the_token_goes_to_the_hub_and_not_to_the_host_that_stores_the_files() {
+    let files = tiny_model();
+    let storage = Server::start(move |path, _| {
+        let (_, bytes) = files.iter().find(|file| path.ends_with(file.0)).unwrap();
+        [b"200 OK\r\nConnection: close\r\n\r\n", &bytes[..]].concat()
+    });
+    let hub = Server::start(move |path, _| {
+        let location = format!("Location: http://localhost:{}{path}", storage.port);
+        format!("302 Found\r\nConnection: close\r\nContent-Length: 0\r\nX-Repo-Commit: abc\r\n{location}\r\n\r\n").into()
+    });
+    train_online(&project(), "acme/tiny", &hub, &[("HF_TOKEN", "hf_secret")]).ok();
+    let tokens_sent_to = |headers: &Mutex<Vec<String>>| {
+        headers.lock().unwrap().iter().filter(|line| *line == "authorization: bearer hf_secret").count()
+    };
+    assert_eq!(tokens_sent_to(&hub.headers), hub.requests.lock().unwrap().len());
+    assert_eq!(storage.requests.lock().unwrap().len(), 3);
+    assert_eq!(tokens_sent_to(&storage.headers), 0);
+}
+
+#[test]
+fn downloads_go_through_the_proxy_unless_the_host_is_exempt() {
+    let [hub, proxy] = [(); 2].map(|()| Server::start(|_, _| "404 Not Found\r\nConnection: close\r\n\r\n".into()));
+    let address = format!("http://127.0.0.1:{}", proxy.port);
+    let requests = || [&hub, &proxy].map(|server| server.requests.lock().unwrap().len());
+    train_online(&project(), "acme/tiny", &hub, &[("HTTP_PROXY", &address)]).says(&["cannot download"]);
+    assert_eq!(requests(), [0, 1]);
+    train_online(&project(), "acme/tiny", &hub, &[("HTTP_PROXY", &address), ("NO_PROXY", "127.0.0.1")]).says(&["404"]);
+    assert_eq!(requests(), [1, 1]);
+}
+
 #[test]
 fn a_cut_download_never_counts_and_a_whole_one_is_fetched_once() {
     let cuts = Arc::new(AtomicBool::new(true));
@@ -146,17 +187,7 @@ fn a_cut_download_never_counts_and_a_whole_one_is_fetched_once() {
         }
     });
     let folder = project();
-    let train = |name: &str| {
-        let mut command = folder.command(&format!("train --encoder={name}"));
-        Ran::from(
-            command
-                .env_remove("HF_HUB_OFFLINE")
-                .env("HF_ENDPOINT", format!("http://127.0.0.1:{}", hub.port))
-                .env("NO_PROXY", "*")
-                .output()
-                .unwrap(),
-        )
-    };
+    let train = |name: &str| train_online(&folder, name, &hub, &[]);
     train("acme/other").says(&["cannot download config.json of acme/other", "404"]);
     train("acme/big").says(&["cannot use acme/big", "roberta"]);
     assert!(hub.requests.lock().unwrap().iter().all(|path| path.ends_with("config.json")));

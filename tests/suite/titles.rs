@@ -10,23 +10,27 @@ use crate::common::Folder;
 pub struct Server {
     pub port: u16,
     pub requests: Arc<Mutex<Vec<String>>>,
+    /// The header lines of all requests, in lower case.
+    pub headers: Arc<Mutex<Vec<String>>>,
 }
 
 impl Server {
     /// `answer` gets a request's path and the port, and gives the response after `HTTP/1.1 `.
     pub fn start(answer: impl Fn(&str, u16) -> Vec<u8> + Send + Sync + 'static) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let server = Server { port: listener.local_addr().unwrap().port(), requests: Arc::default() };
-        let (port, requests, answer) = (server.port, server.requests.clone(), Arc::new(answer));
+        let port = listener.local_addr().unwrap().port();
+        let server = Server { port, requests: Arc::default(), headers: Arc::default() };
+        let (requests, headers, answer) = (server.requests.clone(), server.headers.clone(), Arc::new(answer));
         thread::spawn(move || {
             for mut stream in listener.incoming().flatten() {
-                let (requests, answer) = (requests.clone(), answer.clone());
+                let (requests, headers, answer) = (requests.clone(), headers.clone(), answer.clone());
                 thread::spawn(move || {
                     let head = Vec::from_iter(
                         BufReader::new(&stream).lines().map_while(Result::ok).take_while(|line| !line.is_empty()),
                     );
                     let path = head[0].split(' ').nth(1).unwrap();
                     requests.lock().unwrap().push(path.into());
+                    headers.lock().unwrap().extend(head[1..].iter().map(|line| line.to_lowercase()));
                     let _ = stream.write_all(&[b"HTTP/1.1 ", &answer(path, port)[..]].concat());
                 });
             }
