@@ -92,7 +92,7 @@ impl Queue {
             }
             Queue { skipped: true, .. } => team::skipped(project)?,
             Queue { second_opinion: true, .. } => Opinions::new(&project.standings()?).awaiting(reviewer),
-            Queue { disagreements: true, .. } => Opinions::new(&project.standings()?).disagreements(),
+            Queue { disagreements: true, .. } => Opinions::new(&team::contested(project)?).disagreements(),
             _ => {
                 let last = if self.all { Tier::Spare } else { Tier::SkippedCloseCall };
                 let (candidates, classifier) = survey::queue(project, last, limit)?;

@@ -53,7 +53,7 @@ pub struct Finder {
 }
 
 impl Finder {
-    /// Gives `hand_over` the posts in their order, a few at a time. It ends the search by failing.
+    /// Gives `hand_over` the posts in their order, a few at a time. An error from `hand_over` stops the search.
     pub fn run(&self, project: &mut Project, mut hand_over: impl FnMut(Vec<Seq>) -> Result<()>) -> Result<()> {
         let listed = self.listed(project)?;
         let Query { search, filter, language, sorted_by, .. } = &self.query;

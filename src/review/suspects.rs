@@ -12,7 +12,7 @@ use crate::text::duplicate::Grouper;
 
 /// Each label is judged by a model of the other folds.
 const FOLDS: u64 = 4;
-/// Of so many labels, half make nearly as good a model, in a third of the time.
+/// Past this many labels, cross-validation uses two folds, which take a third of the time of four.
 const ENOUGH_FOR_HALVES: usize = 40_000;
 
 pub struct Suspect {

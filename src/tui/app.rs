@@ -106,8 +106,8 @@ impl App {
     pub fn refresh(&mut self) -> Result<bool> {
         let posts = self.session.edition_of_posts();
         let had_chores = self.attend_to_chores();
-        // A chore that writes has its own ending, which follows the log.
-        let refreshed = !self.must_reviewing_wait() && self.minding_the_post_on_screen(|app| app.session.refresh())?;
+        // While a chore writes to the log, the session waits: it reads the new rows when that chore ends.
+        let refreshed = !self.must_reviewing_wait() && self.change_unasked(|app| app.session.refresh())?;
         if self.session.edition_of_posts() != posts {
             // A bulk label is for the posts that were listed when it was asked for.
             self.prompt.take_if(|prompt| matches!(prompt, Prompt::Bulk | Prompt::ConfirmBulk { .. }));
@@ -125,8 +125,8 @@ impl App {
         Ok(refreshed || has_found || had_chores || has_counted)
     }
 
-    /// For a change that no key has asked for just now. If it replaces the post, keys are still meant for the old one.
-    pub(super) fn minding_the_post_on_screen<T>(&mut self, change: impl FnOnce(&mut App) -> T) -> T {
+    /// Makes a change that no key asked for. If it replaces the post on screen, keys go to the old one for a moment.
+    pub(super) fn change_unasked<T>(&mut self, change: impl FnOnce(&mut App) -> T) -> T {
         let dealt = self.session.dealt();
         let outcome = change(self);
         self.follow_codebook();

@@ -57,7 +57,7 @@ impl App {
         // An ending may drop the other chores, so they are taken one by one.
         for _ in 0..self.chores.len() {
             if let Some(chore) = self.chores.pop_front() {
-                self.minding_the_post_on_screen(|app| app.end_or_keep(chore, Duration::ZERO));
+                self.change_unasked(|app| app.end_or_keep(chore, Duration::ZERO));
             }
         }
         had_any

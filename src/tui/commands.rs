@@ -120,7 +120,8 @@ impl App {
         match tab {
             Tab::Browse if self.tab != tab => {
                 self.browser.by_card = false;
-                self.list_again()
+                self.session.forget_suspects();
+                self.browser.find_again_in_place();
             }
             Tab::Stats => {
                 self.stats = Stats::new(&self.session)?;
@@ -144,11 +145,6 @@ impl App {
             }
             Ok(())
         });
-    }
-
-    fn list_again(&mut self) {
-        self.session.forget_suspects();
-        self.browser.find_again_in_place();
     }
 
     fn undo(&mut self) {

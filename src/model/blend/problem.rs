@@ -53,7 +53,7 @@ pub struct Solution {
     weights: Weights,
 }
 
-/// A feature is trusted more the rarer it is, and by its kind. The factors were chosen by cross-validation.
+/// A feature is trusted more the rarer it is, and by its kind.
 fn base_scales(matrix: &Matrix, examples: usize) -> Vec<f32> {
     let mut posts_with = vec![0u32; matrix.keys.len()];
     matrix.rows.iter().flatten().for_each(|&(column, _)| posts_with[column as usize] += 1);

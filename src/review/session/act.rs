@@ -27,15 +27,14 @@ impl Session {
             );
             desk.record(project, [Entry::new(post, action, card.reason)])
         })?;
-        self.follow()?;
-        self.move_on_from(&[post])
+        self.follow_decisions(&[post])
     }
 
     pub fn clerk(&self) -> Clerk {
         Clerk { reviewer: self.reviewer.clone(), trained: self.snapshot.trained.clone() }
     }
 
-    /// Follows a step that the clerk has made on `posts`.
+    /// Takes in new decisions on `posts`, and moves on if they settle the post on screen.
     pub fn follow_decisions(&mut self, posts: &[Seq]) -> Result<()> {
         self.follow()?;
         self.move_on_from(posts)

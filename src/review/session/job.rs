@@ -27,13 +27,14 @@ pub enum Heard<T> {
 
 impl<T: Send + 'static> Job<T> {
     pub fn start(project: &Project, work: impl FnOnce(&mut Project, Tell<T>) -> Result<()> + Send + 'static) -> Self {
-        let (open, (sender, results), meter) = (project.opener(), mpsc::channel(), Arc::<Meter>::default());
+        let (sender, results) = mpsc::channel();
+        let meter = Arc::<Meter>::default();
         let progress = Reporter::new(meter.clone());
         let work = |project: &mut Project, tell: Tell<T>| {
             project.report_to(progress);
             work(project, tell)
         };
-        spawn(open, sender, work);
+        spawn(project.opener(), sender, work);
         Job { results, meter }
     }
 

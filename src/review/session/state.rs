@@ -123,7 +123,7 @@ impl Session {
 impl Drop for Session {
     fn drop(&mut self) {
         // A claim that stays runs out by itself, and a snapshot can be made again.
-        let _ = self.project.claim(self.pane, None);
+        let _ = self.let_go();
         let _ = self.snapshot.save(&self.project);
         self.project.checkpoint();
     }
