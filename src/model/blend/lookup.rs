@@ -20,6 +20,9 @@ pub struct Lookup {
     width: usize,
     capacity: usize,
     slots: Vec<f32>,
+    /// A Bloom filter with one hash. Most word pairs have no weights, and this says so from the cache, which saves 6%
+    /// of `classify`.
+    filter: Vec<u64>,
 }
 
 /// Only the slots that are in use.
@@ -59,10 +62,19 @@ impl Lookup {
         at
     }
 
-    /// Starts loading the slot of a key that will soon be asked for.
+    /// The word of the filter that `key` belongs to, and its bit there.
     #[inline]
-    pub fn expect(&self, key: Key) {
-        memory::prefetch(&self.slots[self.home(key)]);
+    fn in_filter(&self, key: Key) -> (usize, u32) {
+        ((key >> 6) as usize & (self.filter.len() - 1), key & 63)
+    }
+
+    /// Starts loading the slot of a key that will soon be asked for. False if the key surely has none.
+    #[inline]
+    pub fn expect(&self, key: Key) -> bool {
+        let (word, bit) = self.in_filter(key);
+        let may_have = self.filter[word] >> bit & 1 == 1;
+        memory::prefetch(&self.slots[self.home(key) * usize::from(may_have)]);
+        may_have
     }
 
     /// An empty slot's weights are zeros, so an absent key needs no branch.
@@ -76,10 +88,13 @@ impl From<Filled> for Lookup {
     fn from(Filled { width, slots }: Filled) -> Self {
         let filled = slots.chunks_exact(width + 1);
         let capacity = 3 * filled.len() + 1;
-        let mut lookup = Lookup { width, capacity, slots: memory::table(capacity * (width + 1), 0.0) };
+        let filter = vec![0; (filled.len() / 8).next_power_of_two()];
+        let mut lookup = Lookup { width, capacity, slots: memory::table(capacity * (width + 1), 0.0), filter };
         for slot in filled {
             let at = lookup.find(slot[0].to_bits());
             lookup.slots[at..][..slot.len()].copy_from_slice(slot);
+            let (word, bit) = lookup.in_filter(slot[0].to_bits());
+            lookup.filter[word] |= 1 << bit;
         }
         lookup
     }

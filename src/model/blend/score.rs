@@ -108,8 +108,7 @@ impl<const MOST_CLASSES: usize> Sink for Summer<'_, MOST_CLASSES> {
         }
         let start = self.spelled.len();
         let word = self.speller.spell(token, |key, value| {
-            self.model.weights.expect(key);
-            self.spelled.push((key, value));
+            push_if(self.model.weights.expect(key), &mut self.spelled, (key, value));
         });
         self.new_tokens.push(NewToken { place: self.tokens.len(), cue, word, features: start..self.spelled.len() });
         self.tokens.push([0.0; MOST_CLASSES]);
@@ -118,9 +117,16 @@ impl<const MOST_CLASSES: usize> Sink for Summer<'_, MOST_CLASSES> {
 
     #[inline]
     fn context(&mut self, key: Key) {
-        self.model.weights.expect(key);
-        self.context.push(key);
+        push_if(self.model.weights.expect(key), &mut self.context, key);
     }
+}
+
+/// With no branch, because the processor cannot foresee which keys a model has.
+#[inline(always)]
+fn push_if<T>(is_wanted: bool, list: &mut Vec<T>, item: T) {
+    let length = list.len() + usize::from(is_wanted);
+    list.push(item);
+    list.truncate(length);
 }
 
 pub fn explain(model: &Linear, correlations: &Table, post: &Post) -> Vec<Term> {
