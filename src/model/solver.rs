@@ -3,6 +3,7 @@
 
 use std::array::from_fn;
 
+use super::rows::Rows;
 use crate::label::MOST_LABELS;
 use crate::memory;
 use crate::numbers::{add_scaled, dot};
@@ -12,32 +13,6 @@ use crate::post::Scores;
 const MOST_PASSES: usize = 60;
 /// It stops after a pass in which the rows' residuals moved by less than this on average.
 const TOLERANCE: f32 = 0.015;
-
-/// Sparse rows of (column, value). A column stands at most once in a row.
-#[derive(Clone, Default)]
-pub struct Rows {
-    cells: Vec<(u32, f32)>,
-    ends: Vec<usize>,
-}
-
-impl Rows {
-    pub fn with_room_for(cells: usize) -> Self {
-        Rows { cells: memory::with_capacity(cells), ends: Vec::new() }
-    }
-
-    pub fn push(&mut self, cells: impl IntoIterator<Item = (u32, f32)>) {
-        cells.into_iter().for_each(|cell| self.cells.push(cell));
-        self.ends.push(self.cells.len());
-    }
-
-    pub fn row(&self, row: usize) -> &[(u32, f32)] {
-        &self.cells[row.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[row]]
-    }
-
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = &[(u32, f32)]> {
-        (0..self.ends.len()).map(|row| self.row(row))
-    }
-}
 
 /// What a row should score.
 #[derive(Clone)]

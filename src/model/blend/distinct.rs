@@ -1,6 +1,7 @@
 //! How much each example counts in training.
 
 use foldhash::HashMap;
+use rayon::prelude::*;
 
 use crate::model::{Example, Origin, Training};
 use crate::text::duplicate::Grouper;
@@ -28,12 +29,13 @@ fn weight(origin: Origin) -> f32 {
 /// One example for each label of a group of duplicates, so that retweets do not swamp the rest.
 /// Together they count as the logarithm of their number. Also gives each training example's place among them.
 pub fn without_duplicates(training: &Training) -> (Vec<Distinct<'_>>, Vec<usize>) {
-    let mut grouper = Grouper::default();
+    let unit = |grouper: &mut Grouper, (at, example): (usize, &Example)| grouper.unit(&example.post, at as i64);
+    let units: Vec<_> = training.examples.par_iter().enumerate().map_init(Grouper::default, unit).collect();
     let mut places = HashMap::default();
     let mut sizes = HashMap::default();
     let (mut distinct, mut place_of_each) = (Vec::new(), Vec::new());
     for (at, example) in training.examples.iter().enumerate() {
-        let group = (grouper.unit(&example.post, at as i64), matches!(training.origin(at), Origin::Bulk(_)));
+        let group = (units[at], matches!(training.origin(at), Origin::Bulk(_)));
         let place = *places.entry((group, example.class)).or_insert_with(|| {
             distinct.push((at, group, 0.0));
             distinct.len() - 1

@@ -1,6 +1,7 @@
 //! Fits a starter's head on an encoder's vectors: a plain logistic regression.
 
-use crate::model::solver::{Rows, Target, solve};
+use crate::model::rows::Rows;
+use crate::model::solver::{Target, solve};
 use crate::model::{Example, zeros};
 use crate::numbers::{dot, mean};
 

@@ -3,12 +3,16 @@
 use std::ops::Range;
 
 use foldhash::HashMap;
+use rayon::prelude::*;
 
 use super::features::{self, Sink, Speller, Word, entity_key, spelling};
-use crate::model::solver::Rows;
+use crate::model::rows::{Rows, in_parts};
 use crate::post::Post;
 use crate::table::{Key, Vocabulary};
 use crate::text::Token;
+
+/// A little more than most posts have. Room that is never used costs nothing.
+const CELLS_PER_BYTE: usize = 3;
 
 pub struct Matrix {
     /// The feature of each column.
@@ -17,15 +21,30 @@ pub struct Matrix {
 }
 
 impl Matrix {
-    pub fn new<'a>(posts: impl Iterator<Item = &'a Post<'a>>) -> Self {
-        let (mut builder, mut rows) = (Builder::default(), Rows::default());
-        for post in posts {
-            let scale = features::read(post, &mut builder);
-            let entity = entity_key(post).map(|key| (builder.vocabulary.place(key), 1.0));
-            rows.push(builder.row.drain().map(|(column, value)| (column, value * scale)).chain(entity));
-        }
-        Matrix { keys: builder.vocabulary.keys().to_vec(), rows }
+    /// The columns are in the order in which the posts first have them, however many cores there are.
+    pub fn new(posts: &[&Post]) -> Self {
+        let (vocabulary, rows) = in_parts(posts).map(read).reduce_with(join).unwrap_or_default();
+        Matrix { keys: vocabulary.keys().to_vec(), rows }
     }
+}
+
+/// Some posts' rows, with columns of their own.
+type Part = (Vocabulary, Rows);
+
+fn read(posts: &[&Post]) -> Part {
+    let mut builder = Builder::default();
+    let mut rows = Rows::with_room_for(posts.iter().map(|post| CELLS_PER_BYTE * post.text.len()).sum());
+    for post in posts {
+        let scale = features::read(post, &mut builder);
+        let entity = entity_key(post).map(|key| (builder.vocabulary.place(key), 1.0));
+        rows.push(builder.row.drain().map(|(column, value)| (column, value * scale)).chain(entity));
+    }
+    (builder.vocabulary, rows)
+}
+
+fn join((mut vocabulary, rows): Part, (later_vocabulary, mut later_rows): Part) -> Part {
+    later_rows.renumber(&Vec::from_iter(later_vocabulary.keys().iter().map(|&key| vocabulary.place(key))));
+    (vocabulary, rows.followed_by(later_rows))
 }
 
 #[derive(Default)]

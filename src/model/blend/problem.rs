@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use rayon::prelude::*;
+
 use super::descriptions::trust::{self, Evidence};
 use super::distinct::{Distinct, without_duplicates};
 use super::experts::{Expert, Experts};
@@ -10,7 +12,8 @@ use super::linear::Linear;
 use super::matrix::Matrix;
 use super::view::View;
 use crate::model::correlation::Counts;
-use crate::model::solver::{Rows, Target, Weights, solve_from};
+use crate::model::rows::{Rows, in_parts};
+use crate::model::solver::{Target, Weights, solve_from};
 use crate::model::{Origin, Training, softmax, zeros};
 use crate::numbers::{add_scaled, quick_dot};
 use crate::post::{Post, Scores};
@@ -77,7 +80,7 @@ impl<'a> Problem<'a> {
         let (examples, places) = without_duplicates(training);
         let posts: Vec<&Post> =
             examples.iter().map(|distinct| &distinct.example.post).chain(&training.queued).collect();
-        let matrix = Matrix::new(posts.iter().copied());
+        let matrix = Matrix::new(&posts);
         let experts = experts
             .clone()
             .with_emoji()
@@ -263,8 +266,12 @@ impl<'a> Problem<'a> {
 
     fn weights(&self, posts: &[usize], scales: &[f32], start: Option<&Weights>) -> Weights {
         let length = |&post: &usize| self.matrix.rows.row(post).len() + self.mean_opinion.len() + 1;
-        let mut rows = Rows::with_room_for(posts.iter().map(length).sum());
-        posts.iter().for_each(|&post| rows.push(self.cells(post, scales)));
+        let rows_of = |posts: &[usize]| {
+            let mut rows = Rows::with_room_for(posts.iter().map(length).sum());
+            posts.iter().for_each(|&post| rows.push(self.cells(post, scales)));
+            rows
+        };
+        let rows = in_parts(posts).map(rows_of).reduce_with(Rows::followed_by).unwrap_or_default();
         let target = |&post: &usize| Target {
             class: self.class(post),
             offset: self.offsets[post].clone(),

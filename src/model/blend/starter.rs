@@ -31,7 +31,7 @@ fn build_part(mut examples: Vec<Example>) -> Part<Packed> {
     let training = Training { examples, ..Training::default() };
     let Fit { model, correlations, .. } = fit(&training, &Experts::for_training(&training, false));
 
-    let matrix = Matrix::new(training.examples.iter().map(|example| &example.post));
+    let matrix = Matrix::new(&Vec::from_iter(training.examples.iter().map(|example| &example.post)));
     let mut posts_with = Table::new(1);
     matrix.rows.iter().flatten().for_each(|&(column, _)| posts_with.row(matrix.keys[column as usize])[0] += 1.0);
     let is_general = |&(key, _): &(u32, &[f32])| {

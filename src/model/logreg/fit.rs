@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::features::{Feature, Reader, Resources, add_entity, sum_repeats};
 use crate::model::correlation::Counts;
-use crate::model::solver::{Rows, Target, Weights, solve};
+use crate::model::rows::Rows;
+use crate::model::solver::{Target, Weights, solve};
 use crate::model::{Example, FOLDS, Steps, softmax, zeros};
 use crate::post::Scores;
 use crate::table::{Key, Table, Vocabulary};
