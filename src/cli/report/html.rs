@@ -1,7 +1,7 @@
 //! The report as one page with no script, which works offline and prints well. `html!` escapes all text.
 
 use anyhow::Result;
-use maud::{DOCTYPE, Markup, PreEscaped, html};
+use maud::{DOCTYPE, Html, html};
 
 use super::charts::{css_colour, over_time};
 use super::phrases::{
@@ -21,7 +21,7 @@ pub fn write(report: &Report, title: &str) -> Result<String> {
                 meta name="viewport" content="width=device-width, initial-scale=1";
                 meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'";
                 title { (defuse(title)) }
-                style { (PreEscaped(include_str!("report.css"))) }
+                style { (Html::from_already_escaped_const(include_str!("report.css"))) }
             }
             body {
                 h1 { (defuse(title)) small { (findings::period(report).unwrap_or_default()) } }
@@ -47,12 +47,12 @@ pub fn write(report: &Report, title: &str) -> Result<String> {
     Ok(page.into_string())
 }
 
-fn bar(shares: &Figures) -> Markup {
+fn bar(shares: &Figures) -> Html {
     let style = |class, share: f64| format!("width: {:.2}%; background: {}", 100.0 * share, css_colour(class));
     html! { div.bar { @for (class, share) in shares.of_class.iter().enumerate() { span style=(style(class, share.estimate)) {} } } }
 }
 
-fn legend(report: &Report) -> Markup {
+fn legend(report: &Report) -> Html {
     html! {
         p.legend {
             @for (class, name) in report.labels.names().iter().enumerate() { span { i style={ "background: " (css_colour(class)) } {} (name) } }
@@ -60,7 +60,7 @@ fn legend(report: &Report) -> Markup {
     }
 }
 
-fn table(report: &Report, Table { title, rows }: &Table) -> Markup {
+fn table(report: &Report, Table { title, rows }: &Table) -> Html {
     html! {
         h2 { (title) }
         div.scrolls { table {
@@ -78,7 +78,7 @@ fn table(report: &Report, Table { title, rows }: &Table) -> Markup {
     }
 }
 
-fn agreement(report: &Report) -> Markup {
+fn agreement(report: &Report) -> Html {
     let agreement = &report.survey.agreement;
     html! {
         @if agreement.posts > 0 {
@@ -94,7 +94,7 @@ fn agreement(report: &Report) -> Markup {
     }
 }
 
-fn crossing(crossing: &Crossing) -> Markup {
+fn crossing(crossing: &Crossing) -> Html {
     html! {
         @for (by, groups) in crossing_tables(crossing) {
             h2 { (crossing.question) " by " (by) }
@@ -112,9 +112,9 @@ fn crossing(crossing: &Crossing) -> Markup {
     }
 }
 
-fn timeline(report: &Report) -> Result<Markup> {
+fn timeline(report: &Report) -> Result<Html> {
     let Some(timeline) = &report.timeline else { return Ok(html! {}) };
-    let chart = |width| over_time(timeline, report.labels.classes(), width).map(PreEscaped);
+    let chart = |width| over_time(timeline, report.labels.classes(), width).map(Html::from_already_escaped);
     Ok(html! {
         section {
             h2 { "Shares and posts by " (timeline.unit) }
@@ -128,7 +128,7 @@ fn timeline(report: &Report) -> Result<Markup> {
     })
 }
 
-fn topics(report: &Report) -> Markup {
+fn topics(report: &Report) -> Html {
     html! {
         @if let Some((heading, entities)) = topics_by_entity(report) {
             h2 { (heading) }
