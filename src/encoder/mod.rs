@@ -21,7 +21,8 @@ pub const FILES: [&str; 3] = ["config.json", "tokenizer.json", "model.safetensor
 
 /// The rest of a longer text is not read. A tweet has about 30.
 const MOST_TOKENS: usize = 128;
-const POSTS_IN_BATCH: usize = 16;
+/// So few that their states stay in the cache. With 16, encoding took a tenth longer.
+const POSTS_IN_BATCH: usize = 6;
 
 pub struct Encoder {
     tokenizer: Tokenizer,
