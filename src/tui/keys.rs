@@ -49,31 +49,30 @@ pub enum Command {
     Quit,
 }
 
-/// A command, its name in the settings file, its default keys, and what it does.
+/// A command, its name in the settings file, its default keys, and what it does. The help shows them in
+/// this order, so those that a small screen must show come first.
 #[rustfmt::skip]
 const TABLE: &[(Command, &str, &str, &str)] = &[
     (Command::Accept, "accept", "enter", "Accept the guess; open a row"),
-    (Command::Type, "type", "t", "Type a label's name"),
-    (Command::Irrelevant, "irrelevant", "x", "Mark irrelevant"),
     (Command::Skip, "skip", "s", "Skip; it comes back last"),
     (Command::Undo, "undo", "u", "Undo"),
     (Command::Redo, "redo", "r ctrl-r", "Redo"),
+    (Command::Quit, "quit", "q ctrl-c", "Quit; all is saved"),
+    (Command::NextTab, "next", "tab", "Review, Browse, Stats"),
+    (Command::Back, "back", "esc", "Clear filters; end audit, hunt"),
+    (Command::Irrelevant, "irrelevant", "x", "Mark irrelevant"),
+    (Command::Type, "type", "t", "Type a label's name"),
     (Command::Note, "note", "n", "Write a note on the post"),
     (Command::Similar, "similar", "d", "More posts like this"),
     (Command::Suspects, "suspects", "D", "Check the suspect labels"),
     (Command::Hunt, "find", "F", "Hunt the posts of one label"),
     (Command::Codebook, "labels", "L", "Add, rename or merge labels"),
-    (Command::Question, "question", "Q", "The next question"),
-    (Command::Guidelines, "guidelines", "i", "The project's guidelines"),
     (Command::Audit, "audit", "A", "Audit a random sample"),
+    (Command::Guidelines, "guidelines", "i", "The project's guidelines"),
+    (Command::Question, "question", "Q", "The next question"),
     (Command::Encoder, "encoder", "E", "Get the encoder (a download)"),
     (Command::GoOn, "continue", "c", "With no post left, go on"),
-    (Command::NextTab, "next", "tab", "Review, Browse, Stats"),
-    (Command::PreviousTab, "previous", "backtab", "The tab before"),
-    (Command::Back, "back", "esc", "Clear filters; end audit, hunt"),
-    (Command::Help, "help", "?", "This help"),
     (Command::Suspend, "suspend", "ctrl-z", "To the shell, until `fg`"),
-    (Command::Quit, "quit", "q ctrl-c", "Quit; all is saved"),
     (Command::Search, "search", "/", "Search all posts"),
     (Command::List, "list", "v", "Skipped, noted, suspects…"),
     (Command::FilterLabel, "label", "f", "Filter by label"),
@@ -92,6 +91,8 @@ const TABLE: &[(Command, &str, &str, &str)] = &[
     (Command::PageDown, "page-down", "pagedown ctrl-d", "A page down"),
     (Command::Top, "top", "home g", "To the top"),
     (Command::Bottom, "bottom", "end G", "To the bottom"),
+    (Command::PreviousTab, "previous", "backtab", "The tab before"),
+    (Command::Help, "help", "?", "This help"),
 ];
 
 const NAMED_KEYS: &str =
