@@ -13,7 +13,7 @@ use crate::review::decide::{Desk, Entry};
 use crate::review::exchange::Taken;
 use crate::review::hand_back::{Conflict, HandBack, Outcome};
 use crate::review::lookup::find;
-use crate::review::team::Opinions;
+use crate::review::team::{self, Opinions};
 use crate::review::{exchange, train};
 use crate::store::{Action, How, Project, Reason};
 use crate::text::display::{count, one_line, thousands};
@@ -54,14 +54,18 @@ impl Label {
         let desk = Desk { reviewer: &global.reviewer(), classifier: &train::last_used(&mut project)? };
         let disagreements = if let Some(file) = &self.from {
             self.record_file(&mut project, desk, file)?;
-            Opinions::new(&project.standings()?).disagreements()
+            Opinions::new(&team::contested(&project)?).disagreements()
         } else {
             let [id, label] = [&self.id, &self.label].map(|word| word.as_deref().unwrap_or_default());
             let label = project.labels().parse(label)?;
             let post = find(&project, id, &self.entity)?.seq;
-            let how = if self.second_opinion { How::Blind } else { How::Read };
-            desk.record(&mut project, [Entry { how, ..Entry::new(post, Action::Label(label), self.reason()) }])?;
-            say(format_args!("Labelled {id} {}.", project.labels().name(label)))?;
+            let was_asked_for = !self.settle && team::was_asked_for_second_opinion(&project, post, desk.reviewer)?;
+            let (reason, how, remark) = match self.second_opinion || was_asked_for {
+                true => (Reason::SecondOpinion, How::Blind, ", as a second opinion"),
+                false => (self.reason(), How::Read, ""),
+            };
+            desk.record(&mut project, [Entry { how, ..Entry::new(post, Action::Label(label), reason) }])?;
+            say(format_args!("Labelled {id} {}{remark}.", project.labels().name(label)))?;
             if !project.is_asked_of(post) {
                 note(
                     "This question is not asked of that post. The answer counts unless a person has given it another first label.",
@@ -149,6 +153,9 @@ fn tell(outcome: &Outcome, labels: &Labels) -> Result<()> {
     let recorded = count(outcome.recorded, "decision");
     let already_there = thousands(outcome.already_there);
     say(format_args!("Recorded {recorded}; {already_there} already there."))?;
+    if outcome.second_opinions > 0 {
+        note(format_args!("Kept as {}, with no label replaced.", count(outcome.second_opinions, "second opinion")));
+    }
     if outcome.guesses > 0 {
         note(format_args!(
             "Left out {} with the model's guess unchanged; if you have checked them all, add --accept-guesses.",
@@ -166,7 +173,7 @@ fn tell(outcome: &Outcome, labels: &Labels) -> Result<()> {
     }
     if !outcome.conflicts.is_empty() {
         note(format_args!(
-            "Left out {}: posts that were labelled otherwise after the file was written. To change them, export again.",
+            "Left out {}: posts that were labelled otherwise after the file was written. To change them, export again, or add --settle for those that were settled.",
             count(outcome.conflicts.len(), "conflict")
         ));
     }

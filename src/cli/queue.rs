@@ -91,7 +91,11 @@ impl Queue {
                 return Ok((posts.into_iter().map(|post| (post, 1)).collect(), classifier));
             }
             Queue { skipped: true, .. } => team::skipped(project)?,
-            Queue { second_opinion: true, .. } => Opinions::new(&project.standings()?).awaiting(reviewer),
+            Queue { second_opinion: true, .. } => {
+                let posts = Opinions::new(&project.standings()?).awaiting(reviewer);
+                project.note_listed(Listing::SecondOpinions { reviewer }, &posts[..posts.len().min(limit)])?;
+                posts
+            }
             Queue { disagreements: true, .. } => Opinions::new(&team::contested(project)?).disagreements(),
             _ => {
                 let last = if self.all { Tier::Spare } else { Tier::SkippedCloseCall };

@@ -6,7 +6,7 @@ use anyhow::Result;
 use foldhash::HashSet;
 
 use crate::label::Label;
-use crate::store::{Person, Project, Reason, Seq, Standing, Verdict};
+use crate::store::{Listing, Person, Project, Reason, Seq, Standing, Verdict};
 use crate::text::stable_hash;
 
 /// Whoever labelled the imported files. They count as a reviewer where a post of theirs gets a second opinion.
@@ -110,6 +110,13 @@ pub fn contested(project: &Project) -> Result<Vec<(Seq, Standing)>> {
         }
         post.labels.len() > 1 || post.settled.is_some() || people.len() > known
     })
+}
+
+/// Whether `queue` has asked `reviewer` for a second opinion on the post, and they have not given its label since.
+pub fn was_asked_for_second_opinion(project: &Project, post: Seq, reviewer: &str) -> Result<bool> {
+    let is_second_opinion = |own: &Verdict| own.reason == Reason::SecondOpinion;
+    Ok(project.was_listed(Listing::SecondOpinions { reviewer }, post)?
+        && project.standing_on(post)?.opinion_of((reviewer, "")).is_none_or(is_second_opinion))
 }
 
 /// The posts that have been skipped and not labelled, the earliest skip first.

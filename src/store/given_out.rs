@@ -39,11 +39,15 @@ impl Guesses {
 }
 
 /// A list from `queue` whose posts are remembered.
-#[derive(Clone, Copy, strum::IntoStaticStr)]
+#[derive(Clone, Copy, strum::Display)]
 #[strum(serialize_all = "lowercase")]
-pub enum Listing {
+pub enum Listing<'a> {
     Suspects,
     Hunt,
+    #[strum(to_string = "second opinions of {reviewer}")]
+    SecondOpinions {
+        reviewer: &'a str,
+    },
 }
 
 impl Project {
@@ -94,12 +98,12 @@ impl Project {
 
     pub fn note_listed(&self, list: Listing, posts: &[Seq]) -> Result<()> {
         let insert = "INSERT OR IGNORE INTO listed_posts SELECT this_question(), ?, value FROM json_each(?)";
-        let values = (<&str>::from(list), serde_json::to_string(posts)?);
+        let values = (list.to_string(), serde_json::to_string(posts)?);
         self.if_free_soon(|db| db.execute(insert, values).map(drop))
     }
 
     pub fn was_listed(&self, list: Listing, post: Seq) -> Result<bool> {
         let select = "SELECT 1 FROM listed_posts WHERE question = this_question() AND list = ? AND post = ?";
-        Ok(self.db.prepare_cached(select)?.exists((<&str>::from(list), post))?)
+        Ok(self.db.prepare_cached(select)?.exists((list.to_string(), post))?)
     }
 }

@@ -128,6 +128,34 @@ fn answers_to_a_list_of_second_opinions_replace_nothing() {
 }
 
 #[test]
+fn a_scripts_answers_to_that_list_replace_nothing_either() {
+    let folder = Folder::with("a.csv", "id,text\n1,hello there\n");
+    folder.ok("label 1 positive --reviewer ann");
+    assert_eq!(folder.rows("queue --second-opinion --reviewer bo").len(), 1);
+    for outcome in ["Kept as 1 second opinion", "1 already there"] {
+        folder.pipe("label --from - --reviewer bo", "id,label\n1,neutral\n").ok().says(&[outcome]);
+        assert_eq!(folder.exported("label"), ["positive"]);
+    }
+    folder.ok("label 1 negative --reviewer bo").says(&["as a second opinion"]);
+    assert_eq!(folder.exported("label"), ["positive"]);
+    folder.pipe("label --from - --reviewer cy", "id,label\n1,negative\n").ok();
+    assert_eq!(folder.exported("label"), ["negative"]);
+}
+
+#[test]
+fn an_old_file_sent_again_reopens_no_settled_disagreement() {
+    for settler in ["ann", "cy"] {
+        let folder = Folder::with("a.csv", "id,text\n1,hello there\n");
+        folder.write("ann.csv", "id,label\n1,negative\n");
+        folder.ok("label --from ann.csv --reviewer ann");
+        folder.ok("label 1 neutral --second-opinion --reviewer bo");
+        folder.ok(&format!("label 1 neutral --settle --reviewer {settler}"));
+        folder.run("label --from ann.csv --reviewer ann").says(&["Recorded 0", "1 conflict"]);
+        assert_eq!(folder.exported("label"), ["neutral"]);
+    }
+}
+
+#[test]
 fn two_copies_with_one_login_are_two_people() {
     let folder = Folder::with("a.csv", "id,text\n1,one\n2,two\n3,three\n");
     folder.ok("label 3 neutral");

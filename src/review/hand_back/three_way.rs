@@ -6,12 +6,15 @@ use super::answers::{Answer, File};
 use crate::formats::Sent;
 use crate::label::Label;
 use crate::review::decide::Entry;
+use crate::review::team;
 use crate::store::{Action, How, Listing, Project, Reason, Standing, Verdict};
 
 /// What became of a file's rows.
 #[derive(Default)]
 pub struct Outcome {
     pub recorded: usize,
+    /// Of those recorded, the ones that replace no label.
+    pub second_opinions: usize,
     pub already_there: usize,
     /// Guesses that came back unchanged.
     pub guesses: usize,
@@ -50,7 +53,7 @@ pub fn merge(project: &Project, file: File, reviewer: &str, asked_for: Reason) -
     let mut repeats_others = false;
     for answer in file.answers {
         let standing = project.standing_on(answer.post)?;
-        let entry = entry(&answer, asked_for);
+        let entry = entry(&answer, sent_as(project, &answer, reviewer)?, asked_for);
         match fate(&answer, entry.reason, &standing, reviewer) {
             Fate::Record => entries.push(entry),
             Fate::AlreadyThere => outcome.already_there += 1,
@@ -72,11 +75,20 @@ pub fn merge(project: &Project, file: File, reviewer: &str, asked_for: Reason) -
         entries.extend(confirmations);
     }
     outcome.recorded = entries.len();
+    outcome.second_opinions = entries.iter().filter(|entry| entry.reason == Reason::SecondOpinion).count();
     Ok((entries, outcome))
 }
 
-fn entry(answer: &Answer, asked_for: Reason) -> Entry {
-    let sent = answer.reference.map(|reference| reference.sent);
+/// What the row went out as. A script's answer has no ref, but it too is a second opinion if one was asked for.
+fn sent_as(project: &Project, answer: &Answer, reviewer: &str) -> Result<Option<Sent>> {
+    if let Some(reference) = answer.reference {
+        return Ok(Some(reference.sent));
+    }
+    let was_asked_for = !answer.is_accepted && team::was_asked_for_second_opinion(project, answer.post, reviewer)?;
+    Ok(was_asked_for.then_some(Sent::SecondOpinion))
+}
+
+fn entry(answer: &Answer, sent: Option<Sent>, asked_for: Reason) -> Entry {
     let reason = match (asked_for, sent) {
         (Reason::Script, Some(Sent::SecondOpinion)) => Reason::SecondOpinion,
         (Reason::Script, _) if answer.annotator.is_some() => Reason::Annotation,
@@ -110,7 +122,11 @@ fn fate(answer: &Answer, reason: Reason, standing: &Standing, reviewer: &str) ->
         }
         _ => {}
     }
-    let is_decided_since = ruling.is_some_and(is_new);
+    // An old file with no refs, sent again, must not reopen a disagreement that has been settled since.
+    let repeats_own = standing.verdicts.iter().any(|verdict| verdict.author.person() == (name, "") && agrees(verdict));
+    let is_settled = ruling.is_some_and(|ruling| ruling.reason == Reason::Settlement);
+    let is_overruled = answer.reference.is_none() && reason != Reason::Settlement && repeats_own && is_settled;
+    let is_decided_since = ruling.is_some_and(is_new) || is_overruled;
     let is_unprompted = !answer.is_accepted && answer.reference.is_none_or(|reference| reference.sent == Sent::Audit);
     match now {
         None => Fate::Record,
