@@ -60,7 +60,7 @@ impl Import {
                 );
             }
             note(
-                "Tip: `closecall train --encoder` saves up to a quarter of the reviews. It downloads a model for the posts' language, and takes about a minute.",
+                "Tip: `closecall train --encoder` saves about a quarter of the reviews. It downloads a model for the posts' language, and takes about a minute.",
             );
         }
         Ok(())

@@ -29,7 +29,7 @@ impl Train {
         encode::complete(&mut project, &terminal::progress());
         let (survey, trained) = terminal::while_spinning("Training", || survey::with_model(&mut project))?;
         if survey.examples == 0 && !project.options()?.uses_starter() {
-            note("This model knows nothing until some posts have labels; blend, with its starter, needs none.");
+            note("This model knows nothing until some posts have labels; `--model blend --starter` needs none.");
         }
         if !survey.hints.is_empty() && !trained.classifier.gives_probabilities() {
             note("This model makes no use of hints; blend and logreg do.");

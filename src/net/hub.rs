@@ -52,7 +52,10 @@ pub fn download(name: Name, progress: &Reporter) -> Result<PathBuf> {
     );
     let is_offline =
         env::var("HF_HUB_OFFLINE").is_ok_and(|value| ["1", "on", "yes", "true"].contains(&&*value.to_lowercase()));
-    ensure!(!is_offline, "HF_HUB_OFFLINE forbids the download of {model}");
+    ensure!(
+        !is_offline,
+        "{model} is not on this machine, and HF_HUB_OFFLINE forbids a download; check the name, or unset that"
+    );
     let (hub, repository) = (Hub::new(model), repository(model)?);
     let failure = |file: &str| {
         format!(
