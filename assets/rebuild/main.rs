@@ -2,8 +2,8 @@
 //!
 //!     cargo run --release --example rebuild-assets -- DATA starter
 //!
-//! The other assets are `meanings`, `multilingual`, `clusters` and `tagger`. The starter is trained on the built-in
-//! meanings and the tagger on the built-in clusters, so rebuild each in a later run than those.
+//! The other assets are `meanings`, `multilingual`, `clusters` and `tagger`. The tagger is trained on the
+//! built-in clusters, so rebuild it in a later run than those.
 
 use std::fs;
 use std::path::Path;
@@ -14,6 +14,7 @@ use closecall::formats::LabelMap;
 use closecall::formats::{Input, ReadOptions, Record};
 use closecall::label::Labels;
 use closecall::model::Example;
+use closecall::model::blend::lessons::Lessons;
 use closecall::model::blend::{heads, meanings, starter};
 use closecall::numbers::dot;
 use closecall::progress::Reporter;
@@ -26,6 +27,8 @@ use safetensors::tensor::TensorView;
 
 const TRAIN_SPLITS: [&str; 3] = ["tweeteval_sentiment/train.tsv", "umsab_spanish/train.tsv", "replab2013/train.tsv"];
 const BACKGROUND: [&str; 2] = ["background/tweets_en.tsv", "background/sentiment140.tsv"];
+/// One background post in this many is a lesson. The others only add their words.
+const BACKGROUND_STEP: usize = 4;
 
 const LANGUAGES: [&str; 5] =
     ["tweeteval_sentiment", "umsab_spanish", "umsab_arabic", "umsab_italian", "umsab_portuguese"];
@@ -41,7 +44,7 @@ fn main() -> Result<()> {
     for name in names {
         let (file, bytes) = match name.as_str() {
             "starter" => ("starter.bin", build_starter(data)?),
-            "meanings" => ("meanings.bin", build_meanings(data)?),
+            "meanings" => ("meanings.bin", meanings::build(&lessons(data)?)?),
             "multilingual" => ("multilingual.safetensors", build_multilingual(data)?),
             "clusters" => ("clusters.paths", build_clusters(data)?),
             "tagger" => (
@@ -59,7 +62,7 @@ fn main() -> Result<()> {
 fn build_starter(data: &Path) -> Result<Vec<u8>> {
     let examples = |file| labelled::examples(records(data, file)?, file, &Labels::default(), &LabelMap::default());
     let [english, spanish, reputation] = TRAIN_SPLITS.map(examples);
-    starter::build([english?, spanish?].concat(), reputation?)
+    starter::build([english?, spanish?].concat(), reputation?, &lessons(data)?)
 }
 
 fn build_clusters(data: &Path) -> Result<Vec<u8>> {
@@ -70,12 +73,23 @@ fn build_clusters(data: &Path) -> Result<Vec<u8>> {
     Ok(corpus.induce(800, 5, |_| ()).into())
 }
 
-fn build_meanings(data: &Path) -> Result<Vec<u8>> {
+/// With their vectors. Those take about a quarter of an hour the first time, and are then kept.
+fn lessons(data: &Path) -> Result<Lessons> {
+    let english = |files: &[&str]| {
+        let records = files.iter().map(|file| records(data, file)).collect::<Result<Vec<_>>>()?;
+        let posts = records.into_iter().flatten().map(|(_, record)| record.post);
+        anyhow::Ok(Vec::from_iter(posts.filter(|post| post.lang == "en")))
+    };
+    let (labelled, background) = (english(&TRAIN_SPLITS)?, english(&BACKGROUND)?);
+    let (sample, rest): (Vec<_>, Vec<_>) = background.iter().enumerate().partition(|(at, _)| at % BACKGROUND_STEP == 0);
+    let posts = Vec::from_iter(labelled.iter().chain(sample.into_iter().map(|(_, post)| post)));
+    let rest = Vec::from_iter(rest.into_iter().map(|(_, post)| post));
+
     let vectors = Vectors::new(&obtain(ENGLISH.name, &Reporter::default())?);
-    let files =
-        BACKGROUND.into_iter().chain(TRAIN_SPLITS).map(|file| records(data, file)).collect::<Result<Vec<_>>>()?;
-    let english = files.iter().flatten().map(|(_, record)| &record.post).filter(|post| post.lang == "en");
-    meanings::build(english.map(|post| &*post.text), vectors.encoder()?)
+    let mut lessons = Lessons::new(&posts, &rest, vectors.encoder()?);
+    let mut all = Vec::from_iter(lessons.words.iter_mut().chain(&mut lessons.posts));
+    vectors.attach_without_project(&mut all, &Reporter::default())?;
+    Ok(lessons)
 }
 
 /// Also prints how a head does on each language's test posts, if it is fitted without that language.

@@ -9,6 +9,7 @@ pub mod correlation;
 mod hints;
 mod logreg;
 mod options;
+mod ridge;
 mod rows;
 mod scores;
 mod self_training;

@@ -1,5 +1,6 @@
 //! A sparse matrix, whose rows can be made on several cores.
 
+use std::array::from_fn;
 use std::ops::Range;
 
 use rayon::prelude::*;
@@ -64,4 +65,25 @@ impl Rows {
 pub fn in_parts<Item: Sync>(items: &[Item]) -> impl IndexedParallelIterator<Item = &[Item]> {
     let parts = (items.len() / FEWEST_IN_PART).clamp(1, rayon::current_num_threads());
     items.par_chunks(items.len().div_ceil(parts).max(1))
+}
+
+#[inline]
+pub fn weighted_sum<const WIDTH: usize>(weights: &[[f32; WIDTH]], row: &[(u32, f32)]) -> [f32; WIDTH] {
+    let add = |sum: [f32; WIDTH], &(column, value): &(u32, f32)| {
+        let weights = weights[column as usize];
+        from_fn(|lane| sum[lane] + weights[lane] * value)
+    };
+    // With two sums, one addition need not wait for the one before.
+    let (pairs, last) = row.as_chunks::<2>();
+    let (even, odd) =
+        pairs.iter().fold(([0.0; WIDTH], [0.0; WIDTH]), |(even, odd), [a, b]| (add(even, a), add(odd, b)));
+    last.iter().fold(from_fn(|lane| even[lane] + odd[lane]), add)
+}
+
+#[inline]
+pub fn add_step<const WIDTH: usize>(weights: &mut [[f32; WIDTH]], row: &[(u32, f32)], step: [f32; WIDTH]) {
+    for &(column, value) in row {
+        let weights = &mut weights[column as usize];
+        *weights = from_fn(|lane| weights[lane] + step[lane] * value);
+    }
 }

@@ -3,7 +3,7 @@
 
 use std::array::from_fn;
 
-use super::rows::Rows;
+use super::rows::{Rows, add_step, weighted_sum};
 use crate::label::MOST_LABELS;
 use crate::memory;
 use crate::numbers::{add_scaled, dot};
@@ -61,27 +61,6 @@ impl Weights {
         let mut scores = offset.clone();
         by_width!(self.classes, add_row(&self.values, row, &mut scores));
         scores
-    }
-}
-
-#[inline]
-pub fn weighted_sum<const WIDTH: usize>(weights: &[[f32; WIDTH]], row: &[(u32, f32)]) -> [f32; WIDTH] {
-    let add = |sum: [f32; WIDTH], &(column, value): &(u32, f32)| {
-        let weights = weights[column as usize];
-        from_fn(|lane| sum[lane] + weights[lane] * value)
-    };
-    // With two sums, one addition need not wait for the one before.
-    let (pairs, last) = row.as_chunks::<2>();
-    let (even, odd) =
-        pairs.iter().fold(([0.0; WIDTH], [0.0; WIDTH]), |(even, odd), [a, b]| (add(even, a), add(odd, b)));
-    last.iter().fold(from_fn(|lane| even[lane] + odd[lane]), add)
-}
-
-#[inline]
-fn add_step<const WIDTH: usize>(weights: &mut [[f32; WIDTH]], row: &[(u32, f32)], step: [f32; WIDTH]) {
-    for &(column, value) in row {
-        let weights = &mut weights[column as usize];
-        *weights = from_fn(|lane| weights[lane] + step[lane] * value);
     }
 }
 

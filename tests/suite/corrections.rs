@@ -58,9 +58,9 @@ fn edits_count_where_the_scores_are_tied() {
     folder.write("a.csv", POSTS);
     folder.ok("import a.csv --labels food,travel,other");
     let mut table = folder.table("export");
-    table.set(0, "label", "food").set(2, "label", "Other");
+    table.set(0, "label", "food").set(2, "label", "Travel");
     hand_back(&folder, &table, "").ok().says(&["Recorded 2"]);
-    assert_eq!(folder.standing(), ["1 food", "3 other"]);
+    assert_eq!(folder.standing(), ["1 food", "3 travel"]);
 }
 
 #[test]

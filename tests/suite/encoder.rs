@@ -1,7 +1,7 @@
 //! `--encoder`, with a tiny BERT of random weights and a hub of the test's own on loopback.
 
-use std::sync::{Arc, Mutex};
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
 
 use closecall::encoder::ENGLISH;
 use closecall::numbers::dot;
@@ -141,7 +141,8 @@ fn the_token_goes_to_the_hub_and_not_to_the_host_that_stores_the_files() {
     });
     let hub = Server::start(move |path, _| {
         let location = format!("Location: http://localhost:{}{path}", storage.port);
-        format!("302 Found\r\nConnection: close\r\nContent-Length: 0\r\nX-Repo-Commit: abc\r\n{location}\r\n\r\n").into()
+        format!("302 Found\r\nConnection: close\r\nContent-Length: 0\r\nX-Repo-Commit: abc\r\n{location}\r\n\r\n")
+            .into()
     });
     train_online(&project(), "acme/tiny", &hub, &[("HF_TOKEN", "hf_secret")]).ok();
     let tokens_sent_to = |headers: &Mutex<Vec<String>>| {
@@ -207,7 +208,7 @@ fn a_cut_download_never_counts_and_a_whole_one_is_fetched_once() {
 fn the_pane_encodes_in_the_background_and_the_other_commands_take_the_flag() {
     let folder = with_model_folder(Folder::new());
     folder.write("a.csv", made_up_posts(300, 1));
-    let mut pane = Terminal::closecall(&folder, "review a.csv --ignore-labels --encoder=tiny");
+    let mut pane = Terminal::closecall(&folder, "review a.csv --ignore-labels --margin 1 --encoder=tiny");
     pane.sees("0 decided").press("1").sees("1 decided");
     pane.wait_until("every vector", |_| folder.query("SELECT count(*) || '' FROM vectors") == ["300"]);
     folder.ok("evaluate --train a.csv --encoder=tiny").says(&["Overall"]);
@@ -267,7 +268,7 @@ fn a_large_project_encodes_a_part_and_the_rest_learns_from_it() {
 fn the_pane_offers_the_encoder_once_and_remembers_the_answer() {
     let folder = Folder::new();
     folder.write("a.csv", made_up_posts(600, 1));
-    let mut pane = Terminal::closecall(&folder, "review a.csv --ignore-labels");
+    let mut pane = Terminal::closecall(&folder, "review a.csv --ignore-labels --margin 1");
     pane.sees("press E").sees("133 MB").press("1").sees("1 decided").sees("E: better model");
     pane.press("E").sees("HF_HUB_OFFLINE").press("2").sees("2 decided").press("q").exit_code();
     assert_eq!(folder.read("config/closecall/encoder"), "yes\n");

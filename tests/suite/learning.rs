@@ -109,3 +109,12 @@ fn the_starter_reads_emoji_look_alike_signs_and_tags() {
     }
     assert!(lean("the crossing was #WorstServiceEver") < lean("the crossing was #worstserviceever") - 0.1);
 }
+
+#[test]
+fn a_queue_of_complaints_overturns_no_plain_post() {
+    let plain = ["thanks!", "thank you", "nice one", "good job", "👍"];
+    let complaints =
+        String::from_iter((0..2000).map(|n| format!("The worst service, my bag {n} is lost and I hate it\n")));
+    let folder = Folder::with("a.txt", plain.join("\n") + "\n" + &complaints);
+    assert_eq!(folder.exported("label")[..plain.len()], ["positive"; 5]);
+}

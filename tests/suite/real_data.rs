@@ -18,7 +18,7 @@ fn data(path: &str) -> String {
 
 #[test]
 #[ignore = "needs the public data"]
-fn the_starter_alone_is_right_on_58_percent_of_unseen_sets() {
+fn the_starter_alone_is_right_on_66_percent_of_unseen_sets() {
     let accuracy = |set| {
         let folder = Folder::new();
         folder.ok(&format!("import --ignore-labels {}", data(set))).says(&[" 0 skipped"]);
@@ -27,7 +27,20 @@ fn the_starter_alone_is_right_on_58_percent_of_unseen_sets() {
     };
     let accuracies = ["airline/all.tsv", "brand_emotion/all.tsv", "financial/train.tsv"].map(accuracy);
     println!("{accuracies:?}");
-    assert!(accuracies.iter().sum::<f64>() / 3.0 >= 0.58);
+    assert!(accuracies.iter().sum::<f64>() / 3.0 >= 0.66);
+}
+
+#[test]
+#[ignore = "needs the public data"]
+fn with_no_project_it_is_right_on_63_percent() {
+    let accuracy = |set| {
+        let table = std::fs::read_to_string(data(set)).unwrap();
+        let gold = table.split_terminator('\n').skip(1).map(|row| row.split('\t').nth(3).unwrap());
+        let guesses = Folder::new().rows(&format!("classify {}", data(set)));
+        gold.zip(&guesses).filter(|(gold, guess)| guess["label"] == *gold).count() as f64 / guesses.len() as f64
+    };
+    let accuracies = ["airline/all.tsv", "brand_emotion/all.tsv", "financial/train.tsv"].map(accuracy);
+    assert!(accuracies.iter().sum::<f64>() / 3.0 >= 0.63, "{accuracies:?}");
 }
 
 #[test]
@@ -47,7 +60,7 @@ fn descriptions_alone_are_right_on_half_of_the_posts() {
 #[test]
 #[ignore = "needs the public data"]
 fn blend_reaches_its_figures_with_labels() {
-    for (set, figure, least) in [("replab2013", "accuracy", 0.715), ("tweeteval_sentiment", "macro_recall", 0.63)] {
+    for (set, figure, least) in [("replab2013", "accuracy", 0.715), ("tweeteval_sentiment", "macro_recall", 0.66)] {
         let [train, test] = ["train", "test"].map(|split| data(&format!("{set}/{split}.tsv")));
         let found = number(&Folder::new().json(&format!("evaluate --train {train} --test {test}"))[figure]);
         assert!(found >= least, "{set}: {found}");
@@ -176,5 +189,5 @@ fn published_hints_save_reviews() {
 fn airline_takes_far_fewer_reviews_than_tf_idf_does() {
     let runs = Folder::new().json(&format!("simulate {} --orders pane", data("airline/all.tsv")));
     // TF-IDF takes 1,285.
-    assert!(number(&runs["runs"][0]["to90"]) < 900.0, "{runs}");
+    assert!(number(&runs["runs"][0]["to90"]) < 850.0, "{runs}");
 }

@@ -46,7 +46,7 @@ pub struct Experts {
 
 // These were chosen by the reviews needed on other posts than those of docs/results.md.
 /// What the scores of the starter's sentiment and reputation parts are multiplied by, before there are labels.
-const WEIGHTS_OF_PARTS: [f32; 2] = [0.7, 0.1];
+const WEIGHTS_OF_PARTS: [f32; 2] = [0.7, 0.05];
 const LANGUAGES_OF_STARTER: [&str; 2] = ["en", "es"];
 /// Those parts start with no weight unless at least this share of the posts is in the starter's languages.
 const LEAST_UNDERSTOOD: f32 = 0.4;
@@ -54,10 +54,11 @@ const LEAST_UNDERSTOOD: f32 = 0.4;
 const PARTS_BESIDE_ENCODER: f32 = 0.3;
 /// The starting weights of the encoder's sentiment and reputation heads.
 const WEIGHTS_OF_HEADS: [f32; 2] = [0.6, 0.1];
-/// Added to neutral's score. The starter's training posts were picked for their sentiment, so real queues are more neutral.
-const TOWARDS_NEUTRAL: f32 = 0.15;
-/// The shares of negative, neutral and positive in the starter's training posts.
-const SHARES_IN_STARTER: [f32; 3] = [0.17, 0.43, 0.40];
+/// Added to the scores of negative, neutral and positive, in proportion to the share of English posts. The starter's English
+/// training posts were picked for their sentiment and have few complaints, so real queues are more negative and more neutral.
+const LEANING: [f32; 3] = [0.85, 0.3, 0.0];
+/// The shares of the three that the starter expects with that leaning.
+const SHARES_IN_STARTER: [f32; 3] = [0.22, 0.42, 0.36];
 /// What one standard deviation of the descriptions' scores adds to a class, before there are labels.
 const WEIGHT_OF_DESCRIPTIONS: f32 = 1.5;
 /// The same for the student, the model that learns from the hints.
@@ -85,14 +86,18 @@ impl Experts {
             label_vectors: Vec::new(),
             polarity: polarity.filter(|_| with_starter),
         };
-        // Only labels can give these two any weight.
+        // Only labels can give the lexicon and the meanings any weight.
         if !training.examples.is_empty() {
             experts.add_untrusted(View::Table(&LEXICON), LEXICON.width(), PRIOR_STD_OF_LEXICON);
+        }
+        // The meanings go with the starter, because they too look better on the posts that they were fitted on.
+        if with_starter && !training.examples.is_empty() {
             experts.add_untrusted(View::Table(meanings::table()), meanings::table().width(), PRIOR_STD_OF_MEANINGS);
         }
         // On another language, what the starter makes of the words is noise. Labels may still find a use for it.
         let posts = Vec::from_iter(training.examples.iter().map(|example| &example.post).chain(&training.queued));
-        let polarity = polarity.filter(|_| share_in(&LANGUAGES_OF_STARTER, posts.into_iter()) >= LEAST_UNDERSTOOD);
+        let share_in = |languages: &[&str]| share_in(languages, posts.iter().copied());
+        let polarity = polarity.filter(|_| share_in(&LANGUAGES_OF_STARTER) >= LEAST_UNDERSTOOD);
         let parts = if with_starter { parts::built_in() } else { &[] };
         for (at, part) in parts.iter().enumerate().filter(|(_, part)| !part.would_mislead(training)) {
             experts.add_polarity(View::Table(&part.weights), &part.bias, polarity, WEIGHTS_OF_PARTS[at]);
@@ -101,7 +106,8 @@ impl Experts {
         if let Some(polarity) = polarity.filter(|_| experts.parts.contains(&0)) {
             experts.expect_shares(SHARES_IN_STARTER);
             experts.correlations = Some((&parts[0].correlations, polarity));
-            experts.bias[polarity[1]] += TOWARDS_NEUTRAL;
+            let english = share_in(&["en"]);
+            polarity.iter().zip(LEANING).for_each(|(&class, leaning)| experts.bias[class] += english * leaning);
         }
         experts
     }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::features::{self, Sink, Speller, Word, entity_key, spelling};
+use super::features::{self, Block, Sink, Speller, Word, entity_key, spelling};
 use crate::model::rows::{Rows, in_parts};
 use crate::post::Post;
 use crate::table::{Key, Vocabulary};
@@ -17,6 +17,8 @@ const CELLS_PER_BYTE: usize = 3;
 pub struct Matrix {
     /// The feature of each column.
     pub keys: Vec<Key>,
+    /// How many posts have each column.
+    pub posts_with: Vec<u32>,
     pub rows: Rows,
 }
 
@@ -24,7 +26,32 @@ impl Matrix {
     /// The columns are in the order in which the posts first have them, however many cores there are.
     pub fn new(posts: &[&Post]) -> Self {
         let (vocabulary, rows) = in_parts(posts).map(read).reduce_with(join).unwrap_or_default();
-        Matrix { keys: vocabulary.keys().to_vec(), rows }
+        let mut posts_with = vec![0; vocabulary.keys().len()];
+        rows.iter().flatten().for_each(|&(column, _)| posts_with[column as usize] += 1);
+        Matrix { keys: vocabulary.keys().to_vec(), posts_with, rows }
+    }
+
+    /// How many columns the first `posts` have between them.
+    pub fn columns_of_first(&self, posts: usize) -> usize {
+        self.rows.iter().take(posts).flatten().map(|cell| cell.0 as usize + 1).max().unwrap_or(0)
+    }
+
+    /// How far labels may move the weight of each of the first `columns`. A rarer feature may move further. The factors
+    /// for the kinds were chosen by the reviews needed on other posts than those of docs/results.md.
+    pub fn base_scales(&self, columns: usize) -> Vec<f32> {
+        let scale = |(&key, &posts): (&Key, &u32)| {
+            let of_kind = match Block::of(key) {
+                Block::Piece => 1.0,
+                Block::Word => 0.85,
+                Block::Pair => 0.8,
+                Block::EntityWord => 0.65,
+                Block::Negated => 0.6,
+                Block::Entity => 0.25,
+            };
+            let rarity = (1.0 - (posts as f32 / self.rows.iter().len() as f32).ln()) / 6.0;
+            of_kind * rarity.sqrt()
+        };
+        self.keys[..columns].iter().zip(&self.posts_with).map(scale).collect()
     }
 }
 

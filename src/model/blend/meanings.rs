@@ -1,26 +1,32 @@
-//! A few numbers for each word's meaning, so that a label on one word teaches about its kin.
+//! A few numbers for the meaning of each word and common word pair, so that a label on one teaches about its kin.
 //!
-//! They are the main directions of the tuned encoder's vectors for single words: much of what it
-//! knows, at the price of a look-up.
+//! Summed over a post, they come near to the main directions of the tuned encoder's vector for it. That is much of what
+//! the encoder knows, at the price of a look-up.
 
 use std::sync::LazyLock;
 
 use anyhow::Result;
-use foldhash::HashMap;
 
-use super::features::Speller;
-use crate::encoder::Encoder;
-use crate::numbers::{add_scaled, dot};
-use crate::parallel::cores;
+use super::features::Block;
+use super::lessons::Lessons;
+use super::matrix::Matrix;
+use crate::model::ridge;
+use crate::model::rows::Rows;
+use crate::numbers::{add_scaled, dot, mean};
+use crate::post::Post;
 use crate::table::{Packed, Table};
-use crate::text::{Kind, normalise, tokens};
 
-/// How many numbers a word gets. Larger tables saved no reviews.
-const DIRECTIONS: usize = 40;
-/// A rarer word is left out, which keeps the table under 2 MB.
-const FEWEST_USES: f32 = 3.0;
-/// A word with this share of all uses counts half: the commonest say least (Arora et al., 2017).
-const COMMON: f32 = 0.002;
+// These were chosen by the reviews needed on other posts than those of docs/results.md.
+/// How many numbers a meaning has. 64 saved under 1% more reviews.
+const DIRECTIONS: usize = 48;
+/// The standard deviation of a post's numbers, all taken together.
+const SPREAD: f32 = 3.1;
+/// Of each number in the table, beside the error of a post's sum.
+const PRIOR_VARIANCE: f32 = 9.0;
+/// A word that has no lesson of its own needs this many posts.
+const FEWEST_WITH_WORD: u32 = 4;
+/// The same for a pair or a negated word. It keeps the table near 2.5 MB.
+const FEWEST_WITH_CONTEXT: u32 = 30;
 
 pub(super) fn table() -> &'static Table {
     static TABLE: LazyLock<Table> = LazyLock::new(|| {
@@ -31,68 +37,76 @@ pub(super) fn table() -> &'static Table {
     &TABLE
 }
 
-/// Returns `assets/meanings.bin`, for the words that `texts` use and those that the encoder knows whole.
-pub fn build<'a>(texts: impl Iterator<Item = &'a str>, encoder: &Encoder) -> Result<Vec<u8>> {
-    let (mut uses, mut word) = (HashMap::<String, f32>::default(), String::new());
-    for token in texts.flat_map(tokens).filter(|token| matches!(token.kind, Kind::Word | Kind::Hashtag)) {
-        normalise(token.text.trim_start_matches('#'), 2, &mut word);
-        *uses.entry(word.clone()).or_default() += 1.0;
-    }
-    let all_uses: f32 = uses.values().map(|&uses| f64::from(uses)).sum::<f64>() as f32;
-    encoder.whole_words().for_each(|word| *uses.entry(word).or_default() += FEWEST_USES);
-    let mut words = Vec::from_iter(
-        uses.iter().filter(|(word, uses)| **uses >= FEWEST_USES && word.is_ascii()).map(|(word, _)| word.clone()),
-    );
-    words.sort();
+/// Returns `assets/meanings.bin`.
+pub fn build(lessons: &Lessons) -> Result<Vec<u8>> {
+    let matrix = Matrix::new(&Vec::from_iter(lessons.all()));
+    // The single words come first, and so do their columns.
+    let columns_of_words = matrix.columns_of_first(lessons.words.len());
+    let is_kept = |column: usize| match Block::of(matrix.keys[column]) {
+        Block::Word => column < columns_of_words || matrix.posts_with[column] >= FEWEST_WITH_WORD,
+        Block::Pair | Block::Negated => matrix.posts_with[column] >= FEWEST_WITH_CONTEXT,
+        Block::Piece | Block::Entity | Block::EntityWord => false,
+    };
+    let mut rows = Rows::default();
+    matrix.rows.iter().for_each(|row| rows.push(row.iter().copied().filter(|cell| is_kept(cell.0 as usize))));
 
-    let mut vectors = Vec::new();
-    encoder.encode(&words, cores(), |batch| {
-        vectors.extend(batch);
-        Ok(())
-    })?;
-    // The directions should suit words as they are met, not the long tail of the dictionary.
-    let importance = Vec::from_iter(words.iter().map(|word| uses[word].sqrt()));
-    centre(&mut vectors, &importance);
-    let directions = main_directions(&vectors, &importance);
+    let [words, posts] = [&lessons.words, &lessons.posts].map(|lessons| centred_vectors(lessons));
+    let directions = evened(main_directions(&posts));
+    let target = |vector: &Vec<f32>| std::array::from_fn(|at| dot(vector, &directions[at]));
+    let targets: Vec<[f32; DIRECTIONS]> = words.iter().chain(&posts).map(target).collect();
+    let meanings = ridge::solve(&rows, &targets, matrix.keys.len(), PRIOR_VARIANCE);
 
-    let mut table = Table::new(DIRECTIONS);
-    let mut speller = Speller::default();
-    for (word, vector) in words.iter().zip(&vectors) {
-        let Some(token) = tokens(word).next().filter(|token| token.kind == Kind::Word) else { continue };
-        let weight = COMMON / (COMMON + uses[word] / all_uses);
-        let row = table.row(speller.spell(token, |_, _| ()).key);
-        row.iter_mut().zip(&directions).for_each(|(value, direction)| *value = weight * dot(vector, direction));
-    }
-    Ok(postcard::to_vec(&Packed::new(DIRECTIONS, table.rows()))?)
+    let kept = (0..matrix.keys.len()).filter(|&column| is_kept(column));
+    Ok(postcard::to_vec(&Packed::new(DIRECTIONS, kept.map(|column| (matrix.keys[column], &meanings[column][..]))))?)
 }
 
-fn centre(vectors: &mut [Vec<f32>], importance: &[f32]) {
-    let (mut mean, total) = (vec![0.0; vectors[0].len()], importance.iter().sum::<f32>());
-    vectors.iter().zip(importance).for_each(|(vector, importance)| add_scaled(&mut mean, vector, importance / total));
-    vectors.iter_mut().for_each(|vector| add_scaled(vector, &mean, -1.0));
+fn centred_vectors(posts: &[Post]) -> Vec<Vec<f32>> {
+    let mean = mean(&Vec::from_iter(posts.iter().map(|post| post.vector.as_slice())));
+    let centred = |post: &Post| Vec::from_iter(post.vector.iter().zip(&mean).map(|(value, mean)| value - mean));
+    posts.iter().map(centred).collect()
+}
+
+/// A unit vector, and the variance of the posts' vectors along it.
+struct Direction {
+    unit: Vec<f32>,
+    variance: f32,
 }
 
 /// The leading eigenvectors of the covariance, by power iteration.
-fn main_directions(vectors: &[Vec<f32>], importance: &[f32]) -> Vec<Vec<f32>> {
+fn main_directions(vectors: &[Vec<f32>]) -> Vec<Direction> {
     let width = vectors[0].len();
     let mut covariance = vec![vec![0.0; width]; width];
-    for (vector, importance) in vectors.iter().zip(importance) {
-        covariance.iter_mut().zip(vector).for_each(|(row, value)| add_scaled(row, vector, value * importance));
+    for vector in vectors {
+        covariance
+            .iter_mut()
+            .zip(vector)
+            .for_each(|(row, value)| add_scaled(row, vector, value / vectors.len() as f32));
     }
-    let mut directions = Vec::<Vec<f32>>::new();
+    let mut directions = Vec::<Direction>::new();
     let mut random = fastrand::Rng::with_seed(0);
     for _ in 0..DIRECTIONS {
-        let mut direction = Vec::from_iter((0..width).map(|_| random.f32() - 0.5));
+        let mut unit = Vec::from_iter((0..width).map(|_| random.f32() - 0.5));
+        let mut variance = 0.0;
         for _ in 0..100 {
-            direction = covariance.iter().map(|row| dot(row, &direction)).collect();
+            unit = covariance.iter().map(|row| dot(row, &unit)).collect();
             for earlier in &directions {
-                let overlap = dot(&direction, earlier);
-                add_scaled(&mut direction, earlier, -overlap);
+                let overlap = dot(&unit, &earlier.unit);
+                add_scaled(&mut unit, &earlier.unit, -overlap);
             }
-            let length = dot(&direction, &direction).sqrt();
-            direction.iter_mut().for_each(|value| *value /= length);
+            variance = dot(&unit, &unit).sqrt();
+            unit.iter_mut().for_each(|value| *value /= variance);
         }
-        directions.push(direction);
+        directions.push(Direction { unit, variance });
     }
     directions
+}
+
+/// Scales each direction so that its variance becomes the root of what it was. Tone would otherwise drown the rest.
+fn evened(directions: Vec<Direction>) -> Vec<Vec<f32>> {
+    let total: f32 = directions.iter().map(|direction| direction.variance.sqrt()).sum();
+    let scaled = |Direction { unit, variance }| {
+        let scale = SPREAD / (total * f32::sqrt(variance)).sqrt();
+        Vec::from_iter(unit.iter().map(|value| value * scale))
+    };
+    directions.into_iter().map(scaled).collect()
 }

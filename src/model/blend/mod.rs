@@ -10,6 +10,7 @@ mod experts;
 mod features;
 mod fit;
 pub mod heads;
+pub mod lessons;
 mod linear;
 mod lookup;
 mod matrix;

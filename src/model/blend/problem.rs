@@ -23,6 +23,8 @@ use crate::table::{Key, Sum, Table};
 const SHARE_STEPS: usize = 2;
 /// The usual shares count as this many queued posts, so that a short queue moves little.
 const SHARE_INERTIA: f32 = 100.0;
+/// The queue's shares move no class's bias further than this, so a plain "thanks!" stays positive among complaints.
+const LARGEST_SHIFT: f32 = 1.0;
 /// How far labels may move the bias.
 const BIAS_PRIOR_STD: f32 = 0.5;
 /// The descriptions are judged on an even sample of at most this many labels.
@@ -56,25 +58,6 @@ pub struct Solution {
     weights: Weights,
 }
 
-/// A feature is trusted more the rarer it is, and by its kind.
-fn base_scales(matrix: &Matrix, examples: usize) -> Vec<f32> {
-    let mut posts_with = vec![0u32; matrix.keys.len()];
-    matrix.rows.iter().flatten().for_each(|&(column, _)| posts_with[column as usize] += 1);
-    let columns = matrix.rows.iter().take(examples).flatten().map(|cell| cell.0 as usize + 1).max().unwrap_or(0);
-    let scale = |(&key, &posts): (&Key, &u32)| {
-        let of_kind = match Block::of(key) {
-            Block::Word => 0.85,
-            Block::Piece => 1.0,
-            Block::Pair | Block::EntityWord => 0.65,
-            Block::Negated => 0.6,
-            Block::Entity => 0.25,
-        };
-        let rarity = (1.0 - (posts as f32 / matrix.rows.iter().len() as f32).ln()) / 6.0;
-        of_kind * rarity.sqrt()
-    };
-    matrix.keys[..columns].iter().zip(&posts_with).map(scale).collect()
-}
-
 impl<'a> Problem<'a> {
     pub fn new(training: &'a Training, experts: &Experts) -> Self {
         let (examples, places) = without_duplicates(training);
@@ -106,7 +89,7 @@ impl<'a> Problem<'a> {
             };
             prior_stds.resize(mean_opinion.len(), expert.prior_std / spread);
         }
-        let base_scales = base_scales(&matrix, examples.len());
+        let base_scales = matrix.base_scales(matrix.columns_of_first(examples.len()));
         let classes = training.labels.classes();
         let bias = experts.bias.clone();
         let mut problem = Problem {
@@ -143,8 +126,8 @@ impl<'a> Problem<'a> {
                 add_scaled(&mut shares, &softmax(scores), 1.0);
             }
             for class in (0..self.classes).filter(|&class| usual[class] > 0.0) {
-                self.bias[class] =
-                    self.experts.bias[class] + (shares[class] / (posts + SHARE_INERTIA) / usual[class]).ln();
+                let shift = (shares[class] / (posts + SHARE_INERTIA) / usual[class]).ln();
+                self.bias[class] = self.experts.bias[class] + shift.clamp(-LARGEST_SHIFT, LARGEST_SHIFT);
             }
         }
     }

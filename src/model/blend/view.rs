@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::linear::Linear;
 use super::matrix::Matrix;
-use crate::model::solver::weighted_sum;
+use crate::model::rows::weighted_sum;
 use crate::model::zeros;
 use crate::numbers::{add_scaled, quick_dot};
 use crate::post::{Post, Scores};
