@@ -8,7 +8,7 @@ use crate::numbers::add_scaled;
 const PASSES: usize = 30;
 /// The weights of common columns jitter with each step, so the result is the mean of this many last passes.
 const AVERAGED_PASSES: usize = 10;
-/// Of the best step for one row. Whole steps jitter more.
+/// Each step is this share of the best one for its row, to damp that jitter.
 const STEP_SHARE: f32 = 0.5;
 
 /// Each column's weights. Minimises the squared errors plus the squared weights over `prior_variance`.

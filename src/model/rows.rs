@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use crate::memory;
 
-/// With fewer rows than this for a core, joining the parts costs as much as sharing the work saves.
+/// Joining parts is extra work, so a small matrix is made on one core. The size is a guess.
 const FEWEST_IN_PART: usize = 4000;
 
 /// Rows of (column, value). A column stands at most once in a row.

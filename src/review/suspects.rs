@@ -12,7 +12,7 @@ use crate::text::duplicate::Grouper;
 
 /// Each label is judged by a model of the other folds.
 const FOLDS: u64 = 4;
-/// Past this many labels, cross-validation uses two folds, which take a third of the time of four.
+/// Past this many labels, cross-validation uses two folds, to save time.
 const ENOUGH_FOR_HALVES: usize = 40_000;
 
 pub struct Suspect {

@@ -6,7 +6,7 @@ use super::features::Speller;
 use crate::table::Table;
 use crate::text::tokens;
 
-/// Each list with what one of its emoji adds to negative, neutral and positive, which is about what `:(` and `:)` do.
+/// Each list with what one of its emoji adds to negative, neutral and positive.
 /// Those that often mean the opposite, such as tears of laughter, count for less.
 const FEELINGS: [(&str, [f32; 3]); 4] = [
     ("😡😠🤬😤👎🖕💩🤮🤢😞😔😟☹🙁😢😿😾💔😒🙄😫😩😖😣😕😧😦😨😰😥😓🤦👿", [4.0, -1.0, -2.0]),

@@ -18,7 +18,7 @@ pub struct Lessons {
 }
 
 impl Lessons {
-    /// With the words of `posts` and of `others`.
+    /// Each of `posts` becomes a lesson. `others` only add to the single words.
     pub fn new(posts: &[&Post], others: &[&Post], encoder: &Encoder) -> Self {
         let mut uses: HashMap<String, usize> = encoder.whole_words().map(|word| (word, FEWEST_USES)).collect();
         let mut word = String::new();

@@ -64,14 +64,14 @@ impl Lookup {
 
     /// The word of the filter that `key` belongs to, and its bit there.
     #[inline]
-    fn in_filter(&self, key: Key) -> (usize, u32) {
+    fn place_in_filter(&self, key: Key) -> (usize, u32) {
         ((key >> 6) as usize & (self.filter.len() - 1), key & 63)
     }
 
     /// Starts loading the slot of a key that will soon be asked for. False if the key surely has none.
     #[inline]
     pub fn expect(&self, key: Key) -> bool {
-        let (word, bit) = self.in_filter(key);
+        let (word, bit) = self.place_in_filter(key);
         let may_have = self.filter[word] >> bit & 1 == 1;
         memory::prefetch(&self.slots[self.home(key) * usize::from(may_have)]);
         may_have
@@ -93,7 +93,7 @@ impl From<Filled> for Lookup {
         for slot in filled {
             let at = lookup.find(slot[0].to_bits());
             lookup.slots[at..][..slot.len()].copy_from_slice(slot);
-            let (word, bit) = lookup.in_filter(slot[0].to_bits());
+            let (word, bit) = lookup.place_in_filter(slot[0].to_bits());
             lookup.filter[word] |= 1 << bit;
         }
         lookup

@@ -11,7 +11,7 @@ use crate::post::Post;
 use crate::table::{Key, Vocabulary};
 use crate::text::Token;
 
-/// A little more than most posts have. Room that is never used costs nothing.
+/// A generous guess at the cells for each byte of text, so that the rows seldom have to grow.
 const CELLS_PER_BYTE: usize = 3;
 
 pub struct Matrix {
@@ -36,8 +36,7 @@ impl Matrix {
         self.rows.iter().take(posts).flatten().map(|cell| cell.0 as usize + 1).max().unwrap_or(0)
     }
 
-    /// How far labels may move the weight of each of the first `columns`. A rarer feature may move further. The factors
-    /// for the kinds were chosen by the reviews needed on other posts than those of docs/results.md.
+    /// How far labels may move the weight of each of the first `columns`. A rarer feature may move further.
     pub fn base_scales(&self, columns: usize) -> Vec<f32> {
         let scale = |(&key, &posts): (&Key, &u32)| {
             let of_kind = match Block::of(key) {

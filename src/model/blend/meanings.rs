@@ -16,12 +16,11 @@ use crate::numbers::{add_scaled, dot, mean};
 use crate::post::Post;
 use crate::table::{Packed, Table};
 
-// These were chosen by the reviews needed on other posts than those of docs/results.md.
-/// How many numbers a meaning has. 64 saved under 1% more reviews.
+/// How many numbers a meaning has. Going from 40 to 64 saved under 1% of the reviews.
 const DIRECTIONS: usize = 48;
 /// The standard deviation of a post's numbers, all taken together.
 const SPREAD: f32 = 3.1;
-/// Of each number in the table, beside the error of a post's sum.
+/// The prior variance of each number in the table, if that of a post's error is 1.
 const PRIOR_VARIANCE: f32 = 9.0;
 /// A word that has no lesson of its own needs this many posts.
 const FEWEST_WITH_WORD: u32 = 4;

@@ -3,6 +3,7 @@
 //! A part holds hashed features and their weights, and no text.
 
 use anyhow::{Context, Result};
+use foldhash::HashMap;
 
 use super::experts::Experts;
 use super::features::{Block, LINK};
@@ -17,7 +18,7 @@ use crate::model::solver::{Target, solve};
 use crate::model::{Example, Training, only, softmax, zeros};
 use crate::numbers::{add_scaled, dot};
 use crate::post::{Post, Scores};
-use crate::table::{Packed, Table};
+use crate::table::{Key, Packed, Table};
 use crate::text::anonymous;
 use crate::text::duplicate::Grouper;
 
@@ -49,14 +50,16 @@ fn build_part(examples: Vec<Example>) -> Part<Packed> {
     let Fit { model, correlations, .. } = fit(&training, &Experts::for_training(&training, false));
 
     let matrix = Matrix::new(&Vec::from_iter(training.examples.iter().map(|example| &example.post)));
-    let mut posts_with = Table::new(1);
-    matrix.keys.iter().zip(&matrix.posts_with).for_each(|(&key, &posts)| posts_with.row(key)[0] = posts as f32);
-    let is_general = |&(key, _): &(u32, &[f32])| {
-        !matches!(Block::of(key), Block::Entity | Block::EntityWord)
-            && posts_with.get(key).is_none_or(|n| n[0] >= FEWEST_POSTS as f32)
-    };
-    let pack = |table: &Table| Packed::new(table.width(), table.rows().filter(is_general));
+    let posts_with: HashMap<Key, u32> = matrix.keys.into_iter().zip(matrix.posts_with).collect();
+    // A feature that no post has came from an expert's table.
+    let is_kept = |&(key, _): &(Key, &[f32])| is_general(key, posts_with.get(&key).copied().unwrap_or(u32::MAX));
+    let pack = |table: &Table| Packed::new(table.width(), table.rows().filter(is_kept));
     Part { weights: pack(&model.weights), correlations: pack(&correlations), bias: model.bias, seen }
+}
+
+/// Whether a feature that so many `posts` have may ship.
+fn is_general(key: Key, posts: u32) -> bool {
+    !matches!(Block::of(key), Block::Entity | Block::EntityWord) && posts >= FEWEST_POSTS
 }
 
 /// The sentiment part's weights and bias, from people's labels and from the encoder's probabilities for the lessons.
@@ -68,11 +71,8 @@ fn distil(examples: &[Example], lessons: &Lessons) -> Result<(Packed, Scores)> {
     let probabilities = Vec::from_iter(lessons.all().map(taught).chain(given));
     let matrix = Matrix::new(&Vec::from_iter(lessons.all().chain(examples.iter().map(|example| &example.post))));
 
-    let is_general = |&column: &usize| {
-        !matches!(Block::of(matrix.keys[column]), Block::Entity | Block::EntityWord)
-            && matrix.posts_with[column] >= FEWEST_POSTS
-    };
-    let mut columns = Vec::from_iter((0..matrix.keys.len()).filter(is_general));
+    let is_kept = |&column: &usize| is_general(matrix.keys[column], matrix.posts_with[column]);
+    let mut columns = Vec::from_iter((0..matrix.keys.len()).filter(is_kept));
     let (weights, _) = fit_columns(&matrix, &probabilities, lessons.words.len(), &columns);
     let mut squares = vec![0.0; matrix.keys.len()];
     matrix.rows.iter().flatten().for_each(|&(column, value)| squares[column as usize] += value * value);
