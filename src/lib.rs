@@ -60,6 +60,7 @@ pub mod report;
 pub mod review;
 #[doc(hidden)]
 pub mod store;
+mod subsample;
 #[doc(hidden)]
 pub mod table;
 #[doc(hidden)]

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{Options, Term, Training};
 use crate::post::{Post, Scores};
+use crate::subsample::stratified_folds;
 
 /// Testing a model takes this many further fits.
 pub(super) const TEST_FOLDS: usize = 3;
@@ -23,10 +24,9 @@ pub trait Model: Send + Sync {
     where
         Self: Sized,
     {
-        let tested = training.worth_testing();
+        let folds = stratified_folds(&training.worth_testing(), |at| training.examples[at].class, TEST_FOLDS);
         let mut held_out = HeldOut::new();
-        for fold in 0..TEST_FOLDS.min(tested.len()) {
-            let fold = Vec::from_iter(tested.iter().copied().skip(fold).step_by(TEST_FOLDS));
+        for fold in folds.iter().filter(|fold| !fold.is_empty()) {
             let model = Self::fit(&training.with_examples(|at| fold.binary_search(&at).is_err()), options);
             let mut score = model.scorer();
             held_out.extend(fold.iter().map(|&at| (at, score(&training.examples[at].post))));

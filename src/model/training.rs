@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use crate::label::Labels;
 use crate::post::{Hint, Post};
 
-/// In cross-validation, post `n` is held out in fold `n % FOLDS`.
+/// The papers' models choose their settings by cross-validation with this many folds.
 pub const FOLDS: usize = 5;
 
 /// Without hints, a model is tested once there are so many offered posts. It is tested on the latest; more would add little.

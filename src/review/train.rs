@@ -10,6 +10,7 @@ use crate::label::{Label, Labels};
 use crate::model::{Classifier, Example, Options, Origin, Training};
 use crate::post::Post;
 use crate::store::{How, PersonsLabel, Project, Reason, Seq, State};
+use crate::subsample;
 
 const KEPT_AS: &str = "model 2";
 /// Past this many labels, training takes the latest decisions and then the latest imports.
@@ -22,7 +23,7 @@ const MOST_ACCEPTED: usize = 300;
 /// With more posts than this, only some get sentence vectors: a sample, the latest labelled ones and the
 /// closest calls. Encoding this many takes about a minute.
 const MOST_ENCODED: usize = 16_000;
-/// A multiple of the queue's sample, so that it holds that one.
+/// The size of that sample. It holds the queue's sample, which training reads.
 pub const ENCODED_SAMPLE: usize = 12_000;
 
 pub fn encodes_all(project: &Project) -> Result<bool> {
@@ -63,9 +64,9 @@ fn labelled_posts(project: &Project, labels: &HashMap<Seq, PersonsLabel>) -> Res
     let mut chosen = Vec::new();
     for step in ordered.chunk_by(|(_, a), (_, b)| a.step == b.step && a.is_read() == b.is_read()) {
         let is_unread = !step[0].1.is_read();
-        let sample = step.iter().step_by(if is_unread { step.len().div_ceil(MOST_OF_BULK) } else { 1 });
+        let sample = subsample::evenly(step.iter(), if is_unread { MOST_OF_BULK } else { usize::MAX });
         let size = sample.len();
-        chosen.extend(sample.map(|&(post, given)| {
+        chosen.extend(sample.into_iter().map(|&(post, given)| {
             let origin = match given.offered_as {
                 _ if is_unread && given.how == How::Accepted && size <= MOST_ACCEPTED => Origin::Given,
                 _ if is_unread => Origin::Bulk(size),

@@ -5,6 +5,7 @@ use rusqlite::Connection;
 use serde::{Deserialize, Serialize};
 
 use super::project::{Project, Seq};
+use crate::subsample;
 
 /// A sample of a fixed size keeps retraining as quick for a million posts as for a few thousand.
 const QUEUE_SAMPLE: usize = 3000;
@@ -19,8 +20,7 @@ pub struct Sample {
 
 impl Sample {
     fn of(all: Vec<Seq>, size: usize) -> Self {
-        let size = size.min(all.len());
-        Sample { posts: (1..=size).map(|place| all[place * all.len() / size - 1]).collect(), population: all.len() }
+        Sample { population: all.len(), posts: subsample::evenly(all.into_iter(), size) }
     }
 }
 

@@ -5,6 +5,7 @@ use whichlang::Lang;
 use super::memo::{Cued, Memo, cued};
 use super::{Kind, normalise, stop_words};
 use crate::post::Post;
+use crate::subsample;
 
 /// An ISO 639 code, in lower case.
 pub type Language = arrayvec::ArrayString<3>;
@@ -62,17 +63,25 @@ impl Detector {
     }
 }
 
-/// The share of `posts` that are in one of `languages`, by an even sample. 1 if there are too few to tell.
-pub fn share_in<'a>(languages: &[&str], posts: impl ExactSizeIterator<Item = &'a Post<'a>>) -> f32 {
+/// The languages of an even sample of posts.
+pub struct Languages(Vec<Language>);
+
+impl Languages {
+    /// Fewer posts tell too little, and more would take time.
     const SAMPLE: std::ops::Range<usize> = 10..200;
-    if posts.len() < SAMPLE.start {
-        return 1.0;
+
+    pub fn of<'a>(posts: impl ExactSizeIterator<Item = &'a Post<'a>>) -> Self {
+        let mut detector = Detector::default();
+        Languages(subsample::evenly(posts, Self::SAMPLE.end).into_iter().map(|post| detector.language(post)).collect())
     }
-    let stride = posts.len().div_ceil(SAMPLE.end);
-    let mut detector = Detector::default();
-    let sample = posts.step_by(stride);
-    let size = sample.len();
-    sample.filter(|post| languages.contains(&&*detector.language(post))).count() as f32 / size as f32
+
+    /// The share of the posts that are in one of `wanted`. It is 1 if there are too few to tell.
+    pub fn share_in(&self, wanted: &[&str]) -> f32 {
+        if self.0.len() < Self::SAMPLE.start {
+            return 1.0;
+        }
+        self.0.iter().filter(|language| wanted.contains(&language.as_str())).count() as f32 / self.0.len() as f32
+    }
 }
 
 fn given(written: &str) -> Option<Language> {

@@ -1,6 +1,6 @@
 //! What the loop learns besides polarity: relevance, labels of one's own, and which labels to doubt.
 
-use crate::common::{Folder, made_up_posts, number, pick};
+use crate::common::{Folder, LABELS, made_up_posts, number, pick};
 
 #[test]
 fn relevance_is_learned_predicted_and_routed() {
@@ -117,4 +117,22 @@ fn a_queue_of_complaints_overturns_no_plain_post() {
         String::from_iter((0..2000).map(|n| format!("The worst service, my bag {n} is lost and I hate it\n")));
     let folder = Folder::with("a.txt", plain.join("\n") + "\n" + &complaints);
     assert_eq!(folder.exported("label")[..plain.len()], ["positive"; 5]);
+}
+
+/// Balanced data sets are often stored so.
+#[test]
+fn labels_that_take_turns_in_a_file_do_not_spoil_the_expected_accuracy() {
+    let cues = ["glorp", "tovel", "zeebly"];
+    let folder = Folder::with(
+        "a.csv",
+        "id,text\n".to_owned() + &String::from_iter((0..900).map(|n| format!("{n},the {} train {n}\n", cues[n % 3]))),
+    );
+    let answers = String::from_iter((0..300).map(|n| format!("{n},{}\n", LABELS[n % 3])));
+    folder.pipe("label --from -", &format!("id,label\n{answers}")).ok();
+    for model in ["blend", "logreg"] {
+        folder.ok(&format!("train --model {model}"));
+        let status = folder.json("status");
+        assert_eq!(status["labels"]["neutral"], 300);
+        assert!(number(&status["expected_accuracy"]) > 0.95 && status["close_calls"] == 0, "{status}");
+    }
 }

@@ -7,6 +7,7 @@ use super::tuning::Tuning;
 use crate::model::{Origin, softmax, zeros};
 use crate::numbers::add_scaled;
 use crate::post::Scores;
+use crate::subsample;
 
 /// A class counts as hunted if its share of the hunted posts is this many times its share of the queue.
 const ENRICHMENT: f32 = 1.5;
@@ -32,8 +33,9 @@ pub fn correction(problem: &Problem, solution: &Solution, tuning: &Tuning) -> Sc
     if hunted + in_bulk.iter().sum::<f32>() == 0.0 || queued.is_empty() {
         return bias;
     }
+    let sample = subsample::evenly(queued.clone(), MOST_POSTS);
     let scores = |solution: &Solution| {
-        let mut scores = problem.scores(queued.clone().step_by(queued.len().div_ceil(MOST_POSTS)), solution);
+        let mut scores = problem.scores(sample.iter().copied(), solution);
         scores.iter_mut().flatten().for_each(|score| *score *= tuning.inverse_temperature);
         scores
     };

@@ -15,7 +15,7 @@ use crate::label::Labels;
 use crate::model::{Training, only, zeros};
 use crate::post::{Post, Scores};
 use crate::table::Table;
-use crate::text::language::share_in;
+use crate::text::language::Languages;
 use crate::text::lexicon::Lexicon;
 use crate::text::tokens;
 
@@ -96,8 +96,8 @@ impl Experts {
         }
         // On another language, what the starter makes of the words is noise. Labels may still find a use for it.
         let posts = Vec::from_iter(training.examples.iter().map(|example| &example.post).chain(&training.queued));
-        let share_in = |languages: &[&str]| share_in(languages, posts.iter().copied());
-        let polarity = polarity.filter(|_| share_in(&LANGUAGES_OF_STARTER) >= LEAST_UNDERSTOOD);
+        let languages = Languages::of(posts.into_iter());
+        let polarity = polarity.filter(|_| languages.share_in(&LANGUAGES_OF_STARTER) >= LEAST_UNDERSTOOD);
         let parts = if with_starter { parts::built_in() } else { &[] };
         for (at, part) in parts.iter().enumerate().filter(|(_, part)| !part.would_mislead(training)) {
             experts.add_polarity(View::Table(&part.weights), &part.bias, polarity, WEIGHTS_OF_PARTS[at]);
@@ -106,7 +106,7 @@ impl Experts {
         if let Some(polarity) = polarity.filter(|_| experts.parts.contains(&0)) {
             experts.expect_shares(SHARES_IN_STARTER);
             experts.correlations = Some((&parts[0].correlations, polarity));
-            let english = share_in(&["en"]);
+            let english = languages.share_in(&["en"]);
             polarity.iter().zip(LEANING).for_each(|(&class, leaning)| experts.bias[class] += english * leaning);
         }
         experts

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::features::LINK;
 use crate::model::{Example, Training};
 use crate::post::{Post, Scores};
+use crate::subsample;
 use crate::table::{Packed, Table};
 use crate::text::anonymous;
 use crate::text::duplicate::Grouper;
@@ -15,6 +16,8 @@ use crate::text::duplicate::Grouper;
 const SEEN_SHARE: f32 = 0.05;
 /// Fewer labels than this hardly change the trust in a part.
 const FEWEST_TO_MISLEAD: usize = 200;
+/// The share of posts that a part has seen is judged by a sample of this many.
+const MOST_LOOKED_UP: usize = 400;
 
 /// A `blend` trained on public labels of one kind.
 #[derive(Serialize, Deserialize)]
@@ -51,10 +54,9 @@ pub fn has_seen(examples: &[Example]) -> Option<f32> {
 impl Part {
     fn seen_share<'a>(&self, posts: impl ExactSizeIterator<Item = &'a Post<'a>>) -> f32 {
         let mut grouper = Grouper::default();
-        let stride = posts.len().div_ceil(400).max(1);
-        let sample = posts.step_by(stride);
+        let sample = subsample::evenly(posts, MOST_LOOKED_UP);
         let size = sample.len().max(1);
-        let prints = sample.filter_map(|post| fingerprint(&mut grouper, post));
+        let prints = sample.into_iter().filter_map(|post| fingerprint(&mut grouper, post));
         prints.filter(|print| self.seen.binary_search(print).is_ok()).count() as f32 / size as f32
     }
 

@@ -17,6 +17,7 @@ use crate::model::solver::{Target, Weights, solve_from};
 use crate::model::{Origin, Training, softmax, zeros};
 use crate::numbers::{add_scaled, quick_dot};
 use crate::post::{Post, Scores};
+use crate::subsample;
 use crate::table::{Key, Sum, Table};
 
 /// How many steps the bias takes towards the queue's class shares; later ones overshoot.
@@ -146,8 +147,7 @@ impl<'a> Problem<'a> {
                 described,
             }
         };
-        let posts = self.representative();
-        let posts = posts.iter().copied().step_by(posts.len().div_ceil(MOST_EVIDENCE).max(1));
+        let posts = subsample::evenly(self.representative().into_iter(), MOST_EVIDENCE).into_iter();
         let (change, bias) = trust::correction(&Vec::from_iter(posts.map(evidence)), self.classes);
         add_scaled(&mut self.bias, &bias, 1.0);
         let trust = self.experts.each.last_mut().into_iter().flat_map(|expert| &mut expert.trust);

@@ -6,6 +6,7 @@ use super::problem::Problem;
 use crate::model::contract::TEST_FOLDS;
 use crate::model::{Origin, softmax};
 use crate::post::Scores;
+use crate::subsample::stratified_folds;
 
 /// With fewer labels the choice is noise. With more, the defaults do as well and save two thirds of the time.
 const EXAMPLES: std::ops::RangeInclusive<usize> = 100..=5000;
@@ -36,6 +37,7 @@ impl Tuning {
         let default = Tuning { prior_scale: prior_scales[0], inverse_temperature: 1.0 };
         // A bulk label says nothing of how often the model is right.
         let read = problem.examples_where(|origin| !matches!(origin, Origin::Bulk(_)));
+        let folds_of = |examples| stratified_folds(examples, |example| problem.class(example), TEST_FOLDS);
         if read.iter().any(|&example| matches!(problem.origin(example), Origin::Taught(_))) {
             // The teacher has seen every label, so no test would be fair.
             return (TAUGHT, Vec::new());
@@ -85,10 +87,6 @@ pub fn held_out_scores(problem: &Problem, folds: &[Vec<usize>]) -> Validated {
     let (tuning, _) = Tuning::calibrated(prior_scale, problem, &validated);
     validated.iter_mut().flat_map(|(_, scores)| scores).for_each(|score| *score *= tuning.inverse_temperature);
     validated
-}
-
-fn folds_of(examples: &[usize]) -> Vec<Vec<usize>> {
-    (0..TEST_FOLDS).map(|fold| examples.iter().copied().skip(fold).step_by(TEST_FOLDS).collect()).collect()
 }
 
 /// For each prior scale, the scores of all folds. Each fold is sorted.

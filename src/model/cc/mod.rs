@@ -10,7 +10,11 @@ use super::correlation::Counts;
 use super::{FOLDS, Model, Options, Scorer, Term, Terms, Thresholds, Training, zeros};
 use crate::numbers::add_scaled;
 use crate::post::{Post, Scores};
+use crate::subsample::stratified_folds;
 use crate::table::{Table, Vocabulary};
+
+/// A shorter queue says too little of its class shares, so the thresholds are then fitted on the training posts.
+const FEWEST_QUEUED: usize = 50;
 
 #[derive(Serialize, Deserialize)]
 pub struct Cc {
@@ -31,9 +35,10 @@ impl Model for Cc {
             posts.push((example.class, terms));
         }
         let classes = training.labels.classes();
-        let coefficients_without = |fold: Option<usize>| {
+        let gold = Vec::from_iter(posts.iter().map(|post| post.0));
+        let coefficients_without = |held_out: &[usize]| {
             let mut counts = Counts::new(classes, vocabulary.keys().len());
-            for (_, (class, terms)) in posts.iter().enumerate().filter(|(at, _)| Some(at % FOLDS) != fold) {
+            for (_, (class, terms)) in posts.iter().enumerate().filter(|(at, _)| held_out.binary_search(at).is_err()) {
                 counts.add_post(*class, terms.iter().copied());
             }
             Vec::from_iter((0..vocabulary.keys().len()).map(|term| counts.coefficients(term)))
@@ -41,23 +46,24 @@ impl Model for Cc {
         // A coefficient grows with the root of the number of posts.
         let to_full_size = (FOLDS as f32 / (FOLDS - 1) as f32).sqrt();
         let held_out_sums = || {
-            let folds = Vec::from_iter((0..FOLDS).map(|fold| coefficients_without(Some(fold))));
-            Vec::from_iter(posts.iter().enumerate().map(|(at, (_, terms))| {
-                let mut sums = zeros(classes);
-                terms.iter().for_each(|&term| add_scaled(&mut sums, &folds[at % FOLDS][term as usize], to_full_size));
-                sums
-            }))
+            let mut sums = vec![zeros(classes); posts.len()];
+            for fold in stratified_folds(&Vec::from_iter(0..posts.len()), |at| gold[at], FOLDS) {
+                let coefficients = coefficients_without(&fold);
+                for (at, term) in fold.into_iter().flat_map(|at| posts[at].1.iter().map(move |&term| (at, term))) {
+                    add_scaled(&mut sums[at], &coefficients[term as usize], to_full_size);
+                }
+            }
+            sums
         };
 
         let mut model = Cc { terms: options.terms, coefficients: Table::new(classes), offsets: zeros(classes) };
-        for (&key, coefficients) in vocabulary.keys().iter().zip(coefficients_without(None)) {
+        for (&key, coefficients) in vocabulary.keys().iter().zip(coefficients_without(&[])) {
             model.coefficients.row(key).copy_from_slice(&coefficients);
         }
-        let gold = Vec::from_iter(posts.iter().map(|post| post.0));
         model.offsets = match options.thresholds {
             Thresholds::None => zeros(classes),
             Thresholds::Cv => thresholds::for_accuracy(&held_out_sums(), &gold, classes),
-            Thresholds::Proportions if training.queued.len() < 50 => {
+            Thresholds::Proportions if training.queued.len() < FEWEST_QUEUED => {
                 thresholds::for_shares(&held_out_sums(), &gold, classes)
             }
             Thresholds::Proportions => {

@@ -8,6 +8,7 @@ use crate::model::rows::Rows;
 use crate::model::solver::{Target, Weights, solve};
 use crate::model::{Example, FOLDS, Steps, softmax, zeros};
 use crate::post::Scores;
+use crate::subsample::stratified_folds;
 use crate::table::{Key, Table, Vocabulary};
 use crate::text::language::Language;
 use crate::text::memo::cued;
@@ -72,7 +73,8 @@ pub fn fit(
 impl Problem<'_> {
     /// The cut that does best on a part of the training posts that is held out.
     fn best_cut(&self, all: &[usize]) -> f32 {
-        let (held_out, rest): (Vec<usize>, Vec<usize>) = all.iter().partition(|&post| post % FOLDS == 0);
+        let held_out = stratified_folds(all, |post| self.examples[post].class, FOLDS).swap_remove(0);
+        let rest = Vec::from_iter(all.iter().copied().filter(|post| held_out.binary_search(post).is_err()));
         let loss = |cut: f32| {
             let (_, scales, weights) = self.solve(&rest, cut);
             let chances =

@@ -105,15 +105,15 @@ impl Finder {
             return None;
         }
         let mut by_entity = BTreeMap::<String, usize>::new();
-        members.iter().for_each(|item| *by_entity.entry(item.entity.clone()).or_default() += self.sample.stride());
-        by_entity.retain(|_, posts| *posts >= FEWEST_OF_ENTITY * self.sample.stride());
+        members.iter().for_each(|item| *by_entity.entry(item.entity.clone()).or_default() += self.sample.weight());
+        by_entity.retain(|_, posts| *posts >= FEWEST_OF_ENTITY * self.sample.weight());
 
         let inside = frequencies(&members, self.bags.len());
         let mut words = words.to_vec();
         words.sort_by_key(|&word| std::cmp::Reverse(inside[word as usize]));
         let terms = Vec::from_iter(words.iter().map(|&word| self.bags.word(word).to_owned()));
         let named = words.len().min(WORDS_IN_NAME);
-        let posts = members.len() * self.sample.stride();
+        let posts = members.len() * self.sample.weight();
         let growth = self.recent.map(|recent| self.growth(&members, recent));
         Some(Topic {
             name: terms[..named].join(", "),

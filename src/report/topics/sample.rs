@@ -5,6 +5,7 @@ use jiff::civil::DateTime;
 
 use super::subjects::subjects;
 use crate::review::merge::Merged;
+use crate::subsample;
 use crate::text::bag::Bags;
 
 /// Of more posts, topics are found in an even sample of between this many and half as many.
@@ -20,6 +21,8 @@ pub struct Item {
     /// Its words that can name a topic.
     pub bag: Vec<u32>,
     pub vector: Vec<f32>,
+    /// It stays in the sample until that has been halved more often than this.
+    halvings_survived: u32,
 }
 
 impl Item {
@@ -37,21 +40,29 @@ pub struct Sample {
 
 impl Sample {
     /// How many posts each item stands for.
-    pub(super) fn stride(&self) -> usize {
+    pub(super) fn weight(&self) -> usize {
         1 << self.halvings
     }
 
     pub fn add(&mut self, Merged { stored, label, prediction, .. }: Merged, time: Option<DateTime>) {
         let Some(class) = label.class() else { return };
-        if self.met.is_multiple_of(self.stride()) {
-            let (post, score) = (stored.post, prediction.scores[class]);
-            let (text, entity) = (post.text.into(), post.entity.into());
-            self.items.push(Item { text, entity, class, time, score, bag: Vec::new(), vector: post.vector });
+        let halvings_survived = subsample::rank(self.met).leading_zeros();
+        if halvings_survived >= self.halvings {
+            self.items.push(Item {
+                text: stored.post.text.into(),
+                entity: stored.post.entity.into(),
+                class,
+                time,
+                score: prediction.scores[class],
+                bag: Vec::new(),
+                vector: stored.post.vector,
+                halvings_survived,
+            });
         }
         self.met += 1;
-        if self.items.len() == MOST_POSTS {
-            self.items = self.items.drain(..).step_by(2).collect();
+        if self.items.len() >= MOST_POSTS {
             self.halvings += 1;
+            self.items.retain(|item| item.halvings_survived >= self.halvings);
         }
     }
 

@@ -10,20 +10,20 @@ use crate::net::hub;
 use crate::post::Post;
 use crate::progress::Reporter;
 use crate::store::Project;
-use crate::text::language::share_in;
+use crate::subsample;
+use crate::text::language::Languages;
 
 /// The English encoder is much the better one for English, so it is worth a few posts that it cannot read.
 const LEAST_ENGLISH: f32 = 0.6;
 const POSTS_TO_JUDGE_BY: usize = 200;
 
 pub fn suited_to<'a>(posts: impl ExactSizeIterator<Item = &'a Post<'a>>) -> &'static Known {
-    if share_in(&["en"], posts) >= LEAST_ENGLISH { &ENGLISH } else { &MULTILINGUAL }
+    if Languages::of(posts).share_in(&["en"]) >= LEAST_ENGLISH { &ENGLISH } else { &MULTILINGUAL }
 }
 
 pub fn suited_to_project(project: &Project) -> Result<&'static Known> {
-    let sample = project.sample_of_queue()?.posts;
-    let sample = sample.iter().step_by(sample.len().div_ceil(POSTS_TO_JUDGE_BY).max(1));
-    let posts = sample.map(|&post| Ok(project.sure_post(post)?.post)).collect::<Result<Vec<_>>>()?;
+    let sample = subsample::evenly(project.sample_of_queue()?.posts.into_iter(), POSTS_TO_JUDGE_BY);
+    let posts = sample.into_iter().map(|post| Ok(project.sure_post(post)?.post)).collect::<Result<Vec<_>>>()?;
     Ok(suited_to(posts.iter()))
 }
 

@@ -4,6 +4,7 @@
 
 use crate::numbers::{add_scaled, mean};
 use crate::post::Scores;
+use crate::subsample;
 
 /// The covariance is taken over an even sample of at most this many vectors.
 const MOST_VECTORS: usize = 1000;
@@ -22,7 +23,7 @@ impl Spread {
     pub fn new(vectors: &[&[f32]]) -> Self {
         let mean = mean(vectors);
         let mut rows = Vec::from_iter((1..=mean.len()).map(|length| vec![0.0; length]));
-        for vector in vectors.iter().step_by(vectors.len().div_ceil(MOST_VECTORS)) {
+        for vector in subsample::evenly(vectors.iter(), MOST_VECTORS) {
             let mut centred = vector.to_vec();
             add_scaled(&mut centred, &mean, -1.0);
             rows.iter_mut().zip(&centred).for_each(|(row, &value)| add_scaled(row, &centred, value));

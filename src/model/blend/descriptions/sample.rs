@@ -3,6 +3,7 @@
 use crate::model::blend::matrix::Matrix;
 use crate::numbers::add_scaled;
 use crate::post::Post;
+use crate::subsample;
 use crate::table::{Key, Table};
 
 /// The clues are measured on an even sample of at most this many posts.
@@ -18,8 +19,7 @@ pub struct Sample<'a> {
 
 impl<'a> Sample<'a> {
     pub fn new(matrix: &'a Matrix, posts: &[&'a Post<'a>]) -> Self {
-        let stride = posts.len().div_ceil(MOST_POSTS).max(1);
-        let posts = Vec::from_iter(posts.iter().copied().enumerate().step_by(stride));
+        let posts = subsample::evenly(posts.iter().copied().enumerate(), MOST_POSTS);
         let mut posts_with = vec![0.0; matrix.keys.len()];
         let cells = posts.iter().flat_map(|&(row, _)| matrix.rows.row(row));
         cells.for_each(|&(column, _)| posts_with[column as usize] += 1.0);
