@@ -41,7 +41,8 @@ impl Global {
         Ok(project)
     }
 
-    /// For a command that answers from the model.
+    /// Opens the project, and first computes any missing sentence vectors. For commands that use the model's
+    /// predictions.
     pub fn open_encoded(&self) -> Result<Project> {
         let mut project = Project::open(self.path())?;
         encode::complete(&mut project, &terminal::progress());

@@ -7,7 +7,7 @@ use crate::text::stable_hash;
 /// A number cell keeps this many digits.
 const DIGITS_KEPT: usize = 15;
 
-/// The id as it was meant or, where digits of it are lost, as an error what is left of it.
+/// Ok with the id, less any `.0` that pandas added. Err with the text as written, if rounding has lost digits.
 #[inline]
 pub fn exact(written: Cow<str>) -> Result<Cow<str>, Cow<str>> {
     // A column with gaps comes out of pandas as floats.
@@ -48,7 +48,8 @@ fn as_number(id: &str) -> Option<(f64, f64)> {
     Some((value, 10f64.powf(value.log10().floor() + 1.0 - digits as f64)))
 }
 
-/// A number cell's text. From `rounded_from` on, the cell has lost digits, and its text shows that.
+/// A numeric cell as text. A number of `rounded_from` or more has lost digits, so it is written in scientific notation,
+/// which `is_ruined` recognises.
 pub fn of_number(number: f64, rounded_from: f64) -> String {
     if number.abs() < rounded_from { number.to_string() } else { format!("{number:E}").replace('E', "E+") }
 }

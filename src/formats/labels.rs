@@ -107,7 +107,8 @@ impl LabelReader {
         if guess.is_some() && label == guess { Err(Guessed) } else { Ok(label) }
     }
 
-    /// For a value that needs no other to be understood.
+    /// The label for a value that is unambiguous by itself. None for -1, 0 or 1 if those depend on the file's other
+    /// values.
     pub fn sure_label(&self, written: &str) -> Option<Label> {
         if let Meaning::Sure(label) = self.meaning(&written.trim().to_lowercase()) { label } else { None }
     }

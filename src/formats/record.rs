@@ -13,7 +13,7 @@ use crate::progress::Reporter;
 /// A post as a file gives it.
 #[derive(Clone, Debug, Default)]
 pub struct Record<'a> {
-    /// That in its ref, or else a hash of its cells.
+    /// The post key from the row's `ref` cell, or else a hash of its cells.
     pub key: PostKey,
     /// Its id is empty where the file has no usable one.
     pub post: Post<'a>,

@@ -166,7 +166,7 @@ impl Sink {
             let others = project.posts_with_id(&new.post.id)?;
             let same =
                 others.into_iter().find(|old| (&old.post.entity, &old.post.text) == (&new.post.entity, &new.post.text));
-            // Identical rows with no id are as many posts.
+            // Identical rows with no id each become a separate post.
             if let Some(old) = same.filter(|old| !is_derived || !self.is_met(old.seq)) {
                 return self.meet(project, old, Record { post: new.post, extra: new.extra, ..row }, false);
             }

@@ -59,7 +59,7 @@ impl Import {
             });
             let has_other_encoding = last.as_ref().is_some_and(|last| last.flags.encoding != flags.encoding);
             if let Some(last) = last.filter(|last| !last.has_row_keys && last.flags != flags) {
-                // Only read as it was then does each row show which post it is.
+                // Format 1 kept no row keys. Reading the file with its old flags first matches each row to its post.
                 self.learn_row_keys(project, file, last.flags)?;
             }
             let reading = ReadOptions { hints: self.reading.hints.clone(), labels: project.labels().clone(), ..self.reading_with(&flags, self.reading.columns.clone()) };

@@ -69,7 +69,7 @@ impl Destination {
             let (writer, output) = (&*writer, &mut output);
             let writing = scope.spawn(move || writer.write(&mut pages.into_iter(), output));
             let produced = produce(writer, &move |page| Ok(sender.send(page)?));
-            // If writing failed, that is why producing did.
+            // Report the writer's error first, since a failed writer also makes `produce` fail.
             writing
                 .join()
                 .unwrap_or_else(|panic| std::panic::resume_unwind(panic))

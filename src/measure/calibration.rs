@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::numbers::dot;
 
-/// What is believed before any outcome, in log odds. The slope is believed to be about 1.
+/// A Gaussian prior on the regression's offset, in log odds, and on its slope, whose prior mean is 1.
 #[derive(Clone, Copy)]
 pub struct Prior {
     pub offset: f64,

@@ -48,7 +48,7 @@ impl Group {
         self.residuals.extend_from_slice(&other.residuals);
     }
 
-    /// For a group of one post: the same with two classes, `class` and all else. Nothing is irrelevant to that.
+    /// Collapses a group of one post to two classes: `class` and all else. Irrelevant counts as all else.
     pub fn one_against_rest(&self, class: usize) -> Group {
         let fold = |values: &[f64]| match values.get(class) {
             Some(&own) => vec![own, values.iter().sum::<f64>() - own, 0.0],
@@ -73,7 +73,7 @@ impl Group {
         self.unread.iter().sum::<f64>().round()
     }
 
-    /// People's labels and the model's chances for one place.
+    /// The expected number of posts with the label at `place`: read posts, plus the model's probabilities for the rest.
     pub fn modelled(&self, place: usize) -> f64 {
         self.read.get(place).unwrap_or(&0.0) + self.unread.get(place).unwrap_or(&0.0)
     }

@@ -93,7 +93,7 @@ impl<'a> Shares<'a> {
         values.iter().zip(&self.group.uncertainty).map(of_label).sum()
     }
 
-    /// Going by the residuals of the whole project.
+    /// The variance of the audits' estimate, scaled to this group from the residuals of the whole project.
     fn expected_variance_of_audits(&self, values: &[f64]) -> f64 {
         let whole = self.whole.unwrap_or(self).group;
         let weights: f64 = whole.residuals.iter().map(|residual| residual.weight).sum();
@@ -152,7 +152,8 @@ impl<'a> Shares<'a> {
         Estimate::within(estimate, (usual.0.min(worst.0), usual.1.max(worst.1)))
     }
 
-    /// For a mean, about the blend that has this trust in the audits.
+    /// The 95% interval for the mean of `values`, when the audits' estimate has the weight `trust_in_audits` and the
+    /// variance `of_audits`.
     fn interval(&self, values: &[f64], least: f64, trust_in_audits: f64, of_audits: f64) -> (f64, f64) {
         let (group, classes) = (self.group, values.len() - 1);
         let totals = self.blend(trust_in_audits);
@@ -194,7 +195,7 @@ fn trust(of_model: f64, of_audits: f64) -> f64 {
     if of_audits > 0.0 { of_model / (of_model + of_audits) } else { 1.0 }
 }
 
-/// Horvitz and Thompson's, with two degrees of freedom taken off for the regression on the predictions.
+/// The Horvitz-Thompson variance estimate, less two degrees of freedom for the regression on the predictions.
 fn observed_variance(group: &Group, values: &[f64]) -> f64 {
     let answers = group.residuals.len() as f64;
     let squares = group

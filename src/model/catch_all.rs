@@ -11,7 +11,8 @@ const NAMES: &str = "other,others,none,neither,no,not,false,unclear,unknown,unsu
 const OPENINGS: [&str; 6] =
     ["none of ", "neither ", "anything else", "everything else", "something else", "any other "];
 
-/// Never all of the classes. Polarity's neutral is not one: the starter knows it.
+/// The classes that are catch-alls, or none if every class would be one. Polarity's neutral does not count, because the
+/// starter scores it.
 pub fn classes(labels: &Labels) -> Vec<usize> {
     let names = Vec::from_iter(labels.names().iter().map(|name| plain(name)));
     let is_catch_all = |&class: &usize| {

@@ -122,7 +122,8 @@ impl Classifier {
         let mut score = self.model().scorer();
         let with_relevance = |(at, relevance): (usize, Scores)| {
             let (name, Example { post, class }) = (answers.offered(at)?, &answers.examples[at]);
-            // Only the model of relevance has been trained on the irrelevant posts.
+            // The main model never trains on irrelevant posts (class 0), so it can score them directly. A relevant post
+            // needs its held-out scores.
             let scores = if *class == 0 { score(post) } else { offered.get(&name)?.0.clone() };
             Some((name, predict(post, scores, Some(relevance[1]))))
         };

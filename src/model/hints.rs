@@ -11,12 +11,14 @@ use crate::numbers::{add_scaled, dot};
 use crate::post::{Hint, Scores};
 
 // These were chosen on training splits, with simulated hints.
-/// With fewer tested posts, hints are followed.
+/// With fewer labelled posts that have a hint, nothing is fitted, and the `UNTESTED_` weights apply.
 const FEWEST_TESTED: usize = 10;
-/// The first reviews are of the posts whose hints are likeliest to be wrong, and the text's model is young. Believed at
-/// once, they took hints that were 72% right to labels that were 50% right. So what they teach counts in full only from here.
+/// The fitted weights apply in full from this many tested posts. With fewer, they are interpolated with the untested
+/// weights, because the first reviews are of the hints likeliest to be wrong. Without that, hints that were 72% right
+/// gave labels that were 50% right.
 const FULLY_TESTED: f32 = 120.0;
-/// With no test, the surest text falls just short of overturning a hint, which makes that post the closest call.
+/// The text model's weight and floor before hints are tested. Its most confident prediction then falls just short of
+/// overturning a hint, so such a post is reviewed first.
 const UNTESTED_TEXT: Text = Text { weight: 0.6, floor: 0.03 };
 /// What an untested hint adds to its class, in log odds.
 const UNTESTED_HINT: f32 = 2.15;
@@ -27,7 +29,7 @@ const FLOOR: f32 = 0.01;
 const OF_TEXT: Prior = Prior { mean: 1.15, deviation: 0.05 };
 const OF_HINT: Prior = Prior { mean: 2.0, deviation: 1.0 };
 const OF_CONFIDENCE: Prior = Prior { mean: 0.5, deviation: 2.0 };
-/// For what each hinted label adds to each class beyond that. It learns a source's confusions.
+/// The prior standard deviation of each weight in a source's confusion matrix (hinted class by true class).
 const CONFUSION_DEVIATION: f32 = 0.4;
 /// Rounds of coordinate descent over all weights.
 const SWEEPS: usize = 40;
@@ -94,7 +96,7 @@ impl Default for Trust {
 }
 
 impl Trust {
-    /// Newton's method takes one weight at a time.
+    /// Fits the weights by coordinate descent, with one Newton step for each weight in turn.
     pub fn fit(training: &Training, held_out: &HeldOut) -> Self {
         let classes = training.labels.classes();
         let tested = held_out.iter().map(|(&at, scores)| Tested {

@@ -63,7 +63,7 @@ pub enum Steps {
     Features,
     Delta,
     Vocabulary,
-    /// Not in the paper: the entity, and the words as said of it.
+    /// Not in the paper: adds a feature for the post's entity, and one for each pair of that entity and a word.
     #[default]
     Entity,
 }

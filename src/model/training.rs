@@ -25,7 +25,8 @@ pub struct Example {
 pub enum Origin {
     #[default]
     Given,
-    /// A person labelled a queued post that closecall had picked, so it is a fair test of the model. This names the post.
+    /// A person labelled a queued post that closecall had picked, so it is a fair test of the model. The number is the
+    /// post's `seq`.
     Offered(i64),
     /// A hunt for one label found it. It shows what the label is like, and not how common that is.
     Hunted,
@@ -41,7 +42,7 @@ pub struct Training {
     pub examples: Vec<Example>,
     /// By the examples' places. One that is missing is [`Origin::Given`].
     pub origins: BTreeMap<usize, Origin>,
-    /// That of the yes/no question whether a post is relevant, if it is to be learned.
+    /// The training set for the yes/no question of relevance. None if relevance is not to be learned.
     pub relevance: Option<Box<Training>>,
     /// A sample of the posts that the model will be asked about.
     pub queued: Vec<Post<'static>>,
@@ -88,7 +89,7 @@ impl Training {
         self.origins.get(&example).copied().unwrap_or_default()
     }
 
-    /// The name of the example's post, if it was [`Origin::Offered`].
+    /// The `seq` of the example's post, if the example is [`Origin::Offered`].
     pub(super) fn offered(&self, example: usize) -> Option<i64> {
         if let Origin::Offered(post) = self.origin(example) { Some(post) } else { None }
     }
@@ -103,7 +104,7 @@ impl Training {
         if is_worth_it { all[all.len().saturating_sub(MOST_TESTED)..].to_vec() } else { Vec::new() }
     }
 
-    /// Those of the examples and of the queue, in order.
+    /// The distinct names of the hint sources on the examples and the queued posts, sorted.
     pub(super) fn sources_of_hints(&self) -> Vec<&str> {
         let posts = self.examples.iter().map(|example| &example.post).chain(&self.queued);
         Vec::from_iter(BTreeSet::from_iter(posts.flat_map(|post| &post.hints).map(|hint| &*hint.source)))

@@ -126,7 +126,7 @@ impl Chat {
 
     /// Some servers repeat a key that they refuse.
     fn without_key(&self, text: &str) -> String {
-        // A placeholder such as `none`, for a server that checks no key, may also be a label.
+        // A short key of letters only, such as `none`, is a placeholder and may also be a label, so it is not redacted.
         let secret =
             self.key.as_deref().filter(|key| key.len() >= 8 || key.contains(|sign: char| !sign.is_alphabetic()));
         secret.map_or_else(|| text.into(), |key| text.replace(key, "[key]"))

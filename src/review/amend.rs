@@ -75,7 +75,8 @@ pub fn ask(project: &mut Project, reviewer: &str, name: &str, labels: &Labels, w
     })
 }
 
-/// Two copies that add a question of one name mean the same one only if its labels and its condition agree too.
+/// A new question's key: its name, and a hash of its labels and its condition. When two copies of a project merge,
+/// their questions are the same only if all three agree.
 fn question_key(name: &str, labels: &Labels, when: Option<&str>) -> String {
     let mut names = Vec::from_iter(labels.names().iter().map(|name| name.to_lowercase()));
     names.sort();
@@ -93,7 +94,7 @@ pub(super) fn log(
     project.record_change(&Change { step, subject, edit, reverses, author: Author::here(reviewer), at }).map(drop)
 }
 
-/// For a change that is not in effect: one that is about to be made, or has just been undone.
+/// Describes a change in words. The change must not be in effect: it is about to be made, or has just been undone.
 pub(super) fn in_words(project: &Project, subject: &str, edit: &Edit) -> String {
     let name = |key: &str| {
         let own = project.meaning_of_key(key).flatten().filter(|&label| project.label_key(label) == key);
@@ -109,7 +110,7 @@ pub(super) fn in_words(project: &Project, subject: &str, edit: &Edit) -> String 
     }
 }
 
-/// A label or question that has been used outlasts the undoing of its adding, so that no decision is lost.
+/// Describes an undone change. Undoing does not remove a label or question that is in use, and the text says so.
 pub(super) fn undone_in_words(project: &Project, Change { subject, edit, .. }: &Change) -> Result<String> {
     let rest = match edit {
         Edit::Add { .. } if project.is_label_given(subject)? => ", but it stays as long as any post has it",

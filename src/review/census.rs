@@ -11,7 +11,8 @@ use crate::model::Classifier;
 use crate::store::Seq;
 use crate::text::duplicate::{Group, Grouper};
 
-/// So that one large group cannot fill the head.
+/// Of a group of duplicates that has a label, only this many are `Tier::Covered`. The rest are `Tier::Spare`, so that
+/// one large group cannot fill the head of the queue.
 const MOST_COVERED: u32 = 20;
 
 /// What the census needs of a post.
@@ -41,7 +42,8 @@ pub struct Census {
     pub merged: Vec<(Label, Source)>,
     pub margins: Margins,
     pub covered: HashMap<Group, Label>,
-    /// For a covered group, its members so far; for another, its place in the ranking. As bytes, a key needs no padding.
+    /// For a group of duplicates with a label, how many members have been counted. For any other group, its index in
+    /// `ranking`. The key is a `Group` as bytes, which saves padding in each entry.
     pub groups: HashMap<[u8; 8], u32>,
 }
 

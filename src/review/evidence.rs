@@ -14,7 +14,7 @@ use crate::model::Classifier;
 use crate::post::Prediction;
 use crate::store::{PersonsLabel, Project, Seq};
 
-/// There are grounds for an expected accuracy from this many reviews on, or this many audit answers among fewer.
+/// An expected accuracy needs this many tested reviews, or else `FEWEST_AUDITED` audit answers.
 pub const FEWEST_REVIEWS: usize = 180;
 const FEWEST_AUDITED: usize = 50;
 /// Close calls say little of the posts that the model is sure of. However many, they count as this many audit answers.
@@ -22,10 +22,11 @@ const WORTH_OF_CLOSE_CALLS: f64 = 45.0;
 /// A young model with no hints is too sure of itself. In log odds, the excess is this divided by its number of reviews.
 const YOUTH: f64 = 35.0;
 const OF_PROBABILITIES: Prior = Prior { offset: 0.0, offset_std: 0.35, slope_std: 0.15 };
-/// Reviews are then of posts where text and hint disagree, which says still less of those where they agree.
+/// The prior for a model with hints. It is wider, because reviews are mostly of posts where text and hint disagree, and
+/// those say little of the rest.
 const WITH_HINTS: Prior = Prior { offset: 0.0, offset_std: 0.6, slope_std: 0.25 };
 const OF_OTHER_SCORES: Prior = Prior { offset: 0.0, offset_std: 2.0, slope_std: 1.0 };
-/// The model has learned from the bulk labels, so it doubts them less than it should.
+/// The prior for bulk labels. Its offset is positive, because the model trained on them and doubts them too little.
 const OF_BULK_LABELS: Prior = Prior { offset: 0.45, offset_std: 1.0, slope_std: 0.3 };
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]

@@ -8,13 +8,13 @@ use crate::measure::estimate::{Estimate, Z};
 use crate::store::How;
 use crate::text::display::thousands;
 
-/// The model's errors shrink about as this power of its labels.
+/// The learning curve's exponent: the model's errors are roughly proportional to its labels to this power.
 const LEARNING: f64 = -0.2;
 /// The starter counts as this many labels.
 const STARTER_WORTH: f64 = 100.0;
 /// The calibration may have the wrong shape. This is a standard deviation for that, as a part of the errors.
 const MISFIT: f64 = 0.08;
-/// The ends of a range are these, times a power of ten. They are far apart, so that it seldom moves.
+/// The range of reviews to go is rounded outwards to these, times a power of ten, so that it seldom changes.
 const ROUND_NUMBERS: [usize; 6] = [10, 15, 20, 30, 50, 70];
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]

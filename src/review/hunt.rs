@@ -25,7 +25,7 @@ pub fn class_of(project: &Project, name: &str) -> Result<usize> {
 
 fn score(prediction: &Prediction, class: usize) -> f32 {
     let score = prediction.scores[class];
-    // A sum of coefficients may be negative, and must not gain by being irrelevant.
+    // `cc` scores can be negative, and multiplying one by a low relevance would raise it.
     score.min(score * prediction.relevance.unwrap_or(1.0))
 }
 

@@ -13,7 +13,7 @@ use crate::text::duplicate::{Group, Grouper};
 
 pub struct Merged {
     pub stored: StoredPost,
-    /// Found on the way only if some group has a label.
+    /// Its group of duplicates. `scan` fills this in only if some group has a label; otherwise `group()` computes it.
     group: Option<Group>,
     pub label: Label,
     pub source: Source,

@@ -11,7 +11,7 @@ use crate::store::{Project, Question, Scope, Seq, State};
 
 /// A byte for each place in import order: whether the question applies, by the first question's merged label.
 const ASKED: u8 = 1;
-/// It does not, but only the model says so.
+/// The question does not apply, but the post's first label is the model's or a duplicate's, and so may change.
 const PROBABLY_NOT: u8 = 2;
 
 pub fn find(project: &Project, name: &str) -> Result<Question> {

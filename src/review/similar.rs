@@ -49,7 +49,7 @@ pub(super) fn weight(posts: f32, posts_with_word: f32) -> f32 {
     (1.0 + posts / posts_with_word).ln().powi(2)
 }
 
-/// The cosine of two bags of words, but for the first one's length, which is the same for all that it is compared with.
+/// The cosine similarity of two bags of words, not divided by the norm of `own`, which does not affect the ranking.
 pub(super) fn cosine(own: &[u32], other: &[u32], weight: impl Fn(&u32) -> f32) -> f32 {
     overlap(own, other).map(&weight).sum::<f32>() / other.iter().map(&weight).sum::<f32>().sqrt()
 }

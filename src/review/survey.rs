@@ -32,7 +32,7 @@ const KEPT_AS: &str = "survey 5";
 pub const HEAD: usize = 2000;
 /// Nobody steps through more than this many entities.
 const MOST_ENTITIES: usize = 1000;
-/// A longer history loses every other figure. No chart is wide enough to show more.
+/// Past this many points, every second point of the accuracy's history is dropped. No chart could show more.
 const LONGEST_HISTORY: usize = 2000;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -134,7 +134,7 @@ pub fn take(
         let mut census = Census::default();
         let classes = classifier.labels.classes();
         census.counts.by_label.resize(classes + 1, 0);
-        // A table that grows needs half as much memory again while it does.
+        // Reserved at once, because a hash map holds both its old and its new table while it grows.
         census.groups.reserve(project.count_posts()?);
         // A model that is older than a change of labels would misread the hints.
         let has_hints = project.sources_of_hints().next().is_some() && classifier.labels == *project.labels();

@@ -63,7 +63,7 @@ impl<'a> Opinions<'a> {
         opinions.posts[&post].labels.iter().map(|(&person, &label)| (opinions.name(person), label)).collect()
     }
 
-    /// Where two people have one name, the one in another copy of the project has that after theirs.
+    /// A person's name to show: `name@copy` if they are in another copy of the project and someone shares their name.
     pub fn name(&self, (name, copy): Person) -> String {
         let is_shared = self.people.iter().any(|other| other.0 == name && other.1 != copy);
         if is_shared && !copy.is_empty() { format!("{name}@{copy}") } else { name.into() }

@@ -23,7 +23,7 @@ const MOST_ACCEPTED: usize = 300;
 /// With more posts than this, only some get sentence vectors: a sample, the latest labelled ones and the
 /// closest calls. Encoding this many takes about a minute.
 const MOST_ENCODED: usize = 16_000;
-/// The size of that sample. It holds the queue's sample, which training reads.
+/// How many posts of a large project are sampled for encoding. This sample contains the smaller one that training reads.
 pub const ENCODED_SAMPLE: usize = 12_000;
 
 pub fn encodes_all(project: &Project) -> Result<bool> {
@@ -100,7 +100,7 @@ fn gather(project: &mut Project) -> Result<(Training, Options, HashMap<Seq, Pers
     let relevance = learns_relevance.then(|| {
         let answers = training_of(Labels::of_relevance(), labelled.clone(), |label| Some(relevance::answer(label)));
         let mut answers = Training { queued: queued.clone(), ..answers };
-        // Hints answer the other question.
+        // Hints are for the main question's labels, so the relevance model must not see them.
         answers
             .examples
             .iter_mut()

@@ -28,7 +28,7 @@ pub struct Audit {
 #[derive(Clone, Debug)]
 pub struct Drawn {
     pub post: Seq,
-    /// That the audit would draw it.
+    /// The post's inclusion probability: the chance that the audit would draw it.
     pub chance: f64,
     /// The key of its merged label then.
     pub label: String,
@@ -55,7 +55,8 @@ impl Project {
         self.note_change().map(|()| true)
     }
 
-    /// The latest first. One that lacked a label of now would put its share at zero, so it is left out.
+    /// The usable audits, the latest first. One that was drawn before a current label was added is left out, since it
+    /// would put that label's share at zero.
     pub fn audits(&self) -> Result<Vec<Audit>> {
         let keys = Vec::from_iter((0..self.labels().classes()).map(|class| self.label_key(Label::of_class(class))));
         let mut audits = self.audits_of_any_labels()?;
@@ -63,7 +64,7 @@ impl Project {
         Ok(audits)
     }
 
-    /// The latest first, without those that posts have since been taken out of.
+    /// All audits, the latest first, except those that became void when posts were removed from the project.
     pub fn audits_of_any_labels(&self) -> Result<Vec<Audit>> {
         let audit = |row: &Row| {
             Ok(Audit {
@@ -92,7 +93,7 @@ impl Project {
         unpack(&self.db.query_row(select, [audit.step], |row| row.get::<_, Vec<u8>>(0))?)
     }
 
-    /// Those of the posts that are not in the background, in the order of their keys.
+    /// The key and `seq` of every post that is not in the background, sorted by key.
     pub fn keys_of_posts(&self) -> Result<Vec<(PostKey, Seq)>> {
         let mut select = self.db.prepare("SELECT key, seq FROM posts WHERE NOT background")?;
         let mut keys: Vec<_> =

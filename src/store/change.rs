@@ -31,7 +31,7 @@ pub struct Change {
     /// The key of the label that it changes, or of the question that it adds.
     pub subject: String,
     pub edit: Edit,
-    /// As for a decision.
+    /// For an undo or redo, the step that it takes back.
     pub reverses: Option<i64>,
     pub author: Author,
     pub at: Timestamp,

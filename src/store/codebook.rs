@@ -92,7 +92,8 @@ impl Project {
         known.or((key == self.label_key(Label::Irrelevant)).then_some(Some(Label::Irrelevant)))
     }
 
-    /// No standing decision has a withdrawn label, so what one of those is taken for does not matter.
+    /// The label that `key` stands for now. A withdrawn label gives `Irrelevant`, which is harmless because no standing
+    /// decision has one.
     pub(super) fn label_with_key(&self, key: &str) -> Result<Label> {
         let label =
             self.meaning_of_key(key).with_context(|| format!("the label {key:?} is not in the project's codebook"))?;

@@ -50,7 +50,7 @@ pub enum Reason {
     /// Labelled blind after someone else. It counts for agreement, and replaces no person's label.
     #[strum(serialize = "second opinion")]
     SecondOpinion,
-    /// Chosen in view of a disagreement, which that ends.
+    /// Chosen with the reviewers' differing labels in view. It ends their disagreement.
     Settlement,
 }
 
@@ -152,7 +152,7 @@ pub struct Verdict {
 #[derive(Clone, Debug)]
 pub struct Decision {
     pub verdict: Verdict,
-    /// That of the label as it was given. The verdict has what stands for that label now.
+    /// The key of the label that was given at the time. `verdict` has the label that this stands for after any merges.
     pub label_key: Option<String>,
     /// The step whose rows for this post it takes back: for an undo a label or skip, and for a redo an undo.
     pub reverses: Option<i64>,

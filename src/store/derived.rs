@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::project::Project;
 
-/// Changes whenever anything does that a model is made from.
+/// Version numbers of everything that a model is made from. A saved model is stale if any of them has changed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct State {
     /// Counts the changes to posts and settings.

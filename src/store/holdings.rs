@@ -41,7 +41,7 @@ impl Project {
         Ok(())
     }
 
-    /// Keeps a post's fields as they are now, until `import` is taken back.
+    /// Saves a copy of a post's fields before `import` changes them, so that undoing the import can restore them.
     pub fn keep_unmended(&self, post: Seq, import: i64) -> Result<()> {
         let keep = "INSERT OR IGNORE INTO unmended_posts
                     SELECT ?, seq, json_array(id, entity, text, author, time, lang, title, rounded_id, extra)

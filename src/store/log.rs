@@ -12,7 +12,7 @@ use crate::text::stable_hash;
 
 const VERDICT: &str = "step, post, action, label, reviewer, copy, annotator, reason, how";
 const DETAILS: &str = "reverses, at, model, model_label, margin, scores";
-/// The plus keeps SQLite from reading all of a question's rows by their index, where another would find a few.
+/// The unary plus stops SQLite from using the index on `question`, so that it picks a more selective one.
 const IS_OURS: &str = "+question = this_question()";
 /// A step is a time in milliseconds, followed by this many random bits.
 const RANDOM_BITS: u32 = 20;

@@ -104,7 +104,7 @@ fn open_to_write(path: &Path, may_create: bool) -> Result<Connection> {
     flags.set(OpenFlags::SQLITE_OPEN_CREATE, may_create);
     let mut db = Connection::open_with_flags(path, flags)?;
     db.busy_timeout(PATIENCE)?;
-    // A key in the pane uses more statements than the default of 16.
+    // One key press in the pane runs more distinct statements than the default cache of 16 holds.
     db.set_prepared_statement_cache_capacity(64);
     let is_current = schema::is_current(&db, may_create)?;
     // A decision must outlive a power cut and not only a crash. On macOS only `fullfsync` reaches the disk itself.

@@ -58,7 +58,7 @@ impl Project {
         Ok(self.select("WHERE seq = ?", [seq])?.pop())
     }
 
-    /// For a post that was there a moment ago.
+    /// Like `post`, but a missing post is an error.
     pub fn sure_post(&self, seq: Seq) -> Result<StoredPost> {
         self.post(seq)?.context("that post has been taken out of the project")
     }
@@ -72,7 +72,7 @@ impl Project {
         self.select("WHERE seq > ? ORDER BY seq LIMIT ?", (seq, limit))
     }
 
-    /// With those of the background.
+    /// All posts with this id, including background posts.
     pub fn posts_with_id(&self, id: &str) -> Result<Vec<StoredPost>> {
         self.select("WHERE id = ?", [id])
     }

@@ -33,7 +33,7 @@ impl Project {
         let question = |row: &rusqlite::Row| Ok(Question { key: row.get(0)?, name: row.get(1)?, when: row.get(2)? });
         let mut questions: Vec<_> =
             self.db.prepare_cached(&select)?.query_map([], question)?.collect::<Result<_, _>>()?;
-        // Two copies may each have given one name to another question.
+        // After a merge of logs, two questions may have the same name. The later one gets a number.
         for at in 0..questions.len() {
             if questions[..at].iter().any(|earlier| is_same_name(&earlier.name, &questions[at].name)) {
                 questions[at].name += &format!(" {}", at + 1);

@@ -48,7 +48,7 @@ pub fn replay(mut entries: Vec<Entry>, changes: &[Change], has_decisions: impl F
     let newest = in_use.last().filter(|&&at| at >= at_start).and_then(|&at| label(at));
     let named = |(class, &at): (usize, &usize)| {
         let Entry { name, details, .. } = &entries[at];
-        // Two copies may each have given one name to another label.
+        // After a merge of logs, two labels may have the same name. The later one gets a number.
         let is_taken = in_use[..class].iter().any(|&other| is_same_name(&entries[other].name, name));
         (if is_taken { format!("{name} ({})", at + 1) } else { name.clone() }, details.clone())
     };

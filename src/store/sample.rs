@@ -56,13 +56,13 @@ impl Project {
         self.note_change()
     }
 
-    /// Counts those calls.
+    /// How many times `note_change_of_posts` has been called.
     pub fn edition_of_posts(&self) -> Result<i64> {
         self.setting("edition of posts")
     }
 }
 
-/// Taking it reads every post, so it is kept.
+/// Takes the queue's sample and saves it in the settings, because taking it reads every post.
 pub(super) fn keep_sample_of_queue(db: &Connection) -> Result<()> {
     let sample = serde_json::to_string(&take(db, QUEUE_SAMPLE, false)?)?;
     db.execute("REPLACE INTO settings VALUES (?, ?)", (KEPT_AS, sample))?;

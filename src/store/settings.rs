@@ -33,7 +33,7 @@ impl Project {
         Ok(())
     }
 
-    /// Someone has said that this project is to have none, so no pane offers one.
+    /// Records that this project is to have no encoder, so that the pane never offers one.
     pub fn decline_encoder(&self) -> Result<()> {
         self.set("no encoder", &true)
     }

@@ -46,7 +46,7 @@ impl Project {
         self.with_patience(Duration::from_millis(250), write)
     }
 
-    /// The same for one that is worth a short wait, and is whole or absent.
+    /// Like `if_free`, but waits up to five seconds for other writers, and runs `write` in one transaction.
     pub(super) fn if_free_soon(&self, write: impl FnOnce(&Connection) -> rusqlite::Result<()>) -> Result<()> {
         let whole = |db: &Connection| {
             let transaction = Transaction::new_unchecked(db, TransactionBehavior::Immediate)?;

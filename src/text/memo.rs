@@ -31,7 +31,7 @@ impl Cue {
 
 pub type Cued<'a> = (Token<'a>, Cue);
 
-/// A text's tokens, for memos to which all handles are alike, and all links.
+/// A text's tokens, each with its memo key. All mentions share one key, and all links another.
 pub fn cued(text: &str) -> Vec<Cued<'_>> {
     let cue = |token: Token| match token.kind {
         Kind::Mention | Kind::Link => Cue(1 + token.kind as u64),

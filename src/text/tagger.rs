@@ -17,7 +17,7 @@ const PASSES: usize = 12;
 type Votes = [f32; TAGS.len()];
 pub type Sentence<'a> = Vec<(&'a str, u8)>;
 
-/// Whom a word's feature speaks of.
+/// Which word's tag a feature votes on: that of its own word, the next word or the word before.
 const ITSELF: usize = 0;
 const NEXT_WORD: usize = 1;
 const WORD_BEFORE: usize = 2;

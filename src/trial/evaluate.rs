@@ -31,7 +31,7 @@ pub struct Trial {
     /// With none, each seed holds out its own part of `train`.
     pub test: Option<Vec<Example>>,
     pub background: Vec<Post<'static>>,
-    /// Keeps a seeded choice of this many labels. With no other background, the rest are that.
+    /// Train on a seeded sample of this many labels. If `background` is empty, the other posts become the background.
     pub train_size: Option<usize>,
     pub seeds: Range<u64>,
 }

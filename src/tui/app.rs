@@ -198,7 +198,7 @@ impl App {
 
     pub(super) fn fail(&mut self, error: &anyhow::Error) {
         let cause = store::explain(error).map_or_else(|| error.root_cause().to_string(), String::from);
-        // Keys that were typed while it waited are no second try.
+        // Ignore deciding keys that were typed while the failed write was waiting: they were not meant as a retry.
         self.shown = Shown::default();
         self.notice = Some(Notice::Failure(format!("Not stored: {cause}")));
     }

@@ -54,7 +54,7 @@ impl App {
     /// Returns whether there were any, ended or not.
     pub(super) fn attend_to_chores(&mut self) -> bool {
         let had_any = !self.chores.is_empty();
-        // An ending may drop the other chores, so they are taken one by one.
+        // A chore's `Ending` callback may clear `self.chores`, so take them one at a time.
         for _ in 0..self.chores.len() {
             if let Some(chore) = self.chores.pop_front() {
                 self.change_unasked(|app| app.end_or_keep(chore, Duration::ZERO));

@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 
 use crossterm::event::{self, Event, KeyCode, KeyEventKind};
 
-/// Nobody means two keys that come closer than this; the keys of a paste do.
+/// Keys that come closer together than this are taken for a paste.
 const PASTE_GAP: Duration = Duration::from_millis(35);
 /// A held key repeats every 15 to 90 ms, over the usual systems' settings. Five presses a second are 200 ms apart.
 const REPEAT_GAP: Range<Duration> = Duration::from_millis(8)..Duration::from_millis(110);
@@ -42,7 +42,7 @@ impl LastPress {
     fn follow(&mut self, event: &Event, at: Instant) -> Timing {
         let Event::Key(key) = event else { return Timing::Alone };
         if key.kind == KeyEventKind::Release {
-            // Windows tells of these, and then the next press is surely no repeat.
+            // Windows reports key releases. After one, the next press cannot be an auto-repeat.
             self.0 = Some(KeyCode::Null);
             return Timing::Alone;
         }

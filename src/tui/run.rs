@@ -16,7 +16,7 @@ use crate::review::session::Session;
 const TICK: Duration = Duration::from_millis(40);
 /// If the pane freezes for longer than this, waiting keys may be meant for the old post.
 const NOTICEABLE: Duration = Duration::from_millis(750);
-/// How long they then need to see that it has changed.
+/// After such a freeze, deciding keys are ignored for this long, while the reviewer notices the new post.
 const REACTION: Duration = Duration::from_millis(150);
 
 /// Runs the pane until the reviewer quits.

@@ -34,7 +34,7 @@ impl Screen {
         }
         #[cfg(unix)]
         signal_hook::flag::register(signal_hook::consts::SIGTSTP, screen.suspended.clone())?;
-        // Before the message is printed, or it would go with the alternate screen.
+        // Restore the terminal before a panic's message is printed, or it would vanish with the alternate screen.
         let print_panic = std::panic::take_hook();
         std::panic::set_hook(Box::new(move |panic| {
             give_back();

@@ -20,7 +20,7 @@ pub struct Shown {
     since: Instant,
     /// A new subject counts as unseen until then.
     held_until: Instant,
-    /// The subject's card as each model has had it, with when that was first drawn.
+    /// The post's card for each prediction that has been shown for it, with the time when that was first drawn.
     cards: Vec<(Instant, Card)>,
 }
 

@@ -6,7 +6,8 @@ use std::time::Duration;
 use crate::review::session::{Heard, Job, Session};
 use crate::review::suspects;
 
-/// With fewer labels the model is too weak to dispute any. With more, counting takes seconds, so it waits to be asked for.
+/// Suspects are counted automatically only for this many labels. With fewer, the model is too weak to dispute any. With
+/// more, counting takes seconds.
 const LABELS: Range<usize> = 100..50_000;
 const LABELS_BETWEEN_COUNTS: usize = 50;
 /// The pane speaks up for this many more suspects than the reviewer last left.

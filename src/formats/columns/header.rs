@@ -27,7 +27,7 @@ pub const EXPORT_ONLY: [&str; 10] = [
 ];
 /// In Parquet, where `label` is a number.
 pub const LABEL_NAME: &str = "label_name";
-/// Of a label that a reviewer gave.
+/// The export columns that say who gave a post its label, when and how.
 pub const DECIDED: [&str; 3] = ["decided_by", "decided_at", "decided_how"];
 
 const CLOCK_NAMES: [&str; 6] = ["time", "hour", "hora", "heure", "uhrzeit", "timeofday"];

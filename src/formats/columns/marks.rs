@@ -7,7 +7,7 @@ use crate::formats::{Mark, ReadOptions, Ref, Skip, Value, reference};
 pub struct Marks {
     reference: Option<usize>,
     source: Option<usize>,
-    /// One that only the model's answers fill.
+    /// The `close_call` or `margin` column, which is filled only in rows that the model labelled.
     of_model: Option<usize>,
     /// In Label Studio's flat exports: the columns of the annotation's number and of its annotator's.
     annotation: Option<(usize, Option<usize>)>,

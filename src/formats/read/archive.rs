@@ -16,7 +16,8 @@ pub type Source = Box<dyn Read + Send>;
 const MOST_UNPACKED: u64 = 64 << 30;
 /// A zip's members are unpacked to disk before they are read.
 const LARGEST_MEMBER: u64 = 4 << 30;
-/// Text shrinks about tenfold. What has shrunk a thousandfold is made to waste time.
+/// Text compresses about tenfold. An archive that unpacks to over this many times its size is refused,
+/// unless the result is `SMALL`.
 const GREATEST_RATIO: u64 = 500;
 const SMALL: u64 = 64 << 20;
 

@@ -53,7 +53,8 @@ impl Layout {
         self.names.iter().filter(move |name| is_of_a_model(name) && !is_taken(name))
     }
 
-    /// Whether nothing has been said of labels in this column.
+    /// Whether this column has not already been pointed out as likely labels or hints. False for every column of
+    /// closecall's own export.
     pub fn passes_over(&self, column: &str) -> bool {
         !is_of_a_model(column)
             && !self.names.iter().any(|name| name == "close_call")

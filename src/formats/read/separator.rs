@@ -17,7 +17,7 @@ pub struct Head<'a> {
     rests: Vec<&'a str>,
 }
 
-/// The first is with tabs.
+/// The first rows as each candidate separator cuts them. The tab comes first.
 pub fn readings(text: &str) -> Vec<Head<'_>> {
     // R's `write.table` puts a space between quoted cells.
     let has_spaces = text.starts_with('"') && text.lines().take(2).all(|line| line.contains("\" "));
@@ -80,7 +80,7 @@ impl<'a> Head<'a> {
         self.rows.iter().filter(|row| row.len() == width).count()
     }
 
-    /// The commonest, and of those the least.
+    /// The commonest number of cells in a row. A tie goes to the smaller.
     pub fn usual_width(&self) -> usize {
         let widths = self.rows.iter().map(Vec::len);
         widths.min_by_key(|&width| (std::cmp::Reverse(self.rows_of_width(width)), width)).unwrap_or(1)

@@ -13,7 +13,7 @@ use crate::subsample;
 const ENRICHMENT: f32 = 1.5;
 /// The shares are those of an even sample of the queue, of this size.
 const MOST_POSTS: usize = 1000;
-/// Of iterative scaling.
+/// How many rounds of iterative scaling fit the correction to the bias.
 const STEPS: usize = 8;
 
 /// What to add to the bias, so that no class that was sought has more of the queue than a model without those posts
@@ -40,10 +40,11 @@ pub fn correction(problem: &Problem, solution: &Solution, tuning: &Tuning) -> Sc
         scores
     };
     let unbiased = shares(&scores(&problem.solve(&problem.representative(), tuning.prior_scale)), &bias);
-    // The commonest class is what a hunt meets by mistake.
+    // The commonest class never counts as hunted, since a hunt's false positives mostly belong to it.
     let largest = unbiased.iter().copied().fold(0.0, f32::max);
     let is_hunted = |class: usize| unbiased[class] < largest && found[class] / hunted > ENRICHMENT * unbiased[class];
-    // Only the hunt may know a label that was added late. As many again as it found is always credible.
+    // A label that was added late may have no examples but the hunt's, and so an unbiased share near 0. The limit is
+    // therefore at least the share of all posts that hunts and bulk decisions gave this class.
     let limit = |class: usize| unbiased[class].max((found[class] + in_bulk[class]) / queued.end as f32);
 
     let with_all = scores(solution);

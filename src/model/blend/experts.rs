@@ -34,7 +34,7 @@ pub struct Experts {
     pub bias: Scores,
     /// The classes' shares that the bias stands for; 0 for a class that the starter does not know.
     pub usual_shares: Option<Scores>,
-    /// The starter's, and the class that each of their columns is for.
+    /// The starter's correlation coefficients, and the project's class for each of their three columns.
     pub correlations: Option<(&'static Table, [usize; 3])>,
     /// The starter's parts that are in use, by their place.
     parts: Vec<usize>,
@@ -44,7 +44,7 @@ pub struct Experts {
     polarity: Option<[usize; 3]>,
 }
 
-// These were chosen by the reviews needed on other posts than those of docs/results.md.
+// These were tuned to need the fewest reviews, on posts other than those that docs/results.md reports on.
 /// What the scores of the starter's sentiment and reputation parts are multiplied by, before there are labels.
 const WEIGHTS_OF_PARTS: [f32; 2] = [0.7, 0.05];
 const LANGUAGES_OF_STARTER: [&str; 2] = ["en", "es"];
@@ -150,12 +150,12 @@ impl Experts {
         self
     }
 
-    /// Where there are sentence vectors, adds what hints on other posts say of posts like each.
+    /// Adds an expert that predicts a post's hint from its sentence vector. It needs both vectors and hints.
     pub fn with_student(mut self, classes: usize, matrix: &Matrix, posts: &[&Post]) -> Self {
         let has_vectors = self.each.iter().any(|expert| matches!(expert.view, View::Vector));
         if has_vectors && let Some(student) = descriptions::student::of_hints(classes, matrix, posts) {
             let trust = (0..classes).map(|class| only(class, WEIGHT_OF_STUDENT, classes)).collect();
-            // The last place is for the descriptions.
+            // Inserted first, because `Problem::weigh_descriptions` takes a last `View::Model` for the descriptions.
             self.each.insert(0, Expert { view: View::Model(Box::new(student)), trust, prior_std: PRIOR_STD_OF_SCORES });
         }
         self

@@ -68,10 +68,10 @@ impl Word {
 }
 
 pub trait Sink {
-    /// What a sink makes of a token that it has heard of and not yet taken.
+    /// What `expect` works out for a token, and `token` is later given.
     type Note: Default;
 
-    /// Hears of a token a while before it takes it.
+    /// Called for a token ahead of `token`, so that the sink can prefetch what it will need.
     fn expect(&mut self, _token: &Token) -> Self::Note {
         Self::Note::default()
     }

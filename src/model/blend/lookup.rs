@@ -7,8 +7,9 @@ use crate::memory;
 use crate::numbers::add_scaled;
 use crate::table::{Key, Table};
 
-/// A feature whose weights differ by less hardly moves a score, and most rare ones do. Twice this leaves a third fewer,
-/// but `classify` is no faster, and the polarity sets need 1% more reviews.
+/// A feature is dropped if its largest and smallest class weights differ by less than this, as most rare features' do.
+/// Doubling it makes the table a third smaller, but `classify` is no faster, and the polarity sets need 1% more
+/// reviews.
 const NEGLIGIBLE: f32 = 0.04;
 /// A feature that hashes to this is dropped.
 const EMPTY: Key = 0;

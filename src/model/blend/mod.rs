@@ -38,7 +38,7 @@ pub struct Blend {
     plain: Linear,
     /// For posts that bring a sentence vector.
     encoded: Option<Linear>,
-    /// Of words, to show: the project's own, or else the starter's.
+    /// The words' correlation coefficients, used only in explanations: the project's own, or else the starter's.
     correlations: Table,
 }
 
@@ -75,7 +75,7 @@ impl Model for Blend {
         Blend::fit_and_test(training, options).0
     }
 
-    /// Choosing the regularisation is a cross-validation already.
+    /// The held-out scores come from the cross-validation that chooses the regularisation.
     fn fit_and_test(training: &Training, options: &Options) -> (Self, HeldOut) {
         let experts = Experts::for_training(training, options.starter);
         let encoded = options.encoder.as_deref().and_then(|encoder| fit_with_vectors(training, &experts, encoder));

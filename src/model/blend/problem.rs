@@ -112,8 +112,8 @@ impl<'a> Problem<'a> {
         problem
     }
 
-    /// A queue that looks more negative than the starter's training posts is more negative still than
-    /// it looks. These are the first steps of Saerens et al. (2002).
+    /// Corrects the bias for label shift. Predicted shares understate how far the queue's class shares are from the
+    /// starter's, so this runs the first EM steps of Saerens et al. (2002).
     fn adapt_to_class_shares(&mut self) {
         let Some(usual) = &self.experts.usual_shares else { return };
         let posts = self.opinions.len() as f32;

@@ -40,7 +40,7 @@ struct Summer<'a, const MOST_CLASSES: usize> {
     model: &'a Linear,
     speller: Speller,
     memo: Memo<Summed<MOST_CLASSES>>,
-    /// The rest is of the post that is being read. These are its tokens' summed weights.
+    /// The summed weights of each token of the current post. This field and those below are scratch space.
     tokens: Vec<[f32; MOST_CLASSES]>,
     new_tokens: Vec<NewToken>,
     spelled: Vec<(Key, f32)>,

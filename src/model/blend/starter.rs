@@ -22,7 +22,7 @@ use crate::table::{Key, Packed, Table};
 use crate::text::anonymous;
 use crate::text::duplicate::Grouper;
 
-/// A feature that fewer training posts have adds little, and might tell something of them.
+/// A feature in fewer training posts is left out: it adds little, and could reveal something of those posts.
 const FEWEST_POSTS: u32 = 3;
 /// The encoder's probabilities have little of the noise of labels, so the weights may follow them further.
 const PRIOR_SCALE: f32 = 2.0;

@@ -8,13 +8,14 @@ use crate::model::{Origin, softmax};
 use crate::post::Scores;
 use crate::subsample::stratified_folds;
 
-/// With fewer labels the choice is noise. With more, the defaults do as well and save two thirds of the time.
+/// Tuning runs only for this many labels. With fewer, its choice is noise. With more, the defaults do as well and save
+/// two thirds of the time.
 const EXAMPLES: std::ops::RangeInclusive<usize> = 100..=5000;
 /// The first is the default.
 const PRIOR_SCALES: [f32; 3] = [1.0, 0.6, 1.6];
 /// With more than four classes, each has few posts and needs a wider prior. A single trial keeps retraining quick.
 const PRIOR_SCALES_FOR_MANY: [f32; 1] = [1.6];
-/// What it costs, in log loss, to move a factor of e from each default.
+/// Each setting adds its penalty times ln(setting)² to the log loss, which keeps it near 1.
 const PENALTIES: Tuning = Tuning { prior_scale: 4.0, inverse_temperature: 8.0 };
 
 /// A teacher's probabilities have none of the noise of labels, so the weights may follow them further.
@@ -44,7 +45,7 @@ impl Tuning {
         } else if read.len() < *EXAMPLES.start() {
             return (default, cross_validate(problem, &folds_of(wanted), &prior_scales[..1]).remove(0));
         } else if read.len() > *EXAMPLES.end() {
-            // One fold has to do.
+            // To save time, hold out only one fold: the latest of the wanted examples.
             let fold = wanted[wanted.len().saturating_sub(read.len() / TEST_FOLDS)..].to_vec();
             return (default, cross_validate(problem, &[fold], &prior_scales[..1]).remove(0));
         }

@@ -39,7 +39,8 @@ impl Feature {
     }
 }
 
-/// Leaves one cell for each feature. Counts add up, words do from Delta tf.idf on, and clusters never.
+/// Merges the cells that have the same key. Count features are summed, and so are words from `Steps::Delta` on. Cluster
+/// and entity features count once.
 pub fn sum_repeats(cells: &mut Vec<(Key, f32)>, steps: Steps) {
     cells.sort_unstable_by_key(|cell| cell.0);
     cells.dedup_by(|repeat, first| {
@@ -55,7 +56,7 @@ pub fn sum_repeats(cells: &mut Vec<(Key, f32)>, steps: Steps) {
     });
 }
 
-/// Adds the entity, and each word again as said of that entity.
+/// Adds a feature for the post's entity, and one for each pair of that entity and a word.
 pub fn add_entity(post: &Post, cells: &mut Vec<(Key, f32)>) {
     if !post.entity.is_empty() {
         let entity = stable_hash(&*post.entity);

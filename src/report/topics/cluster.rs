@@ -19,7 +19,7 @@ struct Profile {
 }
 
 impl Profile {
-    /// 1 is just enough for one topic.
+    /// The cosine similarity over its threshold: from 1 up, the two words belong in one topic.
     fn likeness(&self, other: &Profile) -> f32 {
         let by_words = dot(&self.words, &other.words) / ALIKE_IN_WORDS;
         if self.vector.is_empty() || other.vector.is_empty() {

@@ -127,7 +127,7 @@ impl Finder {
         })
     }
 
-    /// Five posts' worth of no change keeps a tiny topic from seeming to soar.
+    /// The topic's recent posts over the number expected at its earlier rate. Adding 5 to both damps tiny topics.
     fn growth(&self, members: &[&Item], recent: DateTime) -> f64 {
         let split = |times: &mut dyn Iterator<Item = DateTime>| {
             times.fold(

@@ -73,8 +73,8 @@ fn question(post: &Post) -> Message {
     Message { role: "user", content: fields.to_string() }
 }
 
-/// The latest posts that people have read, from each label in turn. An audit could not test hints that had been shown its
-/// posts, or their duplicates.
+/// Few-shot examples: the latest posts that people have read, from each label in turn. Audited posts and their
+/// duplicates are left out, so that audits remain a fair test of the hints.
 fn examples(project: &Project) -> Result<Vec<(Post<'static>, Label)>> {
     let mut grouper = Grouper::default();
     let mut barred = HashSet::default();

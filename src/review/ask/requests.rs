@@ -21,7 +21,7 @@ const TRIES: u32 = 5;
 const FIRST_WAIT: Duration = Duration::from_millis(500);
 const NOTICEABLE_WAIT: Duration = Duration::from_secs(4);
 const LONGEST_WAIT: Duration = Duration::from_secs(120);
-/// After this many posts in a row have got no answer, the fault is not theirs.
+/// Asking stops after this many posts in a row get no answer, since the server is then the likely cause.
 const MOST_FAILURES: usize = 3;
 
 /// If this many first answers are no labels, the rest would only waste money.

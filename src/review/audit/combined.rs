@@ -84,7 +84,7 @@ impl Audits {
     pub fn observe(&self, post: Seq, chances: Vec<f64>, is_read: bool) -> Group {
         let mut group = Group { posts: 1, ..Group::default() };
         let is_asked = self.only_answered.binary_search(&post).is_err();
-        // A post whose reading has been undone was never in that audit's queue.
+        // An audit does not cover a post that was read at its draw and is unread now, since it could not draw it.
         let covers =
             |sample: &&Sample| is_asked && sample.rate(post) > 0.0 && (is_read || !sample.frame.was_read(post));
         let all_rates: f64 = self.samples.iter().filter(covers).map(|sample| sample.rate(post)).sum();

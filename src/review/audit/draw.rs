@@ -22,8 +22,8 @@ const FEWEST_FOR_ENTITY: f64 = 2.0;
 /// Added to the variance that the model gives a post's label, since it may be too sure. That variance is under 1.
 const LEAST_VARIANCE: f64 = 0.15;
 
-/// The posts still to be answered in the latest audit, if that is unfinished, has `size` posts or more, and no posts
-/// have come since; or else those of a new one.
+/// Returns the posts to label. It resumes the latest audit if that is unfinished, has at least `size` posts, and no
+/// posts have been imported since. Otherwise it draws a new one.
 pub fn resume_or_draw(project: &mut Project, size: usize, seed: Option<u64>) -> Result<Vec<Seq>> {
     if let Some(latest) = project.audits()?.first()
         && latest.drawn.len() >= size.min(latest.unread_posts)

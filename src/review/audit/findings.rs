@@ -12,7 +12,7 @@ use crate::store::{Audit, Project, Reason, Seq};
 
 /// An unfinished audit counts once this many of its posts have been worked through.
 const FEWEST_WORKED: usize = 30;
-/// It has been worked through as far as it has this many answers for each post that was passed over.
+/// An audit is worked through up to the post where answers, less this many for each unanswered post, are highest.
 const ANSWERS_FOR_EACH_GAP: i64 = 3;
 
 /// The posts that some audit has drawn, and that have no answer yet.
@@ -80,7 +80,8 @@ impl Findings {
         self.truths.len() as f64 / self.audit.drawn.len() as f64
     }
 
-    /// Of all merged labels at the draw. Each bound takes the skipped posts the worst way.
+    /// The accuracy of all merged labels when the audit was drawn. Skipped posts count as wrong for the lower bound,
+    /// and as right for the upper.
     fn accuracy(&self, project: &Project) -> Estimate {
         let [mut right, mut wrong, mut skipped, mut squares] = [0.0; 4];
         for (drawn, truth) in self.audit.drawn.iter().zip(&self.truths) {

@@ -127,8 +127,8 @@ fn merge_audits<'a>(
     Ok(())
 }
 
-/// A copy of this project cannot have renamed one label to the untouched name of another. A project that was started
-/// from another codebook can, and then its keys mean other labels here.
+/// Fails if `change` renames a label to the key of another label that no change has touched. That can only come from a
+/// project that started with another codebook, whose keys mean other labels here.
 fn check_same_start(project: &Project, change: &Change, all: &[Change]) -> Result<()> {
     let Edit::Rename(name) = &change.edit else { return Ok(()) };
     let has_both = [name, &change.subject].iter().all(|key| project.meaning_of_key(key).is_some());

@@ -117,8 +117,8 @@ impl<'a> LogRow<'a> {
     }
 }
 
-/// A label and its key here. A key that this project lacks is from one that was started from another version of the
-/// codebook, so it goes by the names that `changes` give it, the latest first.
+/// The label that a log's `key` stands for, and its key in this project. An unknown key comes from a project that
+/// started with another version of the codebook. It is matched by the names that `changes` give it, the latest first.
 fn label_of(project: &Project, key: &str, changes: &[Change]) -> Result<(Label, String)> {
     if let Some(label) = project.meaning_of_key(key) {
         return Ok((label.unwrap_or(Label::Irrelevant), key.into()));

@@ -100,7 +100,8 @@ fn of_other_question(project: &Project, reference: Ref) -> String {
 }
 
 impl File {
-    /// Counts a row that is no answer. For one that is, says whether it is only an accepted one.
+    /// None for a row that came back unchanged, which is only counted. Otherwise returns whether the row is an answer
+    /// only because of `--accept-guesses`.
     fn sift<'a>(
         &mut self,
         line: usize,

@@ -8,7 +8,7 @@ use crate::review::audit;
 use crate::store::{Project, Seq};
 use crate::text::display::thousands;
 
-/// What shows it, if anything does.
+/// The evidence, in words, that the file is an export that has lost its refs. None if there is none.
 pub fn sign(project: &Project, file: &File) -> Result<Option<String>> {
     if let Some(line) = file.lost_ref {
         return Ok(Some(format!("line {line} has the columns of one, and no `ref`")));

@@ -13,7 +13,7 @@ use crate::formats::{Input, LabelMap};
 use crate::store::{Project, Reason};
 
 pub struct HandBack {
-    /// A script's, a settlement or a second opinion.
+    /// The reason to log: `Script`, `Settlement` or `SecondOpinion`.
     pub reason: Reason,
     /// Whether a person has checked every row, so that unchanged guesses count too.
     pub accepts_guesses: bool,

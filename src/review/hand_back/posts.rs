@@ -48,7 +48,7 @@ impl<'a> Posts<'a> {
         Ok(!id::agree(&row.id, &stored.post.id) && !self.project.posts_with_id(&row.id)?.is_empty())
     }
 
-    /// A text that is no post's has only been edited, or garbled.
+    /// Whether `text` belongs to another post than `stored`. A text that matches no post was only edited or garbled.
     fn has_other_text(&mut self, text: &str, stored: &StoredPost) -> Result<bool> {
         if text.is_empty() || text == stored.post.text {
             return Ok(false);

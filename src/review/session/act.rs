@@ -90,8 +90,8 @@ impl Clerk {
         amend(project, &self.reviewer, amendment).inspect(|_| self.prepare_for_other_labels(project))
     }
 
-    /// With other labels the session starts again, and then finds its model and survey made. If making them fails here,
-    /// the session will meet the same error and report it.
+    /// If the labels have changed, trains and surveys now, so that the session restarts without a wait. An error is
+    /// ignored, because the session will meet it again and report it.
     fn prepare_for_other_labels(&self, project: &mut Project) {
         if project.reload().is_ok() && *project.labels() != self.trained.classifier.labels {
             let _ = survey::with_model(project);

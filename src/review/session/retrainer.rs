@@ -64,7 +64,7 @@ impl Retrainer {
         retrainer.on_request(fit_requests, move |project, tell| {
             let trained = Arc::new(train::fit(project)?);
             let mut latest = shared.lock().unwrap();
-            // With other labels the session starts again.
+            // Drop this model if the labels have changed: the session will restart with a new retrainer.
             if trained.classifier.labels != latest.trained.classifier.labels {
                 return Ok(());
             }

@@ -122,7 +122,7 @@ impl Session {
 
 impl Drop for Session {
     fn drop(&mut self) {
-        // A claim that stays runs out by itself, and a snapshot can be made again.
+        // Errors are ignored: a claim that is not released expires, and a snapshot can be made again.
         let _ = self.let_go();
         let _ = self.snapshot.save(&self.project);
         self.project.checkpoint();

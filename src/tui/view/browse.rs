@@ -118,7 +118,8 @@ fn filter_line(app: &App) -> Line<'static> {
     }))
 }
 
-/// The text gets what the others leave. In a narrow window they give way.
+/// Pads a row's cells to their columns. The text takes the remaining width, and a narrow window hides the columns
+/// between the label and the text.
 fn cells(app: &App, cells: [&str; 5], width: usize) -> [String; 5] {
     let has_entities = !app.session.entities().is_empty();
     let if_wider = |least: usize, cells: usize| if width >= least { cells } else { 0 };

@@ -49,7 +49,8 @@ pub fn draw(app: &mut App, card: &Card, frame: &mut Frame, area: Rect) {
     }
 }
 
-/// The labels' names come first, and then their descriptions. 0 if there is no room.
+/// The width of the panel that explains the scores, or 0 if there is no room. It leaves room for the labels' names, and
+/// takes no more than it needs if they have descriptions.
 fn why_width(labels: &Labels, window: u16) -> u16 {
     let widest = if scores::has_descriptions(labels) { why::full_width(labels) } else { u16::MAX };
     let share = (u32::from(window) * 3 / 5) as u16;

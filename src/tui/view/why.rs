@@ -14,7 +14,7 @@ use crate::tui::app::App;
 use crate::tui::theme::Theme;
 
 pub const MOST_TERMS: usize = 6;
-/// In less, it cannot be read.
+/// The narrowest that this panel can be and stay readable, in cells.
 pub const LEAST_WIDTH: u16 = 36;
 const NUMBERS_WIDTH: usize = 13;
 const WORD_WIDTH: usize = 16;

@@ -23,7 +23,7 @@ pub struct Item<'a> {
 /// What a shape knows of a post besides its fields.
 #[derive(Default)]
 pub struct About {
-    /// That of its whole record, where the flags decide which of that become fields.
+    /// The post key, hashed from the whole record, so that it does not depend on which fields the flags select.
     pub key: Option<PostKey>,
     /// These three are as in [`Record`].
     pub annotator: Option<String>,

@@ -27,9 +27,10 @@ const MEANINGS_WEIGHT: f32 = 0.4;
 const VECTOR_WEIGHT: f32 = 1.0;
 /// The mean vector of the posts that a label attracts is a second description, in the posts' own style.
 const ATTRACTED_WEIGHT: f32 = 0.5;
-/// How sharply a post is shared out among the labels that attract it.
+/// The inverse temperature of the softmax that assigns posts to labels for those mean vectors.
 const ATTRACTION: f32 = 1.5;
-/// Times the root of the log of the number of labels, which is how the best of several chance scores grows.
+/// A catch-all label's score is this times sqrt(ln(described labels + 1)), because the largest of several random scores
+/// grows at that rate.
 const CATCH_ALL_SCORE: f32 = 0.85;
 
 /// A linear model, and its scores for the sample's posts.
@@ -107,7 +108,7 @@ impl Clue {
         self.scores.iter_mut().flatten().for_each(|score| *score *= factor);
     }
 
-    /// Each post's share of all that each label attracts.
+    /// For each post and label, the post's weight in that label's mean vector. A label's weights sum to 1.
     fn attraction(&self, catch_all_score: Option<f32>) -> Vec<Scores> {
         let mut totals = zeros(self.model.bias.len());
         let chances = |scores: &Scores| {

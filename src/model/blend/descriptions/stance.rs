@@ -1,4 +1,4 @@
-//! A post that names its entity seldom takes no stance on it.
+//! For stance labels: a post that names its entity usually takes a stance, so its catch-all score is lowered.
 
 use foldhash::{HashMap, HashSet};
 
@@ -14,7 +14,7 @@ use crate::text::{Kind, tokens};
 const STANCE_WORDS: [&str; 8] = ["entity", "target", "stance", "favor", "favour", "against", "oppose", "anti"];
 /// A word names the entity if it holds the first so many letters of a word of the entity's name.
 const STEM_LENGTH: usize = 5;
-/// What naming the entity takes from the catch-all, before a post's features are divided by the root of its length.
+/// Subtracted from the catch-all's score for each word that names the entity, before length normalisation.
 const NAMING_WEIGHT: f32 = 12.0;
 
 pub fn is_asked_by(labels: &Labels) -> bool {
