@@ -13,7 +13,7 @@ from pathlib import Path
 import pyte
 from common import CLOSECALL
 
-PATIENCE = 120  # seconds
+TIMEOUT = 120  # seconds
 
 
 class Pane:
@@ -32,15 +32,15 @@ class Pane:
         start = time.perf_counter()
         os.write(self.terminal, keys.encode())
         while not any(text in line for line in self.lines()):
-            if not self.read(PATIENCE) or time.perf_counter() - start > PATIENCE:
+            if not self.read(TIMEOUT) or time.perf_counter() - start > TIMEOUT:
                 raise SystemExit(f"no {text!r} in:\n" + "\n".join(self.lines()))
         return self.read_at - start
 
     def lines(self) -> list[str]:
         return ["".join(self.screen.buffer[row][column].data for column in range(80)) for row in range(24)]
 
-    def read(self, patience: float) -> bool:
-        ready = bool(select.select([self.terminal], [], [], patience)[0])
+    def read(self, timeout: float) -> bool:
+        ready = bool(select.select([self.terminal], [], [], timeout)[0])
         if ready:
             self.read_at = time.perf_counter()
             self.stream.feed(os.read(self.terminal, 1 << 16))

@@ -108,7 +108,9 @@ impl Bert {
         }
         self.norm.add_and_apply(&mut states, &change);
 
-        let (mut wide, mut attended, mut scratch) = (Vec::new(), vec![0.0; states.len()], Scratch::default());
+        let mut wide = Vec::new();
+        let mut attended = vec![0.0; states.len()];
+        let mut scratch = Scratch::default();
         for layer in &self.layers {
             layer.queries_keys_values.apply(&states, &mut wide, &mut scratch)?;
             for (start, length) in spans(texts) {

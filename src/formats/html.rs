@@ -72,7 +72,7 @@ pub fn text(html: &str) -> String {
     text
 }
 
-/// Decodes `&amp;` and its kin, but not the `&copy=1` of a link.
+/// Decodes entities such as `&amp;`, but not the `&copy=1` of a link.
 pub fn decode_entities(text: Cow<str>) -> Cow<str> {
     if memchr::memchr(b'&', text.as_bytes()).is_some() { htmlize::unescape_attribute(text) } else { text }
 }

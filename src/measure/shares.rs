@@ -16,7 +16,7 @@ const BIAS_OF_PART: f64 = 0.1;
 /// A part's interval allows for far more, so that it holds where the model is at its worst.
 const WORST_BIAS_OF_PART: f64 = 0.8;
 /// Where the squared gap between the model and the audits is over this many variances, the rest is the model's bias.
-const SURPRISE: f64 = 2.0;
+const GAP_BY_CHANCE: f64 = 2.0;
 /// However sure the model is of a post, it counts as having this p(1 - p).
 const LEAST_UNCERTAINTY: f64 = 0.02;
 /// Added to the sum of squared residuals: an audit that met no surprise has not shown that there are none.
@@ -60,7 +60,7 @@ impl<'a> Shares<'a> {
         let usual: f64 = labels.iter().map(|values| shares.variance_of_model(values, bias)).sum();
         let gaps = group.audited.iter().zip(&shares.expected).map(|(audited, expected)| (audited - expected).powi(2));
         // A part has too few answers for a wide gap to be more than chance.
-        let unusual = if whole.is_some() { 0.0 } else { (gaps.sum::<f64>() - SURPRISE * of_audits).max(0.0) };
+        let unusual = if whole.is_some() { 0.0 } else { (gaps.sum::<f64>() - GAP_BY_CHANCE * of_audits).max(0.0) };
         shares.trust_in_audits = if shares.is_audited() { trust(usual + unusual, of_audits) } else { 0.0 };
         shares.totals = shares.blend(shares.trust_in_audits);
         shares

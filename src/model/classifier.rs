@@ -175,7 +175,7 @@ impl Classifier {
                 scores = trust.apply(&scores, &post.hints);
             }
             match relevance {
-                Some(chance) => with_relevance(Prediction::with_tie_to(fallback, scores), chance),
+                Some(probability) => with_relevance(Prediction::with_tie_to(fallback, scores), probability),
                 None => Prediction::with_tie_to(fallback, scores),
             }
         }

@@ -166,17 +166,21 @@ impl Trust {
 
 /// One step for a weight that adds a multiple of `input` to each post's sum.
 fn improve(weight: &mut f32, prior: Prior, posts: &mut [(&Tested, Scores)], input: impl Fn(&Tested) -> Option<Scores>) {
-    let stiffness = prior.deviation.powi(-2);
-    let mut slope = (prior.mean - *weight) * stiffness;
-    let mut curvature = stiffness;
+    let precision = prior.deviation.powi(-2);
+    let mut gradient = (prior.mean - *weight) * precision;
+    let mut curvature = precision;
     for (post, sum) in posts.iter() {
         let Some(input) = input(post) else { continue };
-        let chances = softmax(sum.clone());
-        let mean = dot(&chances, &input);
-        slope += input[post.class] - mean;
-        curvature += chances.iter().zip(&input).map(|(chance, input)| chance * (input - mean).powi(2)).sum::<f32>();
+        let probabilities = softmax(sum.clone());
+        let mean = dot(&probabilities, &input);
+        gradient += input[post.class] - mean;
+        curvature += probabilities
+            .iter()
+            .zip(&input)
+            .map(|(probability, input)| probability * (input - mean).powi(2))
+            .sum::<f32>();
     }
-    let step = (slope / curvature).clamp(-0.5, 0.5);
+    let step = (gradient / curvature).clamp(-0.5, 0.5);
     *weight += step;
     for (post, sum) in posts {
         add_scaled(sum, &input(post).unwrap_or_default(), step);
@@ -188,22 +192,24 @@ fn improve_confusions(
     posts: &mut [(&Tested, Scores)],
     hinted: impl Fn(&Tested) -> Option<usize>,
 ) {
-    let stiffness = CONFUSION_DEVIATION.powi(-2);
-    let mut slopes =
-        Vec::from_iter(confusions.iter().map(|row| Scores::from_iter(row.iter().map(|weight| -weight * stiffness))));
-    let mut curvatures = Vec::from_iter(confusions.iter().map(|row| Scores::from_iter(row.iter().map(|_| stiffness))));
+    let precision = CONFUSION_DEVIATION.powi(-2);
+    let mut gradients =
+        Vec::from_iter(confusions.iter().map(|row| Scores::from_iter(row.iter().map(|weight| -weight * precision))));
+    let mut curvatures = Vec::from_iter(confusions.iter().map(|row| Scores::from_iter(row.iter().map(|_| precision))));
     for (post, sum) in posts.iter() {
         let Some(hinted) = hinted(post) else { continue };
-        let chances = softmax(sum.clone());
-        slopes[hinted][post.class] += 1.0;
-        add_scaled(&mut slopes[hinted], &chances, -1.0);
+        let probabilities = softmax(sum.clone());
+        gradients[hinted][post.class] += 1.0;
+        add_scaled(&mut gradients[hinted], &probabilities, -1.0);
         // This bounds the true curvature, so that all classes can step at once.
-        add_scaled(&mut curvatures[hinted], &chances, 1.0);
+        add_scaled(&mut curvatures[hinted], &probabilities, 1.0);
     }
-    let step = |(slopes, curvatures): (&Scores, &Scores)| {
-        Scores::from_iter(slopes.iter().zip(curvatures).map(|(slope, curvature)| (slope / curvature).clamp(-0.5, 0.5)))
+    let step = |(gradients, curvatures): (&Scores, &Scores)| {
+        Scores::from_iter(
+            gradients.iter().zip(curvatures).map(|(gradient, curvature)| (gradient / curvature).clamp(-0.5, 0.5)),
+        )
     };
-    let steps = Vec::from_iter(slopes.iter().zip(&curvatures).map(step));
+    let steps = Vec::from_iter(gradients.iter().zip(&curvatures).map(step));
     confusions.iter_mut().zip(&steps).for_each(|(row, step)| add_scaled(row, step, 1.0));
     for (post, sum) in posts {
         if let Some(hinted) = hinted(post) {

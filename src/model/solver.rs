@@ -135,27 +135,27 @@ fn best_step<const WIDTH: usize>(scores: [f32; WIDTH], target: &Target, dual: [f
         let total: f32 = odds.iter().sum();
         odds.map(|odds| odds / total)
     };
-    let step_at = |chances: [f32; WIDTH]| -> [f32; WIDTH] {
-        from_fn(|lane| target.importance * (f32::from(lane == target.class) - chances[lane]) - dual[lane])
+    let step_at = |probabilities: [f32; WIDTH]| -> [f32; WIDTH] {
+        from_fn(|lane| target.importance * (f32::from(lane == target.class) - probabilities[lane]) - dual[lane])
     };
-    let stiffness = norm * target.importance;
+    let weighted_norm = norm * target.importance;
     let mut after = scores;
-    let mut chances = softmax(after);
+    let mut probabilities = softmax(after);
     for _ in 0..20 {
-        let step = step_at(chances);
+        let step = step_at(probabilities);
         let gap: [f32; WIDTH] = from_fn(|lane| scores[lane] + norm * step[lane] - after[lane]);
         if gap.iter().all(|gap| gap.abs() < 0.01) {
             break;
         }
         // The Jacobian is a diagonal less a rank-one term, so it inverts in closed form.
-        let diagonal = chances.map(|chance| 1.0 + stiffness * chance);
-        let damped: [f32; WIDTH] = from_fn(|lane| chances[lane] / diagonal[lane]);
+        let diagonal = probabilities.map(|probability| 1.0 + weighted_norm * probability);
+        let damped: [f32; WIDTH] = from_fn(|lane| probabilities[lane] / diagonal[lane]);
         let shared = dot(&damped, &gap) / damped.iter().sum::<f32>();
-        let change = |lane: usize| (gap[lane] + stiffness * chances[lane] * shared) / diagonal[lane];
+        let change = |lane: usize| (gap[lane] + weighted_norm * probabilities[lane] * shared) / diagonal[lane];
         after = from_fn(|lane| after[lane] + change(lane).clamp(-1.5, 1.5));
-        chances = softmax(after);
+        probabilities = softmax(after);
     }
-    step_at(chances)
+    step_at(probabilities)
 }
 
 #[cfg(test)]

@@ -110,13 +110,13 @@ impl<'a> Hub<'a> {
         let is_private = endpoint.parse().is_ok_and(|uri| super::is_private_line(&uri));
         let token = env::var("HF_TOKEN").or_else(|_| fs::read_to_string(home().unwrap_or_default().join("token")));
         let token = token.ok().map(|token| token.trim().to_owned()).filter(|token| is_private && !token.is_empty());
-        let [patience, long_patience] = [30, 3600].map(|seconds| Some(Duration::from_secs(seconds)));
+        let [timeout, long_timeout] = [30, 3600].map(|seconds| Some(Duration::from_secs(seconds)));
         let config = super::config()
             .redirect_auth_headers(RedirectAuthHeaders::SameHost)
-            .timeout_resolve(patience)
-            .timeout_connect(patience)
-            .timeout_recv_response(patience)
-            .timeout_recv_body(long_patience);
+            .timeout_resolve(timeout)
+            .timeout_connect(timeout)
+            .timeout_recv_response(timeout)
+            .timeout_recv_body(long_timeout);
         Hub { agent: config.build().new_agent(), endpoint: endpoint.trim_end_matches('/').into(), model, token }
     }
 

@@ -20,11 +20,13 @@ const FEWEST_AUDITED: usize = 50;
 /// Close calls say little of the posts that the model is sure of. However many, they count as this many audit answers.
 const WORTH_OF_CLOSE_CALLS: f64 = 45.0;
 /// A young model with no hints is too sure of itself. In log odds, the excess is this divided by its number of reviews.
-const YOUTH: f64 = 35.0;
+const OVERCONFIDENCE: f64 = 35.0;
+/// The prior for a model that gives probabilities: they are taken to be about right.
 const OF_PROBABILITIES: Prior = Prior { offset: 0.0, offset_std: 0.35, slope_std: 0.15 };
 /// The prior for a model with hints. It is wider, because reviews are mostly of posts where text and hint disagree, and
 /// those say little of the rest.
 const WITH_HINTS: Prior = Prior { offset: 0.0, offset_std: 0.6, slope_std: 0.25 };
+/// The prior for `cc`, whose scores are no probabilities. It is so wide that the answers alone decide.
 const OF_OTHER_SCORES: Prior = Prior { offset: 0.0, offset_std: 2.0, slope_std: 1.0 };
 /// The prior for bulk labels. Its offset is positive, because the model trained on them and doubts them too little.
 const OF_BULK_LABELS: Prior = Prior { offset: 0.45, offset_std: 1.0, slope_std: 0.3 };
@@ -77,7 +79,7 @@ impl Evidence {
         }
         let prior = match classifier.gives_probabilities() {
             true if classifier.sources_of_hints().next().is_some() => WITH_HINTS,
-            true => Prior { offset: YOUTH / tested.len().max(FEWEST_REVIEWS) as f64, ..OF_PROBABILITIES },
+            true => Prior { offset: OVERCONFIDENCE / tested.len().max(FEWEST_REVIEWS) as f64, ..OF_PROBABILITIES },
             false => OF_OTHER_SCORES,
         };
         Ok(Some(Evidence {

@@ -8,8 +8,9 @@ use crate::measure::estimate::{Estimate, Z};
 use crate::store::How;
 use crate::text::display::thousands;
 
+// These were chosen with `benches/estimates`.
 /// The learning curve's exponent: the model's errors are roughly proportional to its labels to this power.
-const LEARNING: f64 = -0.2;
+const LEARNING_EXPONENT: f64 = -0.2;
 /// The starter counts as this many labels.
 const STARTER_WORTH: f64 = 100.0;
 /// The calibration may have the wrong shape. This is a standard deviation for that, as a part of the errors.
@@ -96,7 +97,7 @@ impl Forecast {
 fn reviews_until(allowed_errors: f64, gains: &[f64], examples: usize) -> usize {
     let mut left: f64 = gains.iter().sum();
     for (reviews, gain) in gains.iter().enumerate() {
-        if left * (1.0 + reviews as f64 / (examples as f64 + STARTER_WORTH)).powf(LEARNING) <= allowed_errors {
+        if left * (1.0 + reviews as f64 / (examples as f64 + STARTER_WORTH)).powf(LEARNING_EXPONENT) <= allowed_errors {
             return reviews;
         }
         left -= gain;

@@ -20,7 +20,9 @@ pub fn nearest(project: &mut Project, post: &StoredPost, count: usize) -> Result
     let mut grouper = Grouper::default();
     let labels = project.persons_labels()?;
     let own = bags.of(&post.post.text);
-    let (mut posts_with, mut all, mut sharing) = (HashMap::<u32, f32>::default(), 1.0f32, Vec::new());
+    let mut posts_with = HashMap::<u32, f32>::default();
+    let mut all = 1.0f32;
+    let mut sharing = Vec::new();
     let mut groups = HashSet::from_iter([grouper.unit(&post.post, post.seq)]);
     for page in project.pages() {
         for stored in page? {

@@ -126,7 +126,8 @@ impl Project {
     /// Logs a change unless it is there already, and says whether it did.
     pub fn record_change(&mut self, Change { step, subject, edit, reverses, author, at }: &Change) -> Result<bool> {
         self.write(|project| {
-            let ((action, value), at) = (edit.to_parts(), format!("{at:.3}"));
+            let (action, value) = edit.to_parts();
+            let at = format!("{at:.3}");
             let insert = "INSERT OR IGNORE INTO codebook_changes VALUES (?, this_question(), ?, ?, ?, ?, ?, ?, ?)";
             let values = (step, subject, action, value, reverses, &author.reviewer, &author.copy, at);
             if project.db.execute(insert, values)? == 0 {

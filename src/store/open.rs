@@ -11,7 +11,7 @@ use super::project::{Project, Question, Scope, error_code};
 use super::schema::{self, APPLICATION_ID};
 
 /// How long a command waits for another process that is writing.
-const PATIENCE: Duration = Duration::from_secs(30);
+const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
 
 impl Project {
     pub fn open(path: &Path) -> Result<Project> {
@@ -78,7 +78,7 @@ impl Project {
             codebook,
             vector_source,
             hint_sources,
-            patience: PATIENCE,
+            busy_timeout: BUSY_TIMEOUT,
         };
         project.turn_to(&Question::first(), Scope::default())?;
         Ok(project)
@@ -103,7 +103,7 @@ fn open_to_write(path: &Path, may_create: bool) -> Result<Connection> {
     let mut flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
     flags.set(OpenFlags::SQLITE_OPEN_CREATE, may_create);
     let mut db = Connection::open_with_flags(path, flags)?;
-    db.busy_timeout(PATIENCE)?;
+    db.busy_timeout(BUSY_TIMEOUT)?;
     // One key press in the pane runs more distinct statements than the default cache of 16 holds.
     db.set_prepared_statement_cache_capacity(64);
     let is_current = schema::is_current(&db, may_create)?;
@@ -121,7 +121,9 @@ fn use_write_ahead_log(db: &Connection) -> rusqlite::Result<()> {
     let start = Instant::now();
     loop {
         match db.execute_batch("PRAGMA journal_mode = WAL") {
-            Err(error) if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy) && start.elapsed() < PATIENCE => {
+            Err(error)
+                if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy) && start.elapsed() < BUSY_TIMEOUT =>
+            {
                 std::thread::sleep(Duration::from_millis(5))
             }
             outcome => return outcome,

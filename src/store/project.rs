@@ -79,7 +79,7 @@ pub struct Project {
     /// Posts are read with the hints of these: each one's number and name.
     pub(super) hint_sources: Vec<(i64, Arc<str>)>,
     /// How long to wait for another process that is writing.
-    pub(super) patience: Duration,
+    pub(super) busy_timeout: Duration,
     pub(super) progress: Reporter,
 }
 

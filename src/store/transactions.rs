@@ -36,14 +36,14 @@ impl Project {
         outcome
     }
 
-    pub fn set_patience(&mut self, patience: Duration) -> Result<()> {
-        self.patience = patience;
-        Ok(self.db.busy_timeout(patience)?)
+    pub fn set_busy_timeout(&mut self, busy_timeout: Duration) -> Result<()> {
+        self.busy_timeout = busy_timeout;
+        Ok(self.db.busy_timeout(busy_timeout)?)
     }
 
     /// For a write that nothing depends on: None if another writer, a full disk or a read-only file is in the way.
     pub(super) fn if_free<T>(&self, write: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<Option<T>> {
-        self.with_patience(Duration::from_millis(250), write)
+        self.with_busy_timeout(Duration::from_millis(250), write)
     }
 
     /// Like `if_free`, but waits up to five seconds for other writers, and runs `write` in one transaction.
@@ -52,17 +52,17 @@ impl Project {
             let transaction = Transaction::new_unchecked(db, TransactionBehavior::Immediate)?;
             write(&transaction).and_then(|()| transaction.commit())
         };
-        self.with_patience(Duration::from_secs(5), whole).map(drop)
+        self.with_busy_timeout(Duration::from_secs(5), whole).map(drop)
     }
 
-    fn with_patience<T>(
+    fn with_busy_timeout<T>(
         &self,
-        patience: Duration,
+        busy_timeout: Duration,
         write: impl FnOnce(&Connection) -> rusqlite::Result<T>,
     ) -> Result<Option<T>> {
-        self.db.busy_timeout(patience)?;
+        self.db.busy_timeout(busy_timeout)?;
         let outcome = write(&self.db).ok();
-        self.db.busy_timeout(self.patience)?;
+        self.db.busy_timeout(self.busy_timeout)?;
         Ok(outcome)
     }
 

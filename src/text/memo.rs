@@ -54,13 +54,13 @@ impl<T: Clone + Default> Memo<T> {
 
     /// Starts loading the slot of a word that will soon be asked for.
     #[inline]
-    pub fn expect(&self, word: Cue) {
+    pub fn prefetch(&self, word: Cue) {
         memory::prefetch(&self.slots[self.place(word)]);
     }
 
     #[inline]
-    pub fn expect_all(&self, tokens: &[Cued]) {
-        tokens.iter().for_each(|&(_, cue)| self.expect(cue));
+    pub fn prefetch_all(&self, tokens: &[Cued]) {
+        tokens.iter().for_each(|&(_, cue)| self.prefetch(cue));
     }
 
     #[inline]

@@ -58,7 +58,7 @@ impl Default for Tagger {
 
 impl Tagger {
     pub fn tag(&mut self, tokens: &[Cued], tags: &mut Vec<u8>) {
-        self.memo.expect_all(tokens);
+        self.memo.prefetch_all(tokens);
         self.tag_words(tokens.iter().map(|&(token, cue)| (token.text, cue)), tags);
     }
 

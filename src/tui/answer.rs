@@ -59,7 +59,9 @@ impl App {
             Prompt::Audit if command == Some(Command::Yes) => {
                 let draw = |project: &mut Project| Mode::audit(project, AUDIT_SIZE, None);
                 self.start("Drawing the audit…", Reviewing::GoesOn, draw, |app, mode| {
-                    (app.tab, app.notice, app.overlay) = (Tab::Review, None, None);
+                    app.tab = Tab::Review;
+                    app.notice = None;
+                    app.overlay = None;
                     // These were about the post or the list that has now left the screen.
                     app.prompt.take_if(|prompt| {
                         matches!(prompt, Prompt::Pick(_) | Prompt::Bulk | Prompt::ConfirmBulk { .. })

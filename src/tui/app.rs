@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use strum::{IntoStaticStr, VariantArray};
 
 use super::browser::Browser;
 use super::chore::{Chore, Reviewing};
@@ -23,13 +24,23 @@ use crate::review::session::{Dealt, Session};
 use crate::store::{self, Project, StoredPost};
 
 /// When another post takes the place of one that is being read, keys are still meant for the old one for this long.
-const SURPRISE: Duration = Duration::from_millis(700);
+const REACTION_TIME: Duration = Duration::from_millis(700);
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, IntoStaticStr, VariantArray)]
 pub enum Tab {
     Review,
     Browse,
     Stats,
+}
+
+impl Tab {
+    pub fn next(self) -> Tab {
+        Tab::VARIANTS[(self as usize + 1) % Tab::VARIANTS.len()]
+    }
+
+    pub fn previous(self) -> Tab {
+        Tab::VARIANTS[(self as usize + Tab::VARIANTS.len() - 1) % Tab::VARIANTS.len()]
+    }
 }
 
 /// Something to read, over a tab.
@@ -74,15 +85,14 @@ pub struct App {
 
 impl App {
     pub fn new(session: Session, Config { keys, theme }: Config) -> Self {
-        let (browser, stats) = Default::default();
         App {
             identity: session.identity(),
             session,
             keys,
             theme,
             tab: Tab::Review,
-            browser,
-            stats,
+            browser: Browser::default(),
+            stats: Stats::default(),
             precedents: Precedents::default(),
             suspects: Watch::default(),
             overlay: None,
@@ -131,7 +141,7 @@ impl App {
         let outcome = change(self);
         self.follow_codebook();
         if dealt.zip(self.session.dealt()).is_some_and(|(before, now)| before != now) {
-            self.shown.hold_next_until(Instant::now() + SURPRISE);
+            self.shown.hold_next_until(Instant::now() + REACTION_TIME);
         }
         outcome
     }
@@ -144,7 +154,8 @@ impl App {
         }
         self.chores.clear();
         let labels = self.session.labels();
-        (self.identity, self.shown) = (self.session.identity(), Shown::default());
+        self.identity = self.session.identity();
+        self.shown = Shown::default();
         self.prompt = match self.prompt.take() {
             Some(Prompt::Pick(Picker { purpose: Purpose::Merge(_), .. })) => Some(Prompt::Codebook(0)),
             Some(Prompt::Pick(picker)) => Some(Prompt::Pick(Picker { selected: 0, ..picker })),
@@ -167,9 +178,9 @@ impl App {
         let clerk = self.session.clerk();
         let open = move |project: &mut Project| clerk.open_next_question(project);
         self.start("Turning to the next question…", Reviewing::Waits, open, |app, session| {
-            (app.identity, app.tab) = (session.identity(), Tab::Review);
-            app.session = session;
-            (app.browser, app.notice, app.shown, app.chores, app.precedents, app.suspects) = Default::default();
+            // An open prompt stays, or the next letters typed would run as commands.
+            let config = Config { keys: app.keys.clone(), theme: app.theme.clone() };
+            *app = App { prompt: app.prompt.take(), offer: app.offer.take(), ..App::new(session, config) };
             Ok(())
         });
         Ok(())

@@ -109,7 +109,9 @@ impl Browser {
     }
 
     pub fn find_again_in_place(&mut self) {
-        (self.posts, self.finding, self.decided_suspects) = Default::default();
+        self.posts = Vec::new();
+        self.decided_suspects.clear();
+        self.finding = Finding::NotStarted;
     }
 
     /// Starts the search or takes in what it has found, and returns whether it was not yet done.

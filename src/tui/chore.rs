@@ -75,8 +75,8 @@ impl App {
         }
     }
 
-    fn end_or_keep(&mut self, chore: Chore, patience: Duration) {
-        let outcome = chore.job.listen(patience).and_then(|heard| match heard {
+    fn end_or_keep(&mut self, chore: Chore, timeout: Duration) {
+        let outcome = chore.job.listen(timeout).and_then(|heard| match heard {
             Heard::Result(ending) => ending(self),
             Heard::Nothing => {
                 self.chores.push_back(chore);

@@ -16,7 +16,6 @@ use crate::review::{relevance, similar};
 use crate::store::{Action, Project, Seq, StoredPost};
 use crate::text::display::count;
 
-const TABS: [Tab; 3] = [Tab::Review, Tab::Browse, Tab::Stats];
 const SIMILAR_POSTS: usize = 5;
 /// These would show a guess or another person's label.
 const REVEALING: [Command; 9] = [
@@ -70,11 +69,13 @@ impl App {
             }
             (Command::Question, ..) => self.next_question()?,
             (Command::Back, Tab::Review, _) if matches!(self.session.mode(), Mode::Hunt(_)) => self.session.go_on()?,
-            (Command::NextTab, tab, _) => self.show(TABS[(tab as usize + 1) % TABS.len()])?,
-            (Command::PreviousTab, tab, _) => self.show(TABS[(tab as usize + TABS.len() - 1) % TABS.len()])?,
+            (Command::NextTab, tab, _) => self.show(tab.next())?,
+            (Command::PreviousTab, tab, _) => self.show(tab.previous())?,
             (Command::Suspects, ..) => {
                 self.session.forget_suspects();
-                (self.tab, self.notice, self.browser) = (Tab::Browse, None, Browser::of_suspects());
+                self.tab = Tab::Browse;
+                self.browser = Browser::of_suspects();
+                self.notice = None;
             }
             (Command::Search, ..) => {
                 self.show(Tab::Browse)?;

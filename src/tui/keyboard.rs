@@ -71,7 +71,8 @@ impl Keyboard {
         while event::poll(Duration::ZERO)? {
             event::read()?;
         }
-        let ((sender, strokes), is_closed) = (mpsc::channel(), Arc::<AtomicBool>::default());
+        let (sender, strokes) = mpsc::channel();
+        let is_closed = Arc::<AtomicBool>::default();
         let keyboard = Keyboard { strokes, ahead: VecDeque::new(), is_closed: is_closed.clone() };
         let mut last = LastPress(None, Instant::now());
         let mut read = move || {
@@ -90,8 +91,8 @@ impl Keyboard {
         Ok(keyboard)
     }
 
-    pub fn next(&mut self, patience: Duration) -> io::Result<Option<Stroke>> {
-        self.ahead.pop_front().map(Ok).or_else(|| self.strokes.recv_timeout(patience).ok()).transpose()
+    pub fn next(&mut self, timeout: Duration) -> io::Result<Option<Stroke>> {
+        self.ahead.pop_front().map(Ok).or_else(|| self.strokes.recv_timeout(timeout).ok()).transpose()
     }
 
     /// Whether a person pressed the key just for this. Where it may be held, this waits a moment for its next repeat.

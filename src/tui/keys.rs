@@ -99,6 +99,7 @@ const NAMED_KEYS: &str =
     "enter tab backtab esc space backspace delete insert up down left right pageup pagedown home end";
 
 /// The keys of each row of the table.
+#[derive(Clone)]
 pub struct Keys(Vec<Vec<String>>);
 
 impl Default for Keys {

@@ -59,6 +59,8 @@ impl Watch {
 
     /// To be called while the reviewer has the list open, with its length.
     pub fn note_seen(&mut self, suspects: usize) {
-        (self.suspects, self.left, self.counting) = (suspects, suspects, None);
+        self.suspects = suspects;
+        self.left = suspects;
+        self.counting = None;
     }
 }

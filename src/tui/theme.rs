@@ -9,6 +9,7 @@ use crate::label::{Label, Labels};
 /// Further labels take the same ones again.
 const COLOURS: usize = 12;
 
+#[derive(Clone)]
 pub struct Theme {
     /// Negative against positive is orange against blue, which colour-blind readers can tell apart.
     classes: [Color; COLOURS],

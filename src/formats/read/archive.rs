@@ -19,6 +19,7 @@ const LARGEST_MEMBER: u64 = 4 << 30;
 /// Text compresses about tenfold. An archive that unpacks to over this many times its size is refused,
 /// unless the result is `SMALL`.
 const GREATEST_RATIO: u64 = 500;
+/// So many bytes are quick to unpack, whatever the ratio.
 const SMALL: u64 = 64 << 20;
 
 /// Fails, rather than ends, past the limit.

@@ -1,4 +1,4 @@
-//! CSV, TSV and their kin, with any title rows above the header, or with no header.
+//! Delimited text such as CSV and TSV, with any title rows above the header, or with no header.
 
 use std::sync::Arc;
 

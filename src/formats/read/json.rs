@@ -75,7 +75,7 @@ pub fn open(
     let mut json = Json { stream, cutter, context: Arc::new(context.clone()), layout: Layout::default(), first: None };
     json.first = json.next_records()?;
 
-    let mut sample = Sample::default();
+    let mut sample = FirstRecords::default();
     json.first.iter().for_each(|records| records.flatten(&context, STUDIED_ROWS, |line, flat| sample.add(line, flat)));
     let columns = match sample.fault {
         Some(fault) if sample.names.is_empty() && json.stream.is_used_up()? => return Err(fault),
@@ -99,14 +99,14 @@ pub fn open(
 
 /// The first records, as one table.
 #[derive(Default)]
-struct Sample {
+struct FirstRecords {
     names: Vec<String>,
     rows: Vec<Vec<Value<'static>>>,
     shape: Option<&'static str>,
     fault: Option<anyhow::Error>,
 }
 
-impl Sample {
+impl FirstRecords {
     const MOST_NAMES: usize = 1000;
 
     fn add(&mut self, line: usize, flat: Result<Flat, Skip>) {

@@ -16,9 +16,6 @@ use crate::formats::stream::{READ_SIZE, Stream, whole_lines};
 use crate::progress::Reporter;
 
 const GZIP: &[u8] = b"\x1f\x8b";
-const ZIP: &[u8] = b"PK\x03\x04";
-const PARQUET: &[u8] = b"PAR1";
-const OLD_OFFICE: &[u8] = b"\xd0\xcf\x11\xe0";
 const OUTBOX: &str = "outbox.json";
 
 pub fn path(path: &Path, options: &ReadOptions, progress: &Reporter) -> Result<Box<dyn Reader>> {
@@ -32,8 +29,8 @@ pub fn path(path: &Path, options: &ReadOptions, progress: &Reporter) -> Result<B
         let mut start = Vec::new();
         (&file).take(64).read_to_end(&mut start)?;
         file.rewind()?;
-        if needs_seeking(&start) {
-            return seekable(file, &start, options);
+        if let Some(open) = seeking_opener(&start) {
+            return open(file, options);
         } else if start.starts_with(x_account::SCRIPT.as_bytes()) {
             return x_archive::open_script(path, options);
         }
@@ -50,11 +47,11 @@ pub fn stream(name: &str, source: Source, options: &ReadOptions) -> Result<Box<d
         source = buffered(Box::new(Limited::new(MultiGzDecoder::new(source))));
     }
     let start = Vec::from_iter(source.fill_buf()?.iter().take(64).copied());
-    if needs_seeking(&start) {
+    if let Some(open) = seeking_opener(&start) {
         let mut copy = tempfile::tempfile()?;
         io::copy(&mut source, &mut copy)?;
         copy.rewind()?;
-        return seekable(copy, &start, options);
+        return open(copy, options);
     }
     let is_json = [&b"{\""[..], b"[{", x_account::SCRIPT.as_bytes()]
         .iter()
@@ -63,16 +60,14 @@ pub fn stream(name: &str, source: Source, options: &ReadOptions) -> Result<Box<d
     text(name.to_lowercase().trim_end_matches(".gz"), stream, options)
 }
 
-fn needs_seeking(start: &[u8]) -> bool {
-    [ZIP, PARQUET, OLD_OFFICE].iter().any(|opening| start.starts_with(opening))
-}
+type Opener = fn(File, &ReadOptions) -> Result<Box<dyn Reader>>;
 
-fn seekable(file: File, start: &[u8], options: &ReadOptions) -> Result<Box<dyn Reader>> {
-    match start {
-        _ if start.starts_with(ZIP) => open_zip(file, options),
-        _ if start.starts_with(OLD_OFFICE) => workbook::xls(file, options),
-        _ => parquet::open(file, options),
-    }
+/// The formats that need a whole file to seek in, by their first bytes.
+const SEEKING: [(&[u8], Opener); 3] =
+    [(b"PK\x03\x04", open_zip), (b"PAR1", parquet::open), (b"\xd0\xcf\x11\xe0", workbook::xls)];
+
+fn seeking_opener(start: &[u8]) -> Option<Opener> {
+    SEEKING.iter().find(|(magic, _)| start.starts_with(magic)).map(|&(_, open)| open)
 }
 
 fn open_zip(file: File, options: &ReadOptions) -> Result<Box<dyn Reader>> {
@@ -108,6 +103,7 @@ fn open_zip(file: File, options: &ReadOptions) -> Result<Box<dyn Reader>> {
     Members::open(archive, names, "zip of", Box::new(open))
 }
 
+/// The text formats are tried from the most distinctive to the least. One post a line comes last, since it fits anything.
 fn text(name: &str, mut stream: Stream, options: &ReadOptions) -> Result<Box<dyn Reader>> {
     let named = |endings: &[&str]| endings.iter().any(|ending| name.ends_with(ending));
     let head = loop {

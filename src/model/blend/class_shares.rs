@@ -9,6 +9,7 @@ use crate::numbers::add_scaled;
 use crate::post::Scores;
 use crate::subsample;
 
+// `benches/hunts.py` shows what these do.
 /// A class counts as hunted if its share of the hunted posts is this many times its share of the queue.
 const ENRICHMENT: f32 = 1.5;
 /// The shares are those of an even sample of the queue, of this size.
@@ -61,8 +62,8 @@ pub fn correction(problem: &Problem, solution: &Solution, tuning: &Tuning) -> Sc
 fn shares(posts: &[Scores], bias: &Scores) -> Scores {
     let mut shares = zeros(bias.len());
     for scores in posts {
-        let chances = softmax(scores.iter().zip(bias).map(|(score, bias)| score + bias).collect());
-        add_scaled(&mut shares, &chances, (posts.len() as f32).recip());
+        let probabilities = softmax(scores.iter().zip(bias).map(|(score, bias)| score + bias).collect());
+        add_scaled(&mut shares, &probabilities, (posts.len() as f32).recip());
     }
     shares
 }

@@ -31,6 +31,8 @@ pub struct Expert {
 #[derive(Clone)]
 pub struct Experts {
     pub each: Vec<Expert>,
+    /// Which of them reads the labels' descriptions.
+    pub descriptions: Option<usize>,
     pub bias: Scores,
     /// The classes' shares that the bias stands for; 0 for a class that the starter does not know.
     pub usual_shares: Option<Scores>,
@@ -56,13 +58,13 @@ const PARTS_BESIDE_ENCODER: f32 = 0.3;
 const WEIGHTS_OF_HEADS: [f32; 2] = [0.6, 0.1];
 /// Added to the scores of negative, neutral and positive, in proportion to the share of English posts. The starter's English
 /// training posts were picked for their sentiment and have few complaints, so real queues are more negative and more neutral.
-const LEANING: [f32; 3] = [0.85, 0.3, 0.0];
-/// The shares of the three that the starter expects with that leaning.
+const BIAS_OFFSETS: [f32; 3] = [0.85, 0.3, 0.0];
+/// The shares of the three that the starter expects with those offsets.
 const SHARES_IN_STARTER: [f32; 3] = [0.22, 0.42, 0.36];
 /// What one standard deviation of the descriptions' scores adds to a class, before there are labels.
 const WEIGHT_OF_DESCRIPTIONS: f32 = 1.5;
-/// The same for the student, the model that learns from the hints.
-const WEIGHT_OF_STUDENT: f32 = 0.55;
+/// The same for the scores from the mean vector of the posts that hints give to each label.
+const WEIGHT_OF_HINT_CENTROIDS: f32 = 0.55;
 /// A further label beside polarity's three starts this far behind them, so that it takes only posts that fit it well.
 const BESIDE_POLARITY: f32 = 2.0;
 
@@ -79,6 +81,7 @@ impl Experts {
         let polarity = training.labels.polarity();
         let mut experts = Experts {
             each: Vec::new(),
+            descriptions: None,
             bias,
             usual_shares: None,
             correlations: None,
@@ -107,7 +110,7 @@ impl Experts {
             experts.expect_shares(SHARES_IN_STARTER);
             experts.correlations = Some((&parts[0].correlations, polarity));
             let english = languages.share_in(&["en"]);
-            polarity.iter().zip(LEANING).for_each(|(&class, leaning)| experts.bias[class] += english * leaning);
+            polarity.iter().zip(BIAS_OFFSETS).for_each(|(&class, offset)| experts.bias[class] += english * offset);
         }
         experts
     }
@@ -151,12 +154,11 @@ impl Experts {
     }
 
     /// Adds an expert that predicts a post's hint from its sentence vector. It needs both vectors and hints.
-    pub fn with_student(mut self, classes: usize, matrix: &Matrix, posts: &[&Post]) -> Self {
+    pub fn with_hint_centroids(mut self, classes: usize, matrix: &Matrix, posts: &[&Post]) -> Self {
         let has_vectors = self.each.iter().any(|expert| matches!(expert.view, View::Vector));
-        if has_vectors && let Some(student) = descriptions::student::of_hints(classes, matrix, posts) {
-            let trust = (0..classes).map(|class| only(class, WEIGHT_OF_STUDENT, classes)).collect();
-            // Inserted first, because `Problem::weigh_descriptions` takes a last `View::Model` for the descriptions.
-            self.each.insert(0, Expert { view: View::Model(Box::new(student)), trust, prior_std: PRIOR_STD_OF_SCORES });
+        if has_vectors && let Some(model) = descriptions::hint_centroids::of_hints(classes, matrix, posts) {
+            let trust = (0..classes).map(|class| only(class, WEIGHT_OF_HINT_CENTROIDS, classes)).collect();
+            self.each.push(Expert { view: View::Model(Box::new(model)), trust, prior_std: PRIOR_STD_OF_SCORES });
         }
         self
     }
@@ -176,6 +178,7 @@ impl Experts {
             }
         }
         let view = View::Model(Box::new(descriptions::guesser(labels, &self.label_vectors, matrix, posts)));
+        self.descriptions = Some(self.each.len());
         self.each.push(Expert { view, trust, prior_std: PRIOR_STD_OF_DESCRIPTIONS });
         self
     }

@@ -68,11 +68,11 @@ impl Word {
 }
 
 pub trait Sink {
-    /// What `expect` works out for a token, and `token` is later given.
+    /// What `prefetch` works out for a token, and `token` is later given.
     type Note: Default;
 
     /// Called for a token ahead of `token`, so that the sink can prefetch what it will need.
-    fn expect(&mut self, _token: &Token) -> Self::Note {
+    fn prefetch(&mut self, _token: &Token) -> Self::Note {
         Self::Note::default()
     }
 
@@ -95,7 +95,7 @@ pub fn read(post: &Post, sink: &mut impl Sink) -> f32 {
         let mut negated_for = 0;
         loop {
             for token in tokens.by_ref().take(batch.capacity()) {
-                batch.push((token, sink.expect(&token)));
+                batch.push((token, sink.prefetch(&token)));
             }
             if batch.is_empty() {
                 break;

@@ -71,7 +71,7 @@ impl Lookup {
 
     /// Starts loading the slot of a key that will soon be asked for. False if the key surely has none.
     #[inline]
-    pub fn expect(&self, key: Key) -> bool {
+    pub fn prefetch(&self, key: Key) -> bool {
         let (word, bit) = self.place_in_filter(key);
         let may_have = self.filter[word] >> bit & 1 == 1;
         memory::prefetch(&self.slots[self.home(key) * usize::from(may_have)]);

@@ -13,6 +13,21 @@ use crate::text::Token;
 
 /// A generous guess at the cells for each byte of text, so that the rows seldom have to grow.
 const CELLS_PER_BYTE: usize = 3;
+/// A feature's rarity is 1 plus its inverse document frequency. This is that of a feature in one of 150 posts.
+const USUAL_RARITY: f32 = 6.0;
+
+/// How far labels may move the weight of a feature of usual rarity. These were tuned to need the fewest reviews, on
+/// posts other than those that docs/results.md reports on.
+fn prior_std(block: Block) -> f32 {
+    match block {
+        Block::Piece => 1.0,
+        Block::Word => 0.85,
+        Block::Pair => 0.8,
+        Block::EntityWord => 0.65,
+        Block::Negated => 0.6,
+        Block::Entity => 0.25,
+    }
+}
 
 pub struct Matrix {
     /// The feature of each column.
@@ -39,16 +54,8 @@ impl Matrix {
     /// How far labels may move the weight of each of the first `columns`. A rarer feature may move further.
     pub fn base_scales(&self, columns: usize) -> Vec<f32> {
         let scale = |(&key, &posts): (&Key, &u32)| {
-            let of_kind = match Block::of(key) {
-                Block::Piece => 1.0,
-                Block::Word => 0.85,
-                Block::Pair => 0.8,
-                Block::EntityWord => 0.65,
-                Block::Negated => 0.6,
-                Block::Entity => 0.25,
-            };
-            let rarity = (1.0 - (posts as f32 / self.rows.iter().len() as f32).ln()) / 6.0;
-            of_kind * rarity.sqrt()
+            let rarity = (1.0 - (posts as f32 / self.rows.iter().len() as f32).ln()) / USUAL_RARITY;
+            prior_std(Block::of(key)) * rarity.sqrt()
         };
         self.keys[..columns].iter().zip(&self.posts_with).map(scale).collect()
     }

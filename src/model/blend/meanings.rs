@@ -1,4 +1,4 @@
-//! A few numbers for the meaning of each word and common word pair, so that a label on one teaches about its kin.
+//! A few numbers for the meaning of each word and common word pair, so that a label on one teaches about similar ones.
 //!
 //! Summed over a post, they come near to the main directions of the tuned encoder's vector for it. That is much of what
 //! the encoder knows, at the price of a look-up.

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::descriptions::trust::{self, Evidence};
 use super::distinct::{Distinct, without_duplicates};
-use super::experts::{Expert, Experts};
+use super::experts::Experts;
 use super::features::Block;
 use super::linear::Linear;
 use super::matrix::Matrix;
@@ -20,6 +20,7 @@ use crate::post::{Post, Scores};
 use crate::subsample;
 use crate::table::{Key, Sum, Table};
 
+// These were tuned to need the fewest reviews, on posts other than those that docs/results.md reports on.
 /// How many steps the bias takes towards the queue's class shares; later ones overshoot.
 const SHARE_STEPS: usize = 2;
 /// The usual shares count as this many queued posts, so that a short queue moves little.
@@ -30,6 +31,12 @@ const LARGEST_SHIFT: f32 = 1.0;
 const BIAS_PRIOR_STD: f32 = 0.5;
 /// The descriptions are judged on an even sample of at most this many labels.
 const MOST_EVIDENCE: usize = 2000;
+/// A feature's prior variance grows with the root of 1 + CC² / this, where CC is its strongest correlation coefficient.
+const MODEST_CC_SQUARED: f32 = 2.0;
+/// With this many labels, the prior variance of the experts' weights has halved.
+const LABELS_TO_HALVE_VARIANCE: f32 = 2000.0;
+/// For a word in fewer labelled posts, the pane shows the starter's correlation coefficients, if it has any.
+const FEWEST_FOR_OWN_CC: u32 = 5;
 
 pub struct Problem<'a> {
     classes: usize,
@@ -68,7 +75,7 @@ impl<'a> Problem<'a> {
         let experts = experts
             .clone()
             .with_emoji()
-            .with_student(training.labels.classes(), &matrix, &posts)
+            .with_hint_centroids(training.labels.classes(), &matrix, &posts)
             .with_descriptions(&training.labels, &matrix, &posts);
         let share = (posts.len() as f32).recip();
         let numbers = experts.each.iter().map(|expert| expert.trust.len()).sum();
@@ -134,11 +141,12 @@ impl<'a> Problem<'a> {
     }
 
     fn weigh_descriptions(&mut self) {
-        let Some(Expert { view: View::Model(_), trust, .. }) = self.experts.each.last() else { return };
+        let Some(expert) = self.experts.descriptions else { return };
+        let first_opinion: usize = self.experts.each[..expert].iter().map(|earlier| earlier.trust.len()).sum();
+        let trust = &self.experts.each[expert].trust;
         let evidence = |post: usize| {
             let mut described = zeros(self.classes);
-            let opinions = &self.opinions[post];
-            let opinions = &opinions[opinions.len() - trust.len()..];
+            let opinions = &self.opinions[post][first_opinion..];
             trust.iter().zip(opinions).for_each(|(trust, &opinion)| add_scaled(&mut described, trust, opinion));
             Evidence {
                 class: self.class(post),
@@ -150,8 +158,7 @@ impl<'a> Problem<'a> {
         let posts = subsample::evenly(self.representative().into_iter(), MOST_EVIDENCE).into_iter();
         let (change, bias) = trust::correction(&Vec::from_iter(posts.map(evidence)), self.classes);
         add_scaled(&mut self.bias, &bias, 1.0);
-        let trust = self.experts.each.last_mut().into_iter().flat_map(|expert| &mut expert.trust);
-        trust.flatten().for_each(|trust| *trust *= 1.0 + change);
+        self.experts.each[expert].trust.iter_mut().flatten().for_each(|trust| *trust *= 1.0 + change);
     }
 
     fn offset(&self, post: usize) -> Scores {
@@ -266,11 +273,11 @@ impl<'a> Problem<'a> {
     /// A feature is trusted more the stronger its correlation coefficient.
     fn scales(&self, counts: &Counts, examples: usize, prior_scale: f32) -> Vec<f32> {
         let feature = |(column, base): (usize, &f32)| match counts.with_term(column).iter().any(|&posts| posts > 0) {
-            true => prior_scale * base * (1.0 + counts.strongest_squared(column) / 2.0).sqrt().sqrt(),
+            true => prior_scale * base * (1.0 + counts.strongest_squared(column) / MODEST_CC_SQUARED).sqrt().sqrt(),
             false => 0.0,
         };
         // With many labels these few columns need no wide prior, and a narrow one lets the solver end sooner.
-        let shrinkage = (1.0 + examples as f32 / 2000.0).sqrt().recip();
+        let shrinkage = (1.0 + examples as f32 / LABELS_TO_HALVE_VARIANCE).sqrt().recip();
         let dense = self.prior_stds.iter().copied().chain([BIAS_PRIOR_STD]).map(|prior_std| prior_std * shrinkage);
         self.base_scales.iter().enumerate().map(feature).chain(dense).collect()
     }
@@ -290,7 +297,7 @@ impl<'a> Problem<'a> {
         for (column, &key) in self.learned_keys().iter().enumerate().filter(|(_, key)| Block::of(**key) == Block::Word)
         {
             let posts: u32 = counts.with_term(column).iter().sum();
-            if posts >= 5 || posts > 0 && correlations.get(key).is_none() {
+            if posts >= FEWEST_FOR_OWN_CC || posts > 0 && correlations.get(key).is_none() {
                 correlations.row(key).copy_from_slice(&counts.coefficients(column));
             }
         }

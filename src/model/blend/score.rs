@@ -94,9 +94,9 @@ impl<const MOST_CLASSES: usize> Sink for Summer<'_, MOST_CLASSES> {
     type Note = Cue;
 
     #[inline]
-    fn expect(&mut self, token: &Token) -> Cue {
+    fn prefetch(&mut self, token: &Token) -> Cue {
         let cue = Cue::of(spelling(token));
-        self.memo.expect(cue);
+        self.memo.prefetch(cue);
         cue
     }
 
@@ -108,7 +108,7 @@ impl<const MOST_CLASSES: usize> Sink for Summer<'_, MOST_CLASSES> {
         }
         let start = self.spelled.len();
         let word = self.speller.spell(token, |key, value| {
-            push_if(self.model.weights.expect(key), &mut self.spelled, (key, value));
+            push_if(self.model.weights.prefetch(key), &mut self.spelled, (key, value));
         });
         self.new_tokens.push(NewToken { place: self.tokens.len(), cue, word, features: start..self.spelled.len() });
         self.tokens.push([0.0; MOST_CLASSES]);
@@ -117,7 +117,7 @@ impl<const MOST_CLASSES: usize> Sink for Summer<'_, MOST_CLASSES> {
 
     #[inline]
     fn context(&mut self, key: Key) {
-        push_if(self.model.weights.expect(key), &mut self.context, key);
+        push_if(self.model.weights.prefetch(key), &mut self.context, key);
     }
 }
 

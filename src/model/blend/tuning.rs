@@ -15,6 +15,8 @@ const EXAMPLES: std::ops::RangeInclusive<usize> = 100..=5000;
 const PRIOR_SCALES: [f32; 3] = [1.0, 0.6, 1.6];
 /// With more than four classes, each has few posts and needs a wider prior. A single trial keeps retraining quick.
 const PRIOR_SCALES_FOR_MANY: [f32; 1] = [1.6];
+/// The inverse temperatures to try, in twentieths: from 0.5 to about 1.75.
+const TWENTIETHS: std::ops::Range<usize> = 10..35;
 /// Each setting adds its penalty times ln(setting)² to the log loss, which keeps it near 1.
 const PENALTIES: Tuning = Tuning { prior_scale: 4.0, inverse_temperature: 8.0 };
 
@@ -61,7 +63,7 @@ impl Tuning {
         let at = |twentieths: usize| Tuning { prior_scale, inverse_temperature: twentieths as f32 / 20.0 };
         let loss = |twentieths: usize| at(twentieths).loss(problem, validated);
         // The loss falls and then rises, so its least is where it first stops falling.
-        let tried = Vec::from_iter(10..35);
+        let tried = Vec::from_iter(TWENTIETHS);
         let best = tried[0] + tried.partition_point(|&twentieths| loss(twentieths + 1) < loss(twentieths));
         (at(best), loss(best))
     }

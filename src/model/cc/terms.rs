@@ -33,7 +33,7 @@ impl TermReader {
 
     pub fn distinct_terms<'a>(&mut self, post: &'a Post, mut each: impl FnMut(Key, Token<'a>)) {
         let (text, title) = (cued(&post.text), cued(&post.title));
-        self.words.expect_all(&text);
+        self.words.prefetch_all(&text);
         let is_english = self.tagger.is_some() && &self.detector.language_with(post, &text) == "en";
         self.seen.clear();
         for tokens in [text, title].into_iter().filter(|tokens| !tokens.is_empty()) {

@@ -122,7 +122,7 @@ impl<'a> Reader<'a> {
         let Reader { stemmer, is_stop_word, resources, memo } = self;
         for tokens in [text, &cued(&post.title)] {
             let mut since_negation = None;
-            memo.expect_all(tokens);
+            memo.prefetch_all(tokens);
             for &(token, cue) in tokens {
                 let written = match token.kind {
                     Kind::Mention => "<USER>",

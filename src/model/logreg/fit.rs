@@ -18,6 +18,7 @@ const CUTS: [f32; 4] = [1.1, 0.995, 0.98, 0.95];
 
 /// Every word counts as being in this many more posts, spread evenly.
 const SMOOTHING: f32 = 1.5;
+const PRIOR_STD_OF_BIAS: f32 = 0.3;
 
 #[derive(Serialize, Deserialize)]
 pub struct OneLanguage {
@@ -77,9 +78,9 @@ impl Problem<'_> {
         let rest = Vec::from_iter(all.iter().copied().filter(|post| held_out.binary_search(post).is_err()));
         let loss = |cut: f32| {
             let (_, scales, weights) = self.solve(&rest, cut);
-            let chances =
+            let probabilities =
                 |post| softmax(weights.score(&Vec::from_iter(self.cells(post, &scales)), &zeros(self.classes)));
-            held_out.iter().map(|&post| -chances(post)[self.examples[post].class].ln()).sum::<f32>()
+            held_out.iter().map(|&post| -probabilities(post)[self.examples[post].class].ln()).sum::<f32>()
         };
         let mut best = (loss(CUTS[0]), CUTS[0]);
         for cut in &CUTS[1..] {
@@ -101,6 +102,7 @@ impl Problem<'_> {
         posts.iter().for_each(|&post| {
             counts.add_post(self.examples[post].class, self.rows.row(post).iter().map(|cell| cell.0))
         });
+        // Each scale is the standard deviation of a weight's prior. They were chosen on splits of RepLab's train file.
         let scale = |(column, &key): (usize, &Key)| match Feature::of(key) {
             Feature::Count if self.steps < Steps::Features => 0.0,
             Feature::Entity | Feature::EntityWord if self.steps < Steps::Entity => 0.0,
@@ -113,7 +115,7 @@ impl Problem<'_> {
             // The power keeps rare words, whose ratios are extreme, from being learned by heart.
             _ => 0.33 * delta_idf(&counts, column).powf(0.6),
         };
-        let scales = Vec::from_iter(self.keys.iter().enumerate().map(scale).chain([0.3]));
+        let scales = Vec::from_iter(self.keys.iter().enumerate().map(scale).chain([PRIOR_STD_OF_BIAS]));
         let mut rows = Rows::default();
         posts.iter().for_each(|&post| rows.push(self.cells(post, &scales)));
         let target =

@@ -3,6 +3,7 @@
 use super::sample::Item;
 use crate::numbers::{add_scaled, dot, mean};
 
+// These were chosen by reading the topics of the public sets in docs/results.md.
 /// Posts are compared by this many of the label's commonest words.
 const CONTEXT_WORDS: usize = 300;
 /// No word counts as commoner than usual by more than this, or the seed would outweigh the words around it.

@@ -17,7 +17,9 @@ const VAGUE: &str = "get got go going went make made take took want need know th
 
 /// Whether each word of `bags` can name a topic. As a rule it can if it is mostly used as a noun, verb or adjective.
 pub fn subjects<'a>(texts: impl Iterator<Item = &'a str>, bags: &mut Bags, entity_words: &HashSet<u32>) -> Vec<bool> {
-    let (mut votes, mut tagger, mut tags) = (vec![0; bags.len()], Tagger::default(), Vec::new());
+    let mut votes = vec![0; bags.len()];
+    let mut tagger = Tagger::default();
+    let mut tags = Vec::new();
     for text in texts {
         let tokens = cued(text);
         tagger.tag(&tokens, &mut tags);

@@ -15,14 +15,19 @@ use crate::measure::group::{Group, Residual};
 use crate::numbers::{add_multiple, dot};
 use crate::store::{Frame, Project, Seq};
 
+/// The regression's slope starts at 1, with the weight of this much squared deviation in the predictions.
+const PULL_TOWARDS_ONE: f64 = 0.5;
+/// A steeper slope would mostly be chance, and would magnify the model's errors.
+const STEEPEST_SLOPE: f64 = 1.25;
+
 pub struct Audits {
-    samples: Vec<Sample>,
+    estimators: Vec<Estimator>,
     /// Posts that a further question keeps only because they have an answer. They stand for no others.
     only_answered: Arc<[Seq]>,
 }
 
-/// One audit, with its labels as places among those of now.
-struct Sample {
+/// One audit's difference estimator. Its labels are indexes into the project's present labels.
+struct Estimator {
     frame: Frame,
     /// For each of the frame's labels.
     places: Vec<usize>,
@@ -37,47 +42,45 @@ struct Sample {
 impl Audits {
     pub fn load(project: &Project) -> Result<Audits> {
         let counted = Findings::of_all_audits(project)?.into_iter().filter(Findings::counts);
-        let samples = counted.map(|findings| Sample::new(project, findings)).collect::<Result<_>>()?;
-        let mut audits = Audits { samples, only_answered: project.scope().only_answered.clone() };
-        for at in 0..audits.samples.len() {
-            let sample = &audits.samples[at];
-            let weighted = sample.answers.iter().filter_map(|(&post, &(chance, truth))| {
-                Some((sample.rate(post) / audits.rate(post) / chance, sample.prediction(post), truth?))
+        let estimators = counted.map(|findings| Estimator::new(project, findings)).collect::<Result<_>>()?;
+        let mut audits = Audits { estimators, only_answered: project.scope().only_answered.clone() };
+        for at in 0..audits.estimators.len() {
+            let audit = &audits.estimators[at];
+            let weighted = audit.answers.iter().filter_map(|(&post, &(chance, truth))| {
+                Some((audit.rate(post) / audits.rate(post) / chance, audit.prediction(post), truth?))
             });
             let mut weighted = Vec::from_iter(weighted);
             // Sums in a fixed order give the same figures on every run.
             weighted.sort_by(|a, b| a.partial_cmp(b).unwrap_or(std::cmp::Ordering::Equal));
-            (audits.samples[at].slope, audits.samples[at].intercept) = regression(&weighted, project.labels());
+            (audits.estimators[at].slope, audits.estimators[at].intercept) = regression(&weighted, project.labels());
         }
         Ok(audits)
     }
 
     /// How densely they have sampled posts like this one.
     pub fn rate(&self, post: Seq) -> f64 {
-        self.samples.iter().map(|sample| sample.rate(post)).sum()
+        self.estimators.iter().map(|audit| audit.rate(post)).sum()
     }
 
     pub fn answers(&self) -> usize {
-        self.samples.iter().flat_map(|sample| sample.answers.values()).filter(|(_, truth)| truth.is_some()).count()
+        self.estimators.iter().flat_map(|audit| audit.answers.values()).filter(|(_, truth)| truth.is_some()).count()
     }
 
     /// The drawn posts that a reviewer has reached, and not labelled.
     pub fn passed_over(&self) -> usize {
-        self.samples.iter().map(|sample| sample.answers.len()).sum::<usize>() - self.answers()
+        self.estimators.iter().map(|audit| audit.answers.len()).sum::<usize>() - self.answers()
     }
 
     /// How many posts this one stands for in a random sample of all, or 0 if it is not in it. An audit draws no post that
     /// has been read, so those are drawn here at its rate: each by its `lot`, a random number from 0 to 1.
     pub fn weight(&self, post: Seq, lot: f64) -> f64 {
         let all_rates = self.rate(post);
-        let in_sample = |sample: &Sample| match sample.answers.get(&post) {
-            Some(&(chance, Some(_))) => sample.rate(post) / all_rates / chance,
-            None if lot < all_rates && sample.frame.was_read(post) => {
-                sample.rate(post) / all_rates / all_rates.min(1.0)
-            }
+        let in_audit = |audit: &Estimator| match audit.answers.get(&post) {
+            Some(&(chance, Some(_))) => audit.rate(post) / all_rates / chance,
+            None if lot < all_rates && audit.frame.was_read(post) => audit.rate(post) / all_rates / all_rates.min(1.0),
             _ => 0.0,
         };
-        self.samples.iter().map(in_sample).sum()
+        self.estimators.iter().map(in_audit).sum()
     }
 
     /// A group of one post. `chances` are today's, and are certain if it `is_read`.
@@ -86,12 +89,12 @@ impl Audits {
         let is_asked = self.only_answered.binary_search(&post).is_err();
         // An audit does not cover a post that was read at its draw and is unread now, since it could not draw it.
         let covers =
-            |sample: &&Sample| is_asked && sample.rate(post) > 0.0 && (is_read || !sample.frame.was_read(post));
-        let all_rates: f64 = self.samples.iter().filter(covers).map(|sample| sample.rate(post)).sum();
-        for sample in self.samples.iter().filter(covers) {
-            sample.add_to(&mut group, post, &chances, sample.rate(post) / all_rates);
+            |audit: &&Estimator| is_asked && audit.rate(post) > 0.0 && (is_read || !audit.frame.was_read(post));
+        let all_rates: f64 = self.estimators.iter().filter(covers).map(|audit| audit.rate(post)).sum();
+        for audit in self.estimators.iter().filter(covers) {
+            audit.add_to(&mut group, post, &chances, audit.rate(post) / all_rates);
         }
-        if all_rates == 0.0 && !self.samples.is_empty() {
+        if all_rates == 0.0 && !self.estimators.is_empty() {
             group.audited = chances.clone();
             if !is_read {
                 (group.unvouched, group.outside_audit) = (chances.clone(), 1);
@@ -107,8 +110,8 @@ impl Audits {
     }
 }
 
-impl Sample {
-    fn new(project: &Project, findings: Findings) -> Result<Sample> {
+impl Estimator {
+    fn new(project: &Project, findings: Findings) -> Result<Estimator> {
         let (labels, progress) = (project.labels(), findings.progress());
         let places = findings.audit.labels.iter().map(|key| labels.place(project.heir_of(key)));
         let answers = findings
@@ -117,7 +120,7 @@ impl Sample {
             .iter()
             .zip(&findings.truths)
             .map(|(drawn, truth)| (drawn.post, (drawn.chance * progress, truth.map(|label| labels.place(label)))));
-        Ok(Sample {
+        Ok(Estimator {
             frame: project.frame_of(&findings.audit)?,
             places: places.chain([labels.classes()]).collect(),
             progress,
@@ -172,7 +175,7 @@ fn regression(answers: &[(f64, Vec<f64>, usize)], labels: &Labels) -> (f64, Vec<
         mean_truth[*truth] += weight / all;
         add_multiple(&mut mean_prediction, prediction, weight / all);
     }
-    let prior = 0.5 / answers.len() as f64;
+    let prior = PULL_TOWARDS_ONE / answers.len() as f64;
     let (mut covariance, mut variance) = (prior, prior);
     for (weight, prediction, truth) in answers {
         let mut centred = prediction.clone();
@@ -180,7 +183,7 @@ fn regression(answers: &[(f64, Vec<f64>, usize)], labels: &Labels) -> (f64, Vec<
         covariance += weight / all * centred[*truth];
         variance += weight / all * dot(&centred, &centred);
     }
-    let slope = (covariance / variance).clamp(0.0, 1.25);
+    let slope = (covariance / variance).clamp(0.0, STEEPEST_SLOPE);
     add_multiple(&mut mean_truth, &mean_prediction, -slope);
     (slope, mean_truth)
 }

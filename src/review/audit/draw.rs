@@ -13,6 +13,7 @@ use crate::review::merge::{Merged, scan};
 use crate::review::train;
 use crate::store::{Audit, Drawn, Frame, Project, Seq};
 
+// These were chosen with `benches/estimates`.
 /// This part of an audit is spread over all posts, so that each audit is a sample of everything by itself.
 const SPREAD_EVENLY: f64 = 0.2;
 /// A small entity is sampled densely enough to get this many posts, or half of an equal share if that is fewer.
@@ -21,6 +22,8 @@ const POSTS_FOR_ENTITY: f64 = 12.0;
 const FEWEST_FOR_ENTITY: f64 = 2.0;
 /// Added to the variance that the model gives a post's label, since it may be too sure. That variance is under 1.
 const LEAST_VARIANCE: f64 = 0.15;
+/// The variance of a bulk label or a duplicate's. The model did not choose those, so its probabilities say little of them.
+const VARIANCE_OF_GIVEN: f64 = 0.5;
 
 /// Returns the posts to label. It resumes the latest audit if that is unfinished, has at least `size` posts, and no
 /// posts have been imported since. Otherwise it draws a new one.
@@ -92,8 +95,7 @@ fn predict_all(project: &mut Project) -> Result<(Vec<Unit>, Frame)> {
             if !is_read {
                 frame.set_prediction(seq, &chances);
             }
-            // Where the model does not itself choose the label, its chances say little of how wrong that may be.
-            let variance = if merged.given.is_some() { 0.5 } else { 1.0 - dot(&chances, &chances) };
+            let variance = if merged.given.is_some() { VARIANCE_OF_GIVEN } else { 1.0 - dot(&chances, &chances) };
             let next = entities.len();
             let entity = *entities.entry(merged.stored.post.entity.into_owned()).or_insert(next);
             units.push(Unit {

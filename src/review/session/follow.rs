@@ -13,7 +13,7 @@ use crate::review::hunt;
 use crate::store::{CLAIM_SECONDS, Project, Reason};
 
 /// A key press waits no longer than this for another writer.
-const PATIENCE: Duration = Duration::from_secs(5);
+const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
 
 impl Session {
     pub fn open(mut project: Project, reviewer: &str, mode: Mode) -> Result<Session> {
@@ -23,7 +23,7 @@ impl Session {
         if tail.state != snapshot.trained.state {
             retrainer.retrain(tail.state);
         }
-        project.set_patience(PATIENCE)?;
+        project.set_busy_timeout(BUSY_TIMEOUT)?;
         let mut session = Session {
             project,
             reviewer: reviewer.into(),

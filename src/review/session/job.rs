@@ -38,8 +38,8 @@ impl<T: Send + 'static> Job<T> {
         Job { results, meter }
     }
 
-    pub fn listen(&self, patience: Duration) -> Result<Heard<T>> {
-        match self.results.recv_timeout(patience) {
+    pub fn listen(&self, timeout: Duration) -> Result<Heard<T>> {
+        match self.results.recv_timeout(timeout) {
             Ok(result) => result.map(Heard::Result),
             Err(RecvTimeoutError::Timeout) => Ok(Heard::Nothing),
             Err(RecvTimeoutError::Disconnected) => Ok(Heard::Ended),

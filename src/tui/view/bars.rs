@@ -4,6 +4,7 @@ use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::style::{Style, Stylize};
 use ratatui::text::{Line, Span};
+use strum::VariantArray;
 
 use crate::label::Source;
 use crate::review::browse::List;
@@ -24,11 +25,11 @@ pub fn title(app: &App, frame: &mut Frame, area: Rect) {
         Line::from(vec![" closecall".bold(), if name.is_empty() { name } else { format!(" · {name}") }.into()]),
         area,
     );
-    let tab = |(tab, name)| {
+    let tabs = Tab::VARIANTS.iter().map(|&tab| {
+        let name: &str = tab.into();
         Span::styled(format!(" {name} "), if tab == app.tab { Style::new().reversed() } else { Theme::FAINT })
-    };
-    let tabs = [(Tab::Review, "Review"), (Tab::Browse, "Browse"), (Tab::Stats, "Stats")].map(tab);
-    frame.render_widget(Line::from_iter(tabs.into_iter().chain([" ".into()])).right_aligned(), area);
+    });
+    frame.render_widget(Line::from_iter(tabs.chain([" ".into()])).right_aligned(), area);
 }
 
 pub fn progress(app: &App, frame: &mut Frame, area: Rect) {

@@ -32,7 +32,9 @@ fn view<'a>(record: &Object<'a>, context: &Context) -> Option<Found<'a>> {
         text = if text.is_empty() { text } else { retweet(&author, &text) };
         // A repost need not have an address, and must not take its original's.
         let derived = format!("{id}#repost-by-{}", reason.first_text(&["by/did", "by/handle"]));
-        (id, author, time) = (or("uri", derived.into()), or("by/handle", author), or("indexedAt", time));
+        id = or("uri", derived.into());
+        author = or("by/handle", author);
+        time = or("indexedAt", time);
     }
     Some(post(record, context, [id, text, author, time, language(&content)]))
 }

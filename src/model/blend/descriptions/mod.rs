@@ -4,9 +4,9 @@
 //! Their sum is one linear model. It is made without looking at any post's label, so labels can judge it fairly.
 
 mod direction;
+pub mod hint_centroids;
 mod sample;
 mod stance;
-pub mod student;
 pub mod trust;
 mod words;
 
@@ -22,13 +22,14 @@ use crate::post::{Post, Scores};
 use crate::table::Table;
 
 // Each clue's weight, once its scores have a standard deviation of 1. Shared words weigh 1.
-const KIN_WEIGHT: f32 = 0.5;
+// The constants of this folder were chosen by the reviews needed on the four codebooks of docs/results.md.
+const NEIGHBOURS_WEIGHT: f32 = 0.5;
 const MEANINGS_WEIGHT: f32 = 0.4;
 const VECTOR_WEIGHT: f32 = 1.0;
 /// The mean vector of the posts that a label attracts is a second description, in the posts' own style.
 const ATTRACTED_WEIGHT: f32 = 0.5;
 /// The inverse temperature of the softmax that assigns posts to labels for those mean vectors.
-const ATTRACTION: f32 = 1.5;
+const INVERSE_TEMPERATURE: f32 = 1.5;
 /// A catch-all label's score is this times sqrt(ln(described labels + 1)), because the largest of several random scores
 /// grows at that rate.
 const CATCH_ALL_SCORE: f32 = 0.85;
@@ -49,7 +50,7 @@ pub fn guesser(labels: &Labels, vectors: &[Vec<f32>], matrix: &Matrix, posts: &[
     let catch_all_score = CATCH_ALL_SCORE * (described.len() as f32 + 1.0).ln().sqrt();
 
     let mut sum = Clue::new(&sample, wording.shared_words(&sample), Vec::new());
-    sum.add(&Clue::new(&sample, wording.kin(&sample), Vec::new()), KIN_WEIGHT);
+    sum.add(&Clue::new(&sample, wording.neighbours(&sample), Vec::new()), NEIGHBOURS_WEIGHT);
     sum.add(&Clue::new(&sample, wording.by_meanings(&sample), Vec::new()), MEANINGS_WEIGHT);
     if !vectors.is_empty() {
         let spread = Spread::new(&sample.vectors());
@@ -111,13 +112,14 @@ impl Clue {
     /// For each post and label, the post's weight in that label's mean vector. A label's weights sum to 1.
     fn attraction(&self, catch_all_score: Option<f32>) -> Vec<Scores> {
         let mut totals = zeros(self.model.bias.len());
-        let chances = |scores: &Scores| {
-            let mut chances = softmax(scores.iter().chain(&catch_all_score).map(|score| score * ATTRACTION).collect());
-            chances.truncate(scores.len());
-            add_scaled(&mut totals, &chances, 1.0);
-            chances
+        let probabilities = |scores: &Scores| {
+            let mut probabilities =
+                softmax(scores.iter().chain(&catch_all_score).map(|score| score * INVERSE_TEMPERATURE).collect());
+            probabilities.truncate(scores.len());
+            add_scaled(&mut totals, &probabilities, 1.0);
+            probabilities
         };
-        let mut shares = Vec::from_iter(self.scores.iter().map(chances));
+        let mut shares = Vec::from_iter(self.scores.iter().map(probabilities));
         for shares in &mut shares {
             shares.iter_mut().zip(&totals).for_each(|(share, total)| *share /= total.max(f32::MIN_POSITIVE));
         }

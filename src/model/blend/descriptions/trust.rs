@@ -25,36 +25,39 @@ pub struct Evidence {
 /// in turn.
 pub fn correction(posts: &[Evidence], classes: usize) -> (f32, Scores) {
     let (mut change, mut bias) = (0.0, zeros(classes));
-    let chances = |post: &Evidence, change: f32, bias: &Scores| {
+    let probabilities = |post: &Evidence, change: f32, bias: &Scores| {
         let mut scores = post.scores.clone();
         add_scaled(&mut scores, &post.described, change);
         add_scaled(&mut scores, bias, 1.0);
         softmax(scores)
     };
-    let weight_stiffness = WEIGHT_PRIOR.powi(-2);
-    let bias_stiffness = BIAS_PRIOR.powi(-2);
+    let weight_precision = WEIGHT_PRIOR.powi(-2);
+    let bias_precision = BIAS_PRIOR.powi(-2);
     for _ in 0..STEPS {
-        let mut slopes = Scores::from_iter(bias.iter().map(|bias| -bias * bias_stiffness));
-        let mut curvatures = Scores::from_iter(bias.iter().map(|_| bias_stiffness));
+        let mut gradients = Scores::from_iter(bias.iter().map(|bias| -bias * bias_precision));
+        let mut curvatures = Scores::from_iter(bias.iter().map(|_| bias_precision));
         for post in posts {
-            let chances = chances(post, change, &bias);
-            slopes[post.class] += post.importance;
-            add_scaled(&mut slopes, &chances, -post.importance);
+            let probabilities = probabilities(post, change, &bias);
+            gradients[post.class] += post.importance;
+            add_scaled(&mut gradients, &probabilities, -post.importance);
             // This bounds the true curvature, so that all classes can step at once.
-            add_scaled(&mut curvatures, &chances, post.importance);
+            add_scaled(&mut curvatures, &probabilities, post.importance);
         }
-        (0..classes).for_each(|class| bias[class] += (slopes[class] / curvatures[class]).clamp(-1.0, 1.0));
+        (0..classes).for_each(|class| bias[class] += (gradients[class] / curvatures[class]).clamp(-1.0, 1.0));
 
-        let mut slope = -change * weight_stiffness;
-        let mut curvature = weight_stiffness;
+        let mut gradient = -change * weight_precision;
+        let mut curvature = weight_precision;
         for post in posts {
-            let chances = chances(post, change, &bias);
-            let mean = dot(&chances, &post.described);
-            let squares = chances.iter().zip(&post.described).map(|(chance, score)| chance * (score - mean).powi(2));
-            slope += post.importance * (post.described[post.class] - mean);
+            let probabilities = probabilities(post, change, &bias);
+            let mean = dot(&probabilities, &post.described);
+            let squares = probabilities
+                .iter()
+                .zip(&post.described)
+                .map(|(probability, score)| probability * (score - mean).powi(2));
+            gradient += post.importance * (post.described[post.class] - mean);
             curvature += post.importance * squares.sum::<f32>();
         }
-        change = (change + (slope / curvature).clamp(-0.3, 0.3)).max(-1.0);
+        change = (change + (gradient / curvature).clamp(-0.3, 0.3)).max(-1.0);
     }
     (change, bias)
 }

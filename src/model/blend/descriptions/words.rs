@@ -1,4 +1,4 @@
-//! The clues that need no encoder: a description's words, their pieces and their kin.
+//! The clues that need no encoder: a description's words, their pieces and their nearest neighbours.
 
 use std::sync::LazyLock;
 
@@ -13,8 +13,8 @@ use crate::text::{Kind, is_negation, stop_words, tokens};
 
 /// A word's pieces count this many times as much as the word, since a post seldom has the very same form.
 const PIECE_WEIGHT: f32 = 2.0;
-/// Two words are kin if the cosine of their meanings is over this.
-const LEAST_KINSHIP: f32 = 0.5;
+/// Two words are neighbours if the cosine of their meanings is over this.
+const LEAST_COSINE: f32 = 0.5;
 
 /// How widely each of the meanings' numbers spreads.
 static MEANING_SPREADS: LazyLock<Vec<f32>> = LazyLock::new(|| {
@@ -73,9 +73,9 @@ impl Wording {
         table
     }
 
-    /// The sample's words, each by its closest kin in each description.
-    pub fn kin(&self, sample: &Sample) -> Table {
-        // Tone spreads the meanings most, and would make all harsh words kin.
+    /// The sample's words, each scored by its nearest neighbour in each description.
+    pub fn neighbours(&self, sample: &Sample) -> Table {
+        // Tone spreads the meanings most, and would make all harsh words neighbours.
         let meaning = |key| {
             let evened =
                 meanings::table().get(key)?.iter().zip(&*MEANING_SPREADS).map(|(value, spread)| value / spread);
@@ -85,7 +85,7 @@ impl Wording {
         let mut table = Table::new(self.labels());
         for (key, posts, meaning) in sample.columns().filter_map(|(&key, &posts)| Some((key, posts, meaning(key)?))) {
             for (other, values) in &described {
-                let kinship = (dot(&meaning, other) - LEAST_KINSHIP) / (1.0 - LEAST_KINSHIP);
+                let kinship = (dot(&meaning, other) - LEAST_COSINE) / (1.0 - LEAST_COSINE);
                 if kinship > 0.0 {
                     let factor = kinship * kinship * sample.rarity(posts);
                     table.row(key).iter_mut().zip(*values).for_each(|(most, value)| *most = most.max(factor * value));
