@@ -147,12 +147,19 @@ pub fn main() -> ExitCode {
     }
 }
 
-/// A file where the command should be is what most people try first.
+/// Adds the way out of two common slips.
 fn with_tip(mut error: clap::Error) -> clap::Error {
-    if error.get(ContextKind::InvalidSubcommand).is_some_and(|word| Path::new(&word.to_string()).is_file()) {
-        let tip = "to label a file's posts, run `closecall review FILE`";
-        error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
-    }
+    let word = |kind| error.get(kind).map(ContextValue::to_string);
+    let follows_encoder =
+        |word: String| std::env::args_os().skip_while(|arg| arg != "--encoder").nth(1) == Some(word.into());
+    let tip = if word(ContextKind::InvalidSubcommand).is_some_and(|word| Path::new(&word).is_file()) {
+        "to label a file's posts, run `closecall review FILE`"
+    } else if word(ContextKind::InvalidArg).is_some_and(follows_encoder) {
+        "to name an encoder, write --encoder=NAME"
+    } else {
+        return error;
+    };
+    error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
     error
 }
 

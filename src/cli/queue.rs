@@ -64,10 +64,11 @@ impl Queue {
             terminal::while_spinning("Retraining", || self.listed(&mut project, &global.reviewer(), limit))?;
         if listed.is_empty() && limit > 0 {
             note(match self {
-                Queue { skipped: true, .. }
-                | Queue { find: Some(_), .. }
-                | Queue { second_opinion: true, .. }
-                | Queue { disagreements: true, .. } => "There are no such posts.",
+                Queue { skipped: true, .. } => "No queued post has been skipped.",
+                Queue { disagreements: true, .. } => "Reviewers disagree on no post.",
+                Queue { second_opinion: true, .. } => {
+                    "No post has a label from someone else and none from you. To be another person, give --reviewer NAME."
+                }
                 _ if survey::current(&mut project)?.counts.queued() > 0 => {
                     "No close calls are left; --all goes on past the threshold."
                 }

@@ -70,6 +70,10 @@ impl Progress for Bars {
     }
 
     fn note(&self, message: &str) {
-        self.bar().suspend(|| note(message));
+        // Several steps of one command may meet the same fault, such as a missing encoder.
+        static LAST: Mutex<String> = Mutex::new(String::new());
+        if std::mem::replace(&mut *LAST.lock().unwrap(), message.into()) != message {
+            self.bar().suspend(|| note(message));
+        }
     }
 }

@@ -1,5 +1,7 @@
 //! A project's state in words, as `status`, `train` and `report` give it.
 
+use std::collections::BTreeSet;
+
 use strum::VariantArray;
 
 use crate::label::{Labels, Source};
@@ -12,7 +14,7 @@ use crate::review::evidence::FEWEST_REVIEWS;
 use crate::review::forecast::Forecast;
 use crate::review::hints::{Confusion, HintSource};
 use crate::review::survey::Survey;
-use crate::text::display::{count, thousands};
+use crate::text::display::{count, one_line, thousands};
 
 pub fn by_source(counts: &Counts) -> impl Iterator<Item = (&str, usize)> {
     Source::VARIANTS.iter().map(|&source| (source.name(), counts.of(source)))
@@ -104,7 +106,10 @@ pub fn target(counts: &Counts) -> Option<String> {
 }
 
 pub fn agreement(agreement: &Agreement) -> Option<String> {
-    Some(format!("{}; {} to settle", coefficients(agreement)?, count(agreement.disagreements, "disagreement")))
+    let reviewers = BTreeSet::from_iter(agreement.pairs.iter().flat_map(|pair| &pair.reviewers).map(String::as_str));
+    let reviewers = one_line(&Vec::from_iter(reviewers).join(", "), 60);
+    let disagreements = count(agreement.disagreements, "disagreement");
+    Some(format!("{} (by {reviewers}); {disagreements} to settle", coefficients(agreement)?))
 }
 
 pub fn coefficients(agreement: &Agreement) -> Option<String> {

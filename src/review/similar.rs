@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 use super::known::each_labelled;
 use crate::label::Label;
 use crate::model::correlation::Counts;
-use crate::store::{PersonsLabel, Project, StoredPost};
+use crate::store::{Project, StoredPost};
 use crate::text::bag::{Bags, overlap};
 use crate::text::duplicate::Grouper;
 
@@ -56,13 +56,14 @@ pub(super) fn cosine(own: &[u32], other: &[u32], weight: impl Fn(&u32) -> f32) -
     overlap(own, other).map(&weight).sum::<f32>() / other.iter().map(&weight).sum::<f32>().sqrt()
 }
 
-/// For each class, the words with the largest correlation coefficients among people's labels.
+/// For each class, the words with the largest correlation coefficients among the posts that people have read.
 pub fn strongest_terms(project: &Project, count: usize) -> Result<Vec<Vec<(String, f32)>>> {
     let mut bags = Bags::default();
     let mut posts = Vec::new();
     let classes = project.labels().classes();
-    each_labelled(project, |stored, PersonsLabel { label, .. }| {
-        posts.extend(label.class().map(|class| (class, bags.of(&stored.post.text))))
+    each_labelled(project, |stored, given| {
+        // The words of a bulk label's search would come first.
+        posts.extend(given.label.class().filter(|_| given.is_read()).map(|class| (class, bags.of(&stored.post.text))))
     })?;
     let mut counts = Counts::new(classes, bags.len());
     posts.into_iter().for_each(|(class, bag)| counts.add_post(class, bag));

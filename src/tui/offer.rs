@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::app::App;
 use super::config::folder;
 use super::keys::Command;
-use crate::encoder::Known;
+use crate::review::encode::megabytes_to_download;
 
 /// A shorter queue is reviewed before an encoder could save much.
 const FEWEST_POSTS: usize = 500;
@@ -17,7 +17,8 @@ const DECISIONS_TO_DECLINE: usize = 20;
 
 /// What is on offer, and how many more decisions it stays for.
 pub struct Offer {
-    pub encoder: &'static Known,
+    /// None if nothing has to be downloaded.
+    pub megabytes: Option<usize>,
     decisions_left: usize,
 }
 
@@ -42,12 +43,15 @@ impl App {
         match (self.session.encoder_to_get()?, answer) {
             (Some(encoder), Some(_)) => self.session.get_encoder(encoder),
             (Some(encoder), None) => {
-                self.offer = Some(Offer { encoder, decisions_left: DECISIONS_TO_DECLINE });
+                let megabytes = megabytes_to_download(encoder);
+                self.offer = Some(Offer { megabytes, decisions_left: DECISIONS_TO_DECLINE });
                 let key = self.keys.hint(Command::Encoder).0;
-                self.remark(format!(
-                    "For fewer reviews, press {key}: it downloads a model of {} MB while you go on",
-                    encoder.megabytes
-                ));
+                self.remark(match megabytes {
+                    Some(size) => {
+                        format!("For fewer reviews, press {key}: it downloads a model of {size} MB while you go on")
+                    }
+                    None => format!("For fewer reviews, press {key}: it uses the encoder that is on this machine"),
+                });
             }
             (None, _) => {}
         }

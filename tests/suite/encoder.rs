@@ -99,7 +99,9 @@ fn vectors_teach_what_words_cannot_and_are_computed_once() {
     std::fs::remove_dir_all(folder.path("tiny")).unwrap();
     assert_eq!(folder.ok("train --margin 0.4").stderr, "");
     folder.pipe("import -", "a new post\n").ok();
-    folder.ok("export").says(&["is not on this machine", "a new post"]);
+    let export = folder.ok("export");
+    assert!(export.stdout.contains("a new post") && export.stderr.matches("is not on this machine").count() == 1);
+    folder.run("train --encoder tiny").says(&["--encoder=NAME"]);
     assert_eq!(folder.exported("label")[0], "negative");
     folder.ok("train --no-encoder");
     assert_ne!(folder.exported("label")[0], "negative");

@@ -87,6 +87,7 @@ fn agreement_matches_the_reference_libraries() {
     let agreement = &folder.json("status")["agreement"];
     assert!((number(&agreement["pairs"][0]["kappa"]) - 0.647058823529).abs() < 1e-9, "{agreement}");
     assert!((number(&agreement["alpha"]) - 0.565826330532).abs() < 1e-9, "{agreement}");
+    folder.ok("status").says(&["on 12 posts (by ann, bo, cy)"]);
     assert_eq!(folder.exported("label")[1], "negative", "a second opinion replaces nothing");
 }
 

@@ -5,5 +5,5 @@ mod obtain;
 pub(super) mod vectors;
 
 pub use fill::{CLOSEST, complete, warn};
-pub use obtain::{obtain, suited_to, suited_to_project};
+pub use obtain::{megabytes_to_download, obtain, suited_to, suited_to_project};
 pub use vectors::{Vectors, descriptions};

@@ -27,6 +27,11 @@ pub fn suited_to_project(project: &Project) -> Result<&'static Known> {
     Ok(suited_to(posts.iter()))
 }
 
+/// How much `obtain` would download. None if this machine has the encoder.
+pub fn megabytes_to_download(encoder: &Known) -> Option<usize> {
+    hub::find(Name::new(encoder.name)).is_none().then_some(encoder.megabytes)
+}
+
 /// Checks the model of this name or in this folder, downloading it if need be, and returns its lasting [`Name`].
 pub fn obtain(place: &str, progress: &Reporter) -> Result<String> {
     let folder = Path::new(place).canonicalize().ok().filter(|folder| folder.is_dir());

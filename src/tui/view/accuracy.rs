@@ -33,8 +33,7 @@ pub fn history(app: &App, frame: &mut Frame, area: Rect) {
             _ if counts.unread() == 0 => "People have labelled every post.".into(),
             Some(_) => "This will be a chart once you have reviewed more.".into(),
             None => format!(
-                "Not known yet. That takes about {} reviews, or an audit ({}).",
-                FEWEST_REVIEWS.next_multiple_of(100),
+                "Not known yet. That takes about {FEWEST_REVIEWS} reviews, or an audit ({}).",
                 app.keys.hint(Command::Audit).0
             ),
         };

@@ -34,7 +34,7 @@ pub fn title(app: &App, frame: &mut Frame, area: Rect) {
 
 pub fn progress(app: &App, frame: &mut Frame, area: Rect) {
     let counts = app.session.counts();
-    let (done, all, text) = match (app.session.mode(), app.session.blind_progress()) {
+    let (done, all, mut text) = match (app.session.mode(), app.session.blind_progress()) {
         (Mode::Blind { reason, .. }, Some((done, all))) => {
             let name = if *reason == Reason::Audit { "Audit" } else { "Second opinions" };
             (done, all, format!("{name}: {} done · {} left", thousands(done), thousands(all - done)))
@@ -68,6 +68,12 @@ pub fn progress(app: &App, frame: &mut Frame, area: Rect) {
             (decided, decided + counts.close_calls, text)
         }
     };
+    // A narrow window loses whole clauses, since half a figure would mislead.
+    while text.chars().count() + 3 > area.width.into()
+        && let Some(last_clause) = text.rfind(" · ")
+    {
+        text.truncate(last_clause);
+    }
     let width = usize::from(area.width).saturating_sub(text.chars().count() + 3).min(20);
     let full = (width * done).div_ceil(all.max(1));
     let line = vec![
@@ -106,12 +112,14 @@ pub fn notice(app: &App, frame: &mut Frame, area: Rect) {
         _ if app.has_ignored_key && app.must_reviewing_wait() => "key ignored: still working ".into(),
         _ if app.has_ignored_key => "key ignored: too soon ".into(),
         _ if area.width < 70 => String::new(),
+        _ if app.session.download == Some(0) => "getting the encoder… ".into(),
         _ if let Some(megabytes) = app.session.download => format!("getting the encoder: {megabytes} MB "),
         _ if let Some(offer) = &app.offer
             && app.session.blind_progress().is_none()
             && !matches!(app.notice, Some(Notice::Remark(_))) =>
         {
-            format!("{}: better model ({} MB) ", app.keys.hint(Command::Encoder).0, offer.encoder.megabytes)
+            let size = offer.megabytes.map_or(String::new(), |megabytes| format!(" ({megabytes} MB)"));
+            format!("{}: better model{size} ", app.keys.hint(Command::Encoder).0)
         }
         (Some((done, all)), _) => format!("encoding: {} of {} ", thousands(done), thousands(all)),
         _ if app.suspects.worth_a_look() && app.session.blind_progress().is_none() => {

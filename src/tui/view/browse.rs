@@ -71,7 +71,8 @@ pub fn draw(app: &mut App, card: Option<&Card>, frame: &mut Frame, area: Rect) {
 }
 
 fn draw_selected(app: &App, card: Option<&Card>, frame: &mut Frame, area: Rect) {
-    let mut block = panel("");
+    let opinions = card.map_or(String::new(), |card| card.opinions_in_words(app.session.labels()));
+    let mut block = panel(&one_line(&opinions, usize::from(area.width).saturating_sub(4)));
     let inner = block.inner(area);
     let lines = card.map_or(Vec::new(), |card| wrap(&card.stored.post.text, &[], inner.width.into()));
     if lines.len() > inner.height.into() {

@@ -82,8 +82,7 @@ fn draw_post(app: &mut App, card: &Card, frame: &mut Frame, area: Rect) {
     let width = usize::from(inner.width).min(WIDEST_TEXT);
     let mut lines = wrap(&post.text, &marks, width);
     let labels = app.session.labels();
-    let opinions = card.opinions.iter().map(|(who, label)| format!("{who}: {}", labels.name(*label)));
-    let opinions = Vec::from_iter(opinions).join(", ");
+    let opinions = card.opinions_in_words(labels);
     let hint = |hint: &Hint| {
         let confidence = hint.confidence.map_or(String::new(), |confidence| format!(" ({:.0}%)", 100.0 * confidence));
         Some(format!("{} says {}{confidence}", hint.source, labels.names().get(hint.class)?))
