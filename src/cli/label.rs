@@ -59,7 +59,9 @@ impl Label {
             let [id, label] = [&self.id, &self.label].map(|word| word.as_deref().unwrap_or_default());
             let label = project.labels().parse(label)?;
             let post = find(&project, id, &self.entity)?.seq;
-            let was_asked_for = !self.settle && team::was_asked_for_second_opinion(&project, post, desk.reviewer)?;
+            let standing = project.standing_on(post)?;
+            let was_asked_for =
+                !self.settle && team::was_asked_for_second_opinion(&project, post, &standing, desk.reviewer)?;
             let (reason, how, remark) = match self.second_opinion || was_asked_for {
                 true => (Reason::SecondOpinion, How::Blind, ", as a second opinion"),
                 false => (self.reason(), How::Read, ""),
@@ -76,7 +78,7 @@ impl Label {
         if !disagreements.is_empty() {
             note(format_args!(
                 "Reviewers disagree on {}: see `closecall queue --disagreements`, and end one with `closecall label ID LABEL --settle`.",
-                count(disagreements.len(), "post")
+                if self.from.is_some() { count(disagreements.len(), "post") } else { "this post".into() }
             ));
         }
         Ok(())
@@ -138,7 +140,7 @@ impl Label {
                 project.questions()?.iter().skip(1).filter(|question| input.layout().names.contains(&question.name))
             {
                 note(format_args!(
-                    "Edits to the column {0} are not read here; make them in `closecall export --question {0}`.",
+                    "Edits to the column {0} are not read from this file. Edit one from `closecall export --question {0} -o FILE`, and hand it back with the same --question.",
                     question.name
                 ));
             }
@@ -154,7 +156,10 @@ fn tell(outcome: &Outcome, labels: &Labels) -> Result<()> {
     let already_there = thousands(outcome.already_there);
     say(format_args!("Recorded {recorded}; {already_there} already there."))?;
     if outcome.second_opinions > 0 {
-        note(format_args!("Kept as {}, with no label replaced.", count(outcome.second_opinions, "second opinion")));
+        note(format_args!(
+            "Kept as {}, with no label replaced by them.",
+            count(outcome.second_opinions, "second opinion")
+        ));
     }
     if outcome.guesses > 0 {
         note(format_args!(

@@ -109,7 +109,13 @@ pub fn agreement(agreement: &Agreement) -> Option<String> {
     let reviewers = BTreeSet::from_iter(agreement.pairs.iter().flat_map(|pair| &pair.reviewers).map(String::as_str));
     let reviewers = one_line(&Vec::from_iter(reviewers).join(", "), 60);
     let disagreements = count(agreement.disagreements, "disagreement");
-    Some(format!("{} (by {reviewers}); {disagreements} to settle", coefficients(agreement)?))
+    match coefficients(agreement) {
+        Some(coefficients) => Some(format!("{coefficients} (by {reviewers}); {disagreements} to settle")),
+        None if agreement.disagreements > 0 => {
+            Some(format!("not measured, since corrections are not independent labels; {disagreements} to settle"))
+        }
+        None => None,
+    }
 }
 
 pub fn coefficients(agreement: &Agreement) -> Option<String> {

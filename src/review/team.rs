@@ -6,7 +6,7 @@ use anyhow::Result;
 use foldhash::HashSet;
 
 use crate::label::Label;
-use crate::store::{Listing, Person, Project, Reason, Seq, Standing, Verdict};
+use crate::store::{How, Listing, Person, Project, Reason, Seq, Standing, Verdict};
 use crate::text::stable_hash;
 
 /// Whoever labelled the imported files. They count as a reviewer where a post of theirs gets a second opinion.
@@ -16,28 +16,37 @@ const IMPORTED: Person = ("imported", "");
 pub struct Opinions<'a> {
     posts: BTreeMap<Seq, OnPost<'a>>,
     people: BTreeSet<Person<'a>>,
+    /// The names that stand for several people, as a login such as `root` may. Those labelled one post independently, in
+    /// different copies. Any other name is one person, since a copy of a project has the decisions made before it was copied.
+    shared_names: BTreeSet<&'a str>,
 }
 
 #[derive(Default)]
 struct OnPost<'a> {
     labels: BTreeMap<Person<'a>, Label>,
+    /// The labels that count for agreement. Each was given without another person's in view, and before any reconciling.
+    independent: BTreeMap<Person<'a>, Label>,
     /// The last settlement.
-    settled: Option<Label>,
+    settled: Option<&'a Verdict>,
     /// Whether someone has given another label since then.
     has_changed_since: bool,
 }
 
 impl<'a> OnPost<'a> {
     fn new(standing: &'a Standing) -> Self {
-        let mut post = OnPost::default();
+        let mut post = OnPost { independent: independent_labels(standing), ..OnPost::default() };
         for verdict in &standing.verdicts {
             let Some(label) = verdict.action.label() else { continue };
             if verdict.reason == Reason::Settlement {
-                (post.settled, post.has_changed_since) = (Some(label), false);
+                // Colleagues who settle a post differently, each in their own copy, still disagree.
+                let clashes =
+                    |earlier: &Verdict| earlier.action != verdict.action && earlier.author.copy != verdict.author.copy;
+                post.has_changed_since = !post.has_changed_since && post.settled.is_some_and(clashes);
+                post.settled = Some(verdict);
                 continue;
             }
             post.labels.insert(verdict.author.person(), label);
-            post.has_changed_since |= post.settled != Some(label);
+            post.has_changed_since |= post.settled.is_none_or(|settled| settled.action != verdict.action);
         }
         // Any other decision corrects the imported label, and is no dispute with it.
         let is_correction = |verdict: &Verdict| {
@@ -50,10 +59,41 @@ impl<'a> OnPost<'a> {
     }
 }
 
+fn independent_labels(standing: &Standing) -> BTreeMap<Person<'_>, Label> {
+    let mut labels = BTreeMap::new();
+    for verdict in standing.verdicts.iter().take_while(|verdict| verdict.reason != Reason::Settlement) {
+        let Some(label) = verdict.action.label() else { continue };
+        if labels.is_empty() && verdict.reason == Reason::SecondOpinion {
+            labels.extend(standing.imported.map(|label| (IMPORTED, label)));
+        }
+        let person = verdict.author.person();
+        let is_correction =
+            verdict.reason == Reason::Browse || matches!(verdict.how, How::Edited | How::Accepted | How::Bulk);
+        if labels.keys().all(|&other| other == person) {
+            labels.insert(person, label);
+        } else if !is_correction || verdict.reason == Reason::Annotation {
+            labels.entry(person).or_insert(label);
+        }
+    }
+    labels
+}
+
 impl<'a> Opinions<'a> {
     pub fn new(standings: &'a [(Seq, Standing)]) -> Self {
         let posts = BTreeMap::from_iter(standings.iter().map(|(post, standing)| (*post, OnPost::new(standing))));
-        Opinions { people: posts.values().flat_map(|post| post.labels.keys().copied()).collect(), posts }
+        let repeated_names = |post: &OnPost<'a>| {
+            let names = Vec::from_iter(post.independent.keys().map(|person| person.0));
+            Vec::from_iter(names.array_windows().filter(|[first, second]| first == second).map(|[name, _]| *name))
+        };
+        Opinions {
+            people: posts.values().flat_map(|post| post.labels.keys().copied()).collect(),
+            shared_names: posts.values().flat_map(repeated_names).collect(),
+            posts,
+        }
+    }
+
+    fn identify(&self, (name, copy): Person<'a>) -> Person<'a> {
+        if self.shared_names.contains(name) { (name, copy) } else { (name, "") }
     }
 
     /// Who has given one post which label.
@@ -65,8 +105,7 @@ impl<'a> Opinions<'a> {
 
     /// A person's name to show: `name@copy` if they are in another copy of the project and someone shares their name.
     pub fn name(&self, (name, copy): Person) -> String {
-        let is_shared = self.people.iter().any(|other| other.0 == name && other.1 != copy);
-        if is_shared && !copy.is_empty() { format!("{name}@{copy}") } else { name.into() }
+        if self.shared_names.contains(name) && !copy.is_empty() { format!("{name}@{copy}") } else { name.into() }
     }
 
     /// The posts whose reviewers differ, and which nobody has settled since.
@@ -80,19 +119,25 @@ impl<'a> Opinions<'a> {
 
     /// The posts that others have labelled and `reviewer` has not, in a fixed random order.
     pub fn awaiting(&self, reviewer: &str) -> Vec<Seq> {
-        let is_awaiting = |post: &OnPost| !post.labels.is_empty() && !post.labels.contains_key(&(reviewer, ""));
+        let is_awaiting = |post: &OnPost| {
+            !post.labels.is_empty() && post.labels.keys().all(|&person| self.identify(person) != (reviewer, ""))
+        };
         let mut posts = Vec::from_iter(self.posts.iter().filter(|(_, post)| is_awaiting(post)).map(|(seq, _)| *seq));
         posts.sort_by_cached_key(|seq| stable_hash(seq.to_le_bytes()));
         posts
     }
 
     pub(super) fn reviewers(&self) -> usize {
-        self.people.iter().filter(|&&person| person != IMPORTED).count()
+        BTreeSet::from_iter(
+            self.people.iter().filter(|&&person| person != IMPORTED).map(|&person| self.identify(person)),
+        )
+        .len()
     }
 
-    /// The labels of each post that has more than one reviewer.
-    pub(super) fn shared(&self) -> impl Iterator<Item = &BTreeMap<Person<'a>, Label>> {
-        self.posts.values().map(|post| &post.labels).filter(|labels| labels.len() > 1)
+    /// The independent labels of each post that has more than one.
+    pub(super) fn shared(&self) -> impl Iterator<Item = BTreeMap<Person<'a>, Label>> {
+        let shared = self.posts.values().map(|post| &post.independent).filter(|labels| labels.len() > 1);
+        shared.map(|labels| labels.iter().map(|(&person, &label)| (self.identify(person), label)).collect())
     }
 }
 
@@ -108,15 +153,15 @@ pub fn contested(project: &Project) -> Result<Vec<(Seq, Standing)>> {
                 people.push((name.into(), copy.into()));
             }
         }
-        post.labels.len() > 1 || post.settled.is_some() || people.len() > known
+        post.labels.len() > 1 || post.independent.len() > 1 || post.settled.is_some() || people.len() > known
     })
 }
 
 /// Whether `queue` has asked `reviewer` for a second opinion on the post, and they have not given its label since.
-pub fn was_asked_for_second_opinion(project: &Project, post: Seq, reviewer: &str) -> Result<bool> {
+pub fn was_asked_for_second_opinion(project: &Project, post: Seq, standing: &Standing, reviewer: &str) -> Result<bool> {
     let is_second_opinion = |own: &Verdict| own.reason == Reason::SecondOpinion;
     Ok(project.was_listed(Listing::SecondOpinions { reviewer }, post)?
-        && project.standing_on(post)?.opinion_of((reviewer, "")).is_none_or(is_second_opinion))
+        && standing.opinion_of((reviewer, "")).is_none_or(is_second_opinion))
 }
 
 /// The posts that have been skipped and not labelled, the earliest skip first.

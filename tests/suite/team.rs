@@ -198,3 +198,64 @@ fn a_decision_from_the_year_2200_leaves_the_log_mergeable() {
     folder.ok("label --from log.csv --db other.db").says(&["Recorded 3"]);
     assert_eq!(pick(&folder.rows("export --source human --db other.db"), "label"), ["positive"]);
 }
+
+/// Ann and Bo agree on three of these four posts, which gives a kappa of 0.5.
+const ANNS: &str = "id,label\n1,negative\n2,negative\n3,positive\n4,positive\n";
+const BOS: &str = "id,label\n1,negative\n2,negative\n3,positive\n4,negative\n";
+
+fn labelled_by_ann() -> Folder {
+    let folder = Folder::with("a.csv", "id,text\n1,one\n2,two\n3,three\n4,four\n5,five\n6,six\n");
+    folder.pipe("label --from - --reviewer ann", ANNS).ok();
+    folder
+}
+
+#[test]
+fn kappa_counts_a_files_agreements_with_its_dissent_and_outlasts_reconciling() {
+    let folder = labelled_by_ann();
+    folder.pipe("label --from - --reviewer cy", ANNS).ok().says(&["Recorded 0 decisions; 4 already there"]);
+    for outcome in ["Recorded 4", "Recorded 0"] {
+        folder.pipe("label --from - --reviewer bo", BOS).ok().says(&[outcome]);
+        assert_eq!(folder.json("status")["agreement"]["kappa"], 0.5);
+    }
+    folder.ok("label 4 positive --reviewer bo");
+    assert_eq!(pick(&[folder.json("status")["agreement"].take()], "kappa disagreements"), ["0.5|0"]);
+}
+
+#[test]
+fn corrections_to_an_export_are_disagreements_and_give_no_kappa() {
+    let folder = labelled_by_ann();
+    let edited = folder.table("export --source human").set(0, "label", "neutral").to_csv();
+    folder.pipe("label --from - --reviewer bo", &edited).ok();
+    assert_eq!(pick(&[folder.json("status")["agreement"].take()], "kappa disagreements"), ["null|1"]);
+}
+
+fn send_log(folder: &Folder, from: &str, to: &str) {
+    let log = folder.ok(&format!("export --decisions --db {from}")).stdout;
+    folder.pipe(&format!("label --from - --db {to}"), &log).ok();
+}
+
+#[test]
+fn a_reviewer_stays_one_person_through_copies_of_the_project() {
+    let folder = labelled_by_ann();
+    std::fs::copy(folder.path("closecall.db"), folder.path("bo.db")).unwrap();
+    folder.ok("label 5 neutral --reviewer ann");
+    folder.ok("label 6 neutral --reviewer bo --db bo.db");
+    send_log(&folder, "closecall.db", "bo.db");
+    send_log(&folder, "bo.db", "closecall.db");
+    assert_eq!(folder.json("status --db bo.db")["agreement"]["reviewers"], 2);
+    assert_eq!(pick(&folder.rows("export --db bo.db"), "decided_by")[3..], ["ann", "ann", "bo"]);
+    assert_eq!(folder.rows("queue --second-opinion --reviewer bo").len(), 5);
+}
+
+#[test]
+fn settlements_that_clash_leave_the_disagreement_open() {
+    let folder = labelled_by_ann();
+    folder.ok("label 1 neutral --reviewer bo");
+    std::fs::copy(folder.path("closecall.db"), folder.path("bo.db")).unwrap();
+    folder.ok("label 1 negative --settle --reviewer ann");
+    folder.ok("label 1 positive --settle --reviewer bo --db bo.db");
+    send_log(&folder, "bo.db", "closecall.db");
+    assert_eq!(folder.rows("queue --disagreements").len(), 1);
+    folder.ok("label 1 negative --settle --reviewer ann");
+    assert!(folder.rows("queue --disagreements").is_empty());
+}

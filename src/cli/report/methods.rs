@@ -52,10 +52,10 @@ pub fn paragraph(report: &Report) -> String {
     match wording::coefficients(&survey.agreement) {
         Some(agreement) => {
             text + &format!(
-                " Before any disagreement was settled, reviewers had {agreement}. No other post had more than one reviewer."
+                " Before any disagreement was settled, reviewers had {agreement}. No other post had two independent labels."
             )
         }
-        None => text + " No post had two reviewers, so agreement was not measured.",
+        None => text + " No post had two independent labels, so agreement was not measured.",
     }
 }
 

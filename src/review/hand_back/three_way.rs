@@ -51,17 +51,31 @@ pub fn merge(project: &Project, file: File, reviewer: &str, asked_for: Reason) -
     let mut entries = Vec::new();
     let mut confirmations = Vec::new();
     let mut repeats_others = false;
+    let mut agreements = Vec::new();
+    let mut disputes_someone = false;
     for answer in file.answers {
         let standing = project.standing_on(answer.post)?;
-        let entry = entry(&answer, sent_as(project, &answer, reviewer)?, asked_for);
+        let entry = entry(&answer, sent_as(project, &answer, &standing, reviewer)?, asked_for);
+        let is_further_opinion = (entry.reason, entry.how) == (Reason::Script, How::File)
+            && standing.ruling().is_some_and(|ruling| ruling.how.is_a_reading())
+            && standing.verdicts.iter().all(|verdict| verdict.author.person().0 != reviewer);
         match fate(&answer, entry.reason, &standing, reviewer) {
-            Fate::Record => entries.push(entry),
+            Fate::Record => {
+                disputes_someone |= is_further_opinion;
+                entries.push(entry);
+            }
             Fate::AlreadyThere => outcome.already_there += 1,
             Fate::Repeats if project.was_listed(Listing::Suspects, answer.post)? => match standing.is_confirmed() {
                 true => outcome.already_there += 1,
                 false => confirmations.push(entry),
             },
-            Fate::Repeats => (outcome.already_there, repeats_others) = (outcome.already_there + 1, true),
+            Fate::Repeats => {
+                repeats_others = true;
+                match is_further_opinion {
+                    true => agreements.push(Entry { reason: Reason::SecondOpinion, ..entry }),
+                    false => outcome.already_there += 1,
+                }
+            }
             Fate::Conflict(now) => {
                 let id = project.sure_post(answer.post)?.post.id.into();
                 outcome.conflicts.push(Conflict { line: answer.line, id, in_file: answer.label, now });
@@ -74,17 +88,24 @@ pub fn merge(project: &Project, file: File, reviewer: &str, asked_for: Reason) -
     } else {
         entries.extend(confirmations);
     }
+    // Dissent without the agreements would make kappa far too low. A file that only agrees is one being sent again.
+    if disputes_someone {
+        entries.extend(agreements);
+    } else {
+        outcome.already_there += agreements.len();
+    }
     outcome.recorded = entries.len();
     outcome.second_opinions = entries.iter().filter(|entry| entry.reason == Reason::SecondOpinion).count();
     Ok((entries, outcome))
 }
 
 /// What the row went out as. A script's answer has no ref, but it too is a second opinion if one was asked for.
-fn sent_as(project: &Project, answer: &Answer, reviewer: &str) -> Result<Option<Sent>> {
+fn sent_as(project: &Project, answer: &Answer, standing: &Standing, reviewer: &str) -> Result<Option<Sent>> {
     if let Some(reference) = answer.reference {
         return Ok(Some(reference.sent));
     }
-    let was_asked_for = !answer.is_accepted && team::was_asked_for_second_opinion(project, answer.post, reviewer)?;
+    let was_asked_for =
+        !answer.is_accepted && team::was_asked_for_second_opinion(project, answer.post, standing, reviewer)?;
     Ok(was_asked_for.then_some(Sent::SecondOpinion))
 }
 
