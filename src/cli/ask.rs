@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use clap::builder::NonEmptyStringValueParser;
 use clap::{Args, value_parser};
 
@@ -16,8 +16,8 @@ use crate::text::display::{count, defuse, thousands};
     If it needs a key, put that in the environment variable CLOSECALL_API_KEY.")]
 pub struct Ask {
     /// The base of a chat-completions API, such as http://localhost:8080/v1
-    #[arg(long)]
-    url: String,
+    #[arg(long, required_unless_present = "undo")]
+    url: Option<String>,
     /// The model's name on that server, which also names its hints
     #[arg(long, value_name = "NAME", value_parser = NonEmptyStringValueParser::new())]
     llm: String,
@@ -30,6 +30,9 @@ pub struct Ask {
     /// Show the prompt, the number of posts and the rough tokens, and send nothing
     #[arg(long)]
     dry_run: bool,
+    /// Instead, remove the hints that this model has given
+    #[arg(long, conflicts_with_all = ["all", "limit", "dry_run"])]
+    undo: bool,
     /// How many requests to have open at a time
     #[arg(long, value_name = "N", default_value_t = 4, value_parser = value_parser!(u8).range(1..=64))]
     jobs: u8,
@@ -40,7 +43,8 @@ pub struct Ask {
 
 impl Ask {
     pub fn run(self, global: &Global) -> Result<()> {
-        let chat = Chat::new(&self.url, &self.llm, Duration::from_secs(self.timeout.into()))?;
+        let Some(url) = self.url.as_deref().filter(|_| !self.undo) else { return take_back(global, &self.llm) };
+        let chat = Chat::new(url, &self.llm, Duration::from_secs(self.timeout.into()))?;
         let mut project = global.open_encoded()?;
         let mut wanted = terminal::while_spinning("Retraining", || ask::choose(&mut project, &self.llm, self.all))?;
         if wanted.is_empty() {
@@ -69,6 +73,12 @@ impl Ask {
         }
         Ok(())
     }
+}
+
+fn take_back(global: &Global, llm: &str) -> Result<()> {
+    let removed = global.open()?.take_back_answers_of(llm)?;
+    ensure!(removed > 0, "no hint has come from asking {llm}; `closecall status` names the sources");
+    say(format_args!("Removed {} from {llm}.", count(removed, "answer")))
 }
 
 fn preview(project: &Project, wanted: &[Wanted]) -> Result<()> {

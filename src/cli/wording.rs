@@ -10,7 +10,7 @@ use crate::model::ModelName;
 use crate::review::agreement::Agreement;
 use crate::review::audit::{Measured, Unused};
 use crate::review::counts::{Counts, Outlook};
-use crate::review::evidence::FEWEST_REVIEWS;
+use crate::review::evidence::what_it_takes;
 use crate::review::forecast::Forecast;
 use crate::review::hints::{Confusion, HintSource};
 use crate::review::survey::Survey;
@@ -77,7 +77,7 @@ fn measured(audit: Measured) -> String {
     format!("{answered} of {drawn} answered{audits}, {skipped} skipped: {measured}")
 }
 
-pub fn accuracy(&Survey { ref counts, model, .. }: &Survey) -> String {
+pub fn accuracy(&Survey { ref counts, model, ref hints, .. }: &Survey) -> String {
     match counts.forecast {
         _ if counts.unread() == 0 => "every post has a person's label".into(),
         Some(Forecast { accuracy, tested, .. }) => format!(
@@ -88,7 +88,7 @@ pub fn accuracy(&Survey { ref counts, model, .. }: &Survey) -> String {
         None if model == ModelName::Cc => {
             "not known: cc gives no probabilities; `closecall review --audit 200` measures it".into()
         }
-        None => format!("not known yet: it takes about {FEWEST_REVIEWS} reviews, or an audit, to test the model"),
+        None => format!("not known yet: testing the model takes {}", what_it_takes(!hints.is_empty())),
     }
 }
 

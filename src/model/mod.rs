@@ -23,4 +23,4 @@ pub use options::{ModelName, Options, Steps, Terms, Thresholds};
 use scores::{only, softmax, zeros};
 pub use term::Term;
 use training::FOLDS;
-pub use training::{Example, Origin, Training};
+pub use training::{Example, Origin, TESTS_OF_NEW_HINTS, Training};

@@ -13,6 +13,10 @@ pub const FOLDS: usize = 5;
 /// Without hints, a model is tested once there are so many offered posts. It is tested on the latest; more would add little.
 const FEWEST_TESTED: usize = 100;
 const MOST_TESTED: usize = 3000;
+/// A source of hints counts as tested once this many tested posts have its hint.
+pub const TESTS_OF_NEW_HINTS: usize = 50;
+/// Hints on a smaller share of the queue cannot move the accuracy by more than its margin of error.
+const NEGLIGIBLE_SHARE: f32 = 0.02;
 
 #[derive(Clone, Debug)]
 pub struct Example {
@@ -102,6 +106,20 @@ impl Training {
         let all = Vec::from_iter((0..self.examples.len()).filter(|&at| has_hints(at) || self.offered(at).is_some()));
         let is_worth_it = all.len() >= FEWEST_TESTED || all.iter().copied().any(has_hints);
         if is_worth_it { all[all.len().saturating_sub(MOST_TESTED)..].to_vec() } else { Vec::new() }
+    }
+
+    /// Whether some source has hinted many queued posts and too few tested ones, as just after `ask`. No test then shows
+    /// what those hints do to the accuracy.
+    pub(crate) fn has_untested_hints(&self) -> bool {
+        let tested = Vec::from_iter(self.worth_testing().into_iter().map(|at| &self.examples[at].post));
+        self.sources_of_hints().into_iter().any(|source| {
+            let is_hinted = |post: &Post| post.hints.iter().any(|hint| &*hint.source == source);
+            let share_of_queue =
+                self.queued.iter().filter(|post| is_hinted(post)).count() as f32 / self.queued.len().max(1) as f32;
+            // A random sample nearly always has half of its due.
+            let wanted = (share_of_queue * tested.len() as f32 / 2.0).min(TESTS_OF_NEW_HINTS as f32);
+            share_of_queue > NEGLIGIBLE_SHARE && (tested.iter().filter(|post| is_hinted(post)).count() as f32) < wanted
+        })
     }
 
     /// The distinct names of the hint sources on the examples and the queued posts, sorted.

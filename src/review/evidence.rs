@@ -10,12 +10,12 @@ use serde::{Deserialize, Serialize};
 
 use super::audit;
 use crate::measure::calibration::{Calibration, Outcome, Prior};
-use crate::model::Classifier;
+use crate::model::{Classifier, TESTS_OF_NEW_HINTS};
 use crate::post::Prediction;
 use crate::store::{PersonsLabel, Project, Seq};
 
 /// An expected accuracy needs this many tested reviews, or else `FEWEST_AUDITED` audit answers.
-pub const FEWEST_REVIEWS: usize = 180;
+const FEWEST_REVIEWS: usize = 180;
 const FEWEST_AUDITED: usize = 50;
 /// Close calls say little of the posts that the model is sure of. However many, they count as this many audit answers.
 const WORTH_OF_CLOSE_CALLS: f64 = 45.0;
@@ -30,6 +30,12 @@ const WITH_HINTS: Prior = Prior { offset: 0.0, offset_std: 0.6, slope_std: 0.25 
 const OF_OTHER_SCORES: Prior = Prior { offset: 0.0, offset_std: 2.0, slope_std: 1.0 };
 /// The prior for bulk labels. Its offset is positive, because the model trained on them and doubts them too little.
 const OF_BULK_LABELS: Prior = Prior { offset: 0.45, offset_std: 1.0, slope_std: 0.3 };
+
+/// What an expected accuracy takes, in words.
+pub fn what_it_takes(has_hints: bool) -> String {
+    let after_hints = format!(", and up to {TESTS_OF_NEW_HINTS} more reviews after new hints");
+    format!("about {FEWEST_REVIEWS} reviews or an audit{}", if has_hints { &after_hints } else { "" })
+}
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Evidence {

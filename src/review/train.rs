@@ -129,7 +129,7 @@ pub fn fit(project: &mut Project) -> Result<Trained> {
     let _ = encode::catch_up_with_descriptions(project);
     let (state, (training, options, labels)) = project.read(|project| Ok((project.state()?, gather(project)?)))?;
     let (classifier, tested) = Classifier::fit_and_test(&training, &options);
-    let evidence = Evidence::new(&classifier, &tested, &labels, project)?;
+    let evidence = Evidence::new(&classifier, &tested, &labels, project)?.filter(|_| !training.has_untested_hints());
     Ok(Trained { classifier, state, evidence })
 }
 

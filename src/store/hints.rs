@@ -10,6 +10,8 @@ use crate::label::Label;
 use crate::post::Hint;
 
 const VERSION: &str = "'hints: ' || this_question()";
+const DROP_EMPTY_SOURCES: &str =
+    "DELETE FROM sources WHERE version LIKE 'hints: %' AND seq NOT IN (SELECT source FROM hints)";
 
 impl Project {
     /// The question's sources of hints, in the order in which they came.
@@ -59,11 +61,26 @@ impl Project {
         ] {
             self.db.execute(statement, [import])?;
         }
-        Ok(self.db.execute_batch(
+        self.db.execute_batch(
             "DELETE FROM hints WHERE post NOT IN (SELECT seq FROM posts);
-             DELETE FROM replaced_hints WHERE post NOT IN (SELECT seq FROM posts);
-             DELETE FROM sources WHERE version LIKE 'hints: %' AND seq NOT IN (SELECT source FROM hints)",
-        )?)
+             DELETE FROM replaced_hints WHERE post NOT IN (SELECT seq FROM posts)",
+        )?;
+        Ok(self.db.execute_batch(DROP_EMPTY_SOURCES)?)
+    }
+
+    /// Removes the answers that a server gave to this question, and returns how many there were.
+    pub fn take_back_answers_of(&mut self, source: &str) -> Result<usize> {
+        let seq = format!("(SELECT seq FROM sources WHERE name = ? AND version = {VERSION})");
+        self.write(|project| {
+            project
+                .db
+                .execute(&format!("DELETE FROM replaced_hints WHERE import IS NULL AND source = {seq}"), [source])?;
+            let removed =
+                project.db.execute(&format!("DELETE FROM hints WHERE import IS NULL AND source = {seq}"), [source])?;
+            project.db.execute(DROP_EMPTY_SOURCES, [])?;
+            project.note_change()?;
+            Ok(removed)
+        })
     }
 
     /// The posts that a source has answered for, in order.

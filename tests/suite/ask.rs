@@ -184,3 +184,24 @@ fn a_model_that_gives_no_labels_is_not_asked_about_every_post() {
     mock.ask(&folder, "--jobs 1").says(&["no labels", "Well, it depends.", "30 posts to go"]);
     assert_eq!((mock.posts().len(), folder.count("hints")), (10, 0));
 }
+
+#[test]
+fn new_hints_raise_no_accuracy_until_they_are_tested_and_can_be_taken_back() {
+    let folder = queue(400);
+    let truths = folder.exported("id original_label");
+    let answers = |rows: &[String]| format!("id,label\n{}", rows.join("\n").replace('|', ","));
+    folder.pipe("label --from -", &answers(&truths[..200])).ok();
+    let before = folder.json("status")["expected_accuracy"].take();
+    assert!(before.is_number());
+
+    let mock = Mock::start(|_, _| saying("neutral"));
+    mock.ask(&folder, "--all").ok();
+    folder.ok("status").says(&["not known yet", "after new hints"]);
+    folder.ok("ask --llm tiny --undo").says(&["Removed 200 answers"]);
+    assert_eq!(folder.json("status")["expected_accuracy"], before);
+    folder.fails("ask --llm tiny --undo", &["no hint has come"]);
+
+    mock.ask(&folder, "--all").ok();
+    folder.pipe("label --from -", &answers(&truths[200..250])).ok();
+    assert!(folder.json("status")["expected_accuracy"].is_number());
+}

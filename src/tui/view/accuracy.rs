@@ -10,7 +10,7 @@ use ratatui::widgets::{Axis, Chart, Dataset, GraphType, Paragraph};
 use super::bars;
 use super::widgets::{heading, panel};
 use crate::measure::estimate::Estimate;
-use crate::review::evidence::FEWEST_REVIEWS;
+use crate::review::evidence::what_it_takes;
 use crate::text::display::{count, one_line, thousands};
 use crate::tui::app::App;
 use crate::tui::keys::Command;
@@ -33,7 +33,8 @@ pub fn history(app: &App, frame: &mut Frame, area: Rect) {
             _ if counts.unread() == 0 => "People have labelled every post.".into(),
             Some(_) => "This will be a chart once you have reviewed more.".into(),
             None => format!(
-                "Not known yet. That takes about {FEWEST_REVIEWS} reviews, or an audit ({}).",
+                "Not known yet. That takes {}. {} starts an audit.",
+                what_it_takes(app.session.project().sources_of_hints().next().is_some()),
                 app.keys.hint(Command::Audit).0
             ),
         };
