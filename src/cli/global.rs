@@ -21,7 +21,7 @@ pub struct Global {
     pub question: Option<String>,
     /// Who is deciding [default: your login name]
     #[arg(long, global = true, env = "CLOSECALL_REVIEWER", value_name = "NAME")]
-    reviewer: Option<String>,
+    pub reviewer: Option<String>,
 }
 
 impl Global {

@@ -1,6 +1,6 @@
 use std::io::{self, IsTerminal};
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use clap::Args;
@@ -13,7 +13,7 @@ use crate::formats::{Input, ReadOptions, resources};
 use crate::import::{ImportOptions, import};
 use crate::label::Source;
 use crate::review::session::{Mode, Session};
-use crate::review::{encode, hunt};
+use crate::review::{audit, encode, hunt};
 use crate::store::{Project, Reason};
 use crate::text::display::count;
 use crate::tui::{self, Config};
@@ -67,27 +67,34 @@ impl Review {
                 None => Mode::default(),
             },
         };
-        let session = open_pane(project, global, mode, config)?;
-        let (counts, path) = (session.counts(), global.path().display());
-        let db = global.db.as_ref().map_or(String::new(), |_| format!(" --db {path}"));
-        let question = session.project().question();
-        let asked = question.further().map(|_| shlex::try_quote(&question.name)).transpose()?;
-        let asked = asked.map_or(String::new(), |name| format!(" --question {name}"));
-        let resumed = match session.mode() {
-            Mode::Blind { reason: Reason::Audit, posts, .. } if session.dealt().is_some() => {
-                format!(" --audit {}", self.audit.map_or(posts.len(), usize::from))
-            }
-            Mode::Blind { .. } if session.dealt().is_some() => " --second-opinion".into(),
-            _ => String::new(),
-        };
-        let decided = count(counts.of(Source::Human), "decided post");
-        let held = format!("{decided}, and {}", count(counts.close_calls, "close call"));
-        let held = if session.has_counts() { &held } else { "all of your decisions" };
-        note(format_args!(
-            "{path} holds {held}.\n  To go on:  closecall review{db}{asked}{resumed}\n  To finish: closecall export{db} -o labelled.csv",
-        ));
-        Ok(())
+        say_how_to_go_on(&open_pane(project, global, mode, config)?, global)
     }
+}
+
+fn say_how_to_go_on(session: &Session, global: &Global) -> Result<()> {
+    let flag = |name: &str, value: Option<&str>| {
+        anyhow::Ok(value.map(shlex::try_quote).transpose()?.map_or(String::new(), |value| format!(" --{name} {value}")))
+    };
+    let question = session.project().question();
+    let db = flag("db", global.db.as_deref().map(Path::to_string_lossy).as_deref())?;
+    let asked = flag("question", question.further().map(|_| &*question.name))?;
+    let reviewer = flag("reviewer", global.reviewer.as_deref())?;
+    let review = format!("closecall review{db}{asked}{reviewer}");
+
+    let counts = session.counts();
+    let held =
+        format!("{}, and {}", count(counts.of(Source::Human), "decided post"), count(counts.close_calls, "close call"));
+    let held = if session.has_counts() { &held } else { "all of your decisions" };
+    note(format_args!("{} holds {held}.", global.path().display()));
+    if let Some((audit, open)) = audit::unfinished(session.project())? {
+        let size = audit.drawn.len();
+        note(format_args!("  To finish the audit, with {} to go: {review} --audit {size}", count(open.len(), "post")));
+    }
+    let is_giving_opinions =
+        matches!(session.mode(), Mode::Blind { reason: Reason::SecondOpinion, .. }) && session.dealt().is_some();
+    note(format_args!("  To go on:  {review}{}", if is_giving_opinions { " --second-opinion" } else { "" }));
+    note(format_args!("  To finish: closecall export{db} -o labelled.csv"));
+    Ok(())
 }
 
 pub fn demo(global: &Global) -> Result<()> {

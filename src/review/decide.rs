@@ -54,11 +54,8 @@ impl Desk<'_> {
         project.write(|project| {
             project.reload()?;
             let undone = project.last_step(self.reviewer)?;
-            let changes = project.changes()?;
-            let is_standing = |change: &&Change| change.edit != Edit::Undo && !change.is_reversed_in(&changes);
-            let last_change = self.own(&changes).filter(is_standing).max_by_key(|change| change.step);
             let decided_at = undone.first().map(|verdict| verdict.step);
-            if let Some(change) = last_change.filter(|change| Some(change.step) > decided_at) {
+            if let Some(change) = &self.change_since(project, decided_at)? {
                 amend::log(project, self.reviewer, change.subject.clone(), Edit::Undo, Some(change.step))?;
                 return Ok(Some(Step::Change(amend::undone_in_words(project, change)?)));
             }
@@ -66,6 +63,14 @@ impl Desk<'_> {
             self.log(project, decided_at, entries)?;
             Ok(decided_at.map(|_| Step::Decisions(undone)))
         })
+    }
+
+    /// The reviewer's last change to the codebook, if it stands and came after `step`.
+    pub(super) fn change_since(self, project: &Project, step: Option<i64>) -> Result<Option<Change>> {
+        let changes = project.changes()?;
+        let is_standing = |change: &&Change| change.edit != Edit::Undo && !change.is_reversed_in(&changes);
+        let last = self.own(&changes).filter(is_standing).max_by_key(|change| change.step);
+        Ok(last.filter(|change| Some(change.step) > step).cloned())
     }
 
     /// Makes again the step that the reviewer's last undo took back. A fresh step since then leaves nothing to redo.

@@ -16,7 +16,7 @@ impl Search {
     pub fn new(typed: &str) -> Self {
         let (mut search, mut follows_or) = (Search::default(), false);
         for term in terms(typed) {
-            if term == "OR" && !search.required.is_empty() {
+            if term.eq_ignore_ascii_case("or") && !search.required.is_empty() {
                 follows_or = true;
                 continue;
             }
@@ -87,7 +87,7 @@ mod tests {
             ("\"my ba", [true, false, true]),
             ("late OR delayed bag", [true, true, false]),
             ("bag -refund -\"of my\"", [true, false, false]),
-            ("cafe OR istanbul", [false, true, true]),
+            ("cafe or istanbul", [false, true, true]),
             ("látE - OR", [true, false, false]),
         ] {
             assert_eq!(texts.map(|text| Search::new(typed).matches(&[text])), expected, "{typed}");

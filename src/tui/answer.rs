@@ -92,9 +92,11 @@ impl App {
     fn label_in_bulk(&mut self, label: Label) {
         let clerk = self.session.clerk();
         let posts = self.browser.posts.clone();
-        let label_all = move |project: &mut Project| clerk.label_all(project, &posts, label).map(|()| posts);
+        let listed = posts.len();
+        let label_all = move |project: &mut Project| clerk.label_all(project, posts, label);
         self.start("Labelling…", Reviewing::Waits, label_all, move |app, posts| {
-            app.remark(format!("Labelled {} {}", count(posts.len(), "post"), app.session.labels().name(label)));
+            let rest = if posts.len() < listed { "; the others had that label" } else { "" };
+            app.remark(format!("Labelled {} {}{rest}", count(posts.len(), "post"), app.session.labels().name(label)));
             app.session.follow_decisions(&posts)
         });
     }

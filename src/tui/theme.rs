@@ -19,7 +19,7 @@ pub struct Theme {
 impl Default for Theme {
     fn default() -> Self {
         let has_colour = std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
-        Theme { classes: [166, 244, 32, 133, 36, 136, 168, 64, 99, 30, 160, 130].map(Color::Indexed), has_colour }
+        Theme { classes: [166, 244, 32, 133, 36, 136, 168, 64, 99, 30, 196, 67].map(Color::Indexed), has_colour }
     }
 }
 

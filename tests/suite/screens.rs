@@ -413,3 +413,13 @@ fn why_has_only_words_that_mean_something_and_marks_negated_ones() {
     assert!(reasons.iter().all(|term| ["meals", "not", "good"].contains(&&*term.word)), "{reasons:?}");
     assert!(terms.iter().any(|term| term.word == "good" && term.is_negated) && !reasons.is_empty());
 }
+
+#[test]
+fn a_bulk_label_leaves_a_reading_alone_and_undo_stops_at_a_new_question() {
+    let mut pane = Pane::new(TWO_POSTS, "");
+    pane.press("1\tb1y").shows("Labelled 1 post negative; the others had that label");
+    assert_eq!(pane.folder.exported("decided_how"), ["read", "bulk"]);
+    pane.folder.ok("question add reason --labels bags,delays");
+    pane.press("u").shows("Nothing to undo");
+    pane.folder.ok("question").says(&["reason"]);
+}

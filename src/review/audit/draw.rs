@@ -28,16 +28,22 @@ const VARIANCE_OF_GIVEN: f64 = 0.5;
 /// Returns the posts to label. It resumes the latest audit if that is unfinished, has at least `size` posts, and no
 /// posts have been imported since. Otherwise it draws a new one.
 pub fn resume_or_draw(project: &mut Project, size: usize, seed: Option<u64>) -> Result<Vec<Seq>> {
-    if let Some(latest) = project.audits()?.first()
+    if let Some((latest, open)) = unfinished(project)?
         && latest.drawn.len() >= size.min(latest.unread_posts)
-        && latest.last_post >= project.last_post_to_label()?
     {
-        let open = unanswered(project, latest)?;
-        if !open.is_empty() {
-            return Ok(open);
-        }
+        return Ok(open);
     }
     draw(project, size, &mut seed.map_or_else(fastrand::Rng::new, fastrand::Rng::with_seed))
+}
+
+/// The latest audit and its unanswered posts, if it has some and no posts have been imported since.
+pub fn unfinished(project: &Project) -> Result<Option<(Audit, Vec<Seq>)>> {
+    let last_post = project.last_post_to_label()?;
+    let Some(latest) = project.audits()?.into_iter().next().filter(|latest| latest.last_post >= last_post) else {
+        return Ok(None);
+    };
+    let open = unanswered(project, &latest)?;
+    Ok((!open.is_empty()).then_some((latest, open)))
 }
 
 /// A post, as far as the draw needs it.

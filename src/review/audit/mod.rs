@@ -5,5 +5,5 @@ mod draw;
 mod findings;
 
 pub use combined::Audits;
-pub use draw::resume_or_draw;
+pub use draw::{resume_or_draw, unfinished};
 pub use findings::{Measured, Unused, open_posts, worked_posts};

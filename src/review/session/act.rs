@@ -13,7 +13,7 @@ use crate::review::amend::{Amendment, amend};
 use crate::review::decide::{Desk, Entry, Step};
 use crate::review::train::Trained;
 use crate::review::{questions, survey};
-use crate::store::{Action, Project, Reason, Seq, Verdict};
+use crate::store::{Action, Edit, Project, Reason, Seq, Verdict};
 
 impl Session {
     /// Labels or skips the post of a card that the reviewer has seen, and moves on if that settles the one on screen.
@@ -71,13 +71,23 @@ impl Clerk {
         Desk { reviewer: &self.reviewer, classifier: &self.trained.classifier }
     }
 
-    /// Labels all of `posts` in one step, which one undo takes back.
-    pub fn label_all(&self, project: &mut Project, posts: &[Seq], label: Label) -> Result<()> {
+    /// Labels `posts` in one step, which one undo takes back. Returns them, less those that people had read and labelled so.
+    pub fn label_all(&self, project: &mut Project, mut posts: Vec<Seq>, label: Label) -> Result<Vec<Seq>> {
         ensure!(*project.labels() == self.trained.classifier.labels, "the labels have just been changed");
-        self.desk().record(project, posts.iter().map(|&post| Entry::new(post, Action::Label(label), Reason::Bulk)))
+        let given = project.persons_labels()?;
+        posts.retain(|post| !given.get(post).is_some_and(|given| given.is_read() && given.label == label));
+        drop(given);
+        self.desk().record(project, posts.iter().map(|&post| Entry::new(post, Action::Label(label), Reason::Bulk)))?;
+        Ok(posts)
     }
 
+    /// Stops at the adding of a question, which the pane cannot have done.
     pub fn undo(&self, project: &mut Project) -> Result<Option<Step>> {
+        let decided_at = project.last_step(&self.reviewer)?.first().map(|verdict| verdict.step);
+        if self.desk().change_since(project, decided_at)?.is_some_and(|change| matches!(change.edit, Edit::Ask { .. }))
+        {
+            return Ok(None);
+        }
         self.desk().undo(project).inspect(|_| self.prepare_for_other_labels(project))
     }
 

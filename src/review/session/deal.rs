@@ -73,11 +73,21 @@ impl Session {
                 self.dealt = Some(offer);
                 return Ok(());
             }
-            if let Mode::Blind { passed, .. } = &mut self.mode {
-                *passed += 1;
-            }
+            self.pass_over(offer)?;
         }
         self.claim(None).map(drop)
+    }
+
+    /// In a blind mode, a post that is only in another pane's hands is not done, and goes to the end.
+    fn pass_over(&mut self, offer: Dealt) -> Result<()> {
+        let is_blind = matches!(self.mode, Mode::Blind { .. });
+        let is_held = is_blind && self.is_open(offer)? && self.group_of(offer.post)?.is_some();
+        match &mut self.mode {
+            Mode::Blind { posts, passed, .. } if is_held => posts[*passed..].rotate_left(1),
+            Mode::Blind { passed, .. } => *passed += 1,
+            Mode::Queue { .. } | Mode::Hunt(_) => {}
+        }
+        Ok(())
     }
 
     fn offers(&self) -> Result<Vec<Dealt>> {

@@ -1,6 +1,7 @@
 //! Which posts a session offers.
 
 use anyhow::Result;
+use foldhash::HashSet;
 
 use crate::review::audit;
 use crate::review::order::Tier;
@@ -26,7 +27,11 @@ impl Default for Mode {
 
 impl Mode {
     pub fn audit(project: &mut Project, size: usize, seed: Option<u64>) -> Result<Mode> {
-        Ok(Mode::Blind { reason: Reason::Audit, posts: audit::resume_or_draw(project, size, seed)?, passed: 0 })
+        let open = audit::resume_or_draw(project, size, seed)?;
+        let drawn = project.audits()?.into_iter().take(1).flat_map(|latest| latest.drawn).map(|drawn| drawn.post);
+        let is_open = HashSet::from_iter(&open);
+        let answered = Vec::from_iter(drawn.filter(|post| !is_open.contains(post)));
+        Ok(Mode::Blind { reason: Reason::Audit, passed: answered.len(), posts: [answered, open].concat() })
     }
 
     pub fn second_opinion(project: &Project, reviewer: &str) -> Result<Mode> {

@@ -93,15 +93,11 @@ pub fn outlook(app: &App) -> Option<(String, bool)> {
     let audit = app.keys.hint(Command::Audit).0;
     Some(match outlook {
         Some(Outlook::Reached) => (format!("{target:.0}% is reached: you can stop here"), true),
-        Some(Outlook::ProbablyReached) => {
-            (format!("{target:.0}% is probably reached: press {audit} to check with an audit"), true)
-        }
+        Some(Outlook::ProbablyReached) => (format!("{target:.0}% is probably reached: {audit} checks it"), true),
         Some(Outlook::OutOfReach) => {
             (format!("Too many bulk labels seem wrong for {target:.0}%: undo or mend them"), true)
         }
-        _ if app.session.has_stopped_paying() => {
-            (format!("Your reviews now change few labels: press {audit} to check with an audit"), true)
-        }
+        _ if app.session.has_stopped_paying() => (format!("Reviews now change little: {audit} audits"), true),
         Some(Outlook::Ahead(reviews)) => (format!("{reviews} reviews until {target:.0}% are right"), false),
         None => return None,
     })

@@ -7,7 +7,7 @@ use ratatui::text::{Line, Span};
 use ratatui::widgets::Paragraph;
 
 use super::widgets::{heading, panel};
-use crate::review::browse::List;
+use crate::review::browse::{List, Query};
 use crate::review::session::Card;
 use crate::store::Seq;
 use crate::text::display::{count, one_line, padded, thousands};
@@ -26,7 +26,7 @@ pub fn draw(app: &mut App, card: Option<&Card>, frame: &mut Frame, area: Rect) {
     let filters = Constraint::Length(u16::from(area.height >= 6));
     let [filters, table, preview] =
         Layout::vertical([filters, Constraint::Fill(1), Constraint::Length(preview)]).areas(area);
-    frame.render_widget(filter_line(app), filters);
+    frame.render_widget(filter_line(app, filters.width.into()), filters);
     draw_selected(app, card, frame, preview);
 
     let height = usize::from(panel("").inner(table).height).saturating_sub(1).max(1);
@@ -45,6 +45,13 @@ pub fn draw(app: &mut App, card: Option<&Card>, frame: &mut Frame, area: Rect) {
         [] if !browser.has_all() => {
             let is_slow = browser.query.list == List::Suspects;
             (String::new(), vec![Line::from(if is_slow { "Cross-validating the labels…" } else { "Searching…" })])
+        }
+        [] if browser.query == (Query { list: List::Suspects, ..Query::default() }) => {
+            let back = app.keys.hint(Command::Back).0;
+            (
+                "No suspects".into(),
+                vec![Line::from(format!("The model disputes no unchecked label. {back} shows all posts."))],
+            )
         }
         [] => (
             format!("0 posts{search}"),
@@ -81,7 +88,8 @@ fn draw_selected(app: &App, card: Option<&Card>, frame: &mut Frame, area: Rect) 
     frame.render_widget(Paragraph::new(lines).block(block), area);
 }
 
-fn filter_line(app: &App) -> Line<'static> {
+/// In a narrow window, the filters that are not in use give way from the right.
+fn filter_line(app: &App, width: usize) -> Line<'static> {
     let (query, filter) = (&app.browser.query, &app.browser.query.filter);
     let newest = app.session.project().newest_label().map_or("", |label| app.session.labels().name(label));
     let may_be = format!("may be {newest}");
@@ -112,11 +120,18 @@ fn filter_line(app: &App) -> Line<'static> {
             query.sorted_by.map(|class| format!("most {}", one_line(&app.session.labels().names()[class], 16))),
         ),
     ];
-    Line::from_iter(filters.into_iter().flat_map(|(command, value)| {
-        let (key, name) = app.keys.hint(command);
-        let value = value.map_or_else(|| Span::styled(name, Theme::FAINT), |value| value.reversed());
+    let spans = |(command, value): &(Command, Option<String>)| {
+        let (key, name) = app.keys.hint(*command);
+        let value = value.clone().map_or_else(|| Span::styled(name, Theme::FAINT), |value| value.reversed());
         [Span::styled(format!(" {key} "), Theme::STRONG), value, " ".into()]
-    }))
+    };
+    let mut shown = Vec::from(filters);
+    while shown.iter().flat_map(spans).map(|span| span.width()).sum::<usize>() > width + 1
+        && let Some(unused) = shown.iter().rposition(|(_, value)| value.is_none())
+    {
+        shown.remove(unused);
+    }
+    Line::from_iter(shown.iter().flat_map(spans))
 }
 
 /// Pads a row's cells to their columns. The text takes the remaining width, and a narrow window hides the columns

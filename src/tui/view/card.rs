@@ -11,7 +11,7 @@ use super::{bars, precedents, scores};
 use crate::label::Labels;
 use crate::post::Hint;
 use crate::review::session::Card;
-use crate::text::display::one_line;
+use crate::text::display::{count, one_line};
 use crate::tui::app::App;
 use crate::tui::prompt::Prompt;
 use crate::tui::wrap::wrap;
@@ -64,7 +64,7 @@ fn draw_post(app: &mut App, card: &Card, frame: &mut Frame, area: Rect) {
     let author = format!("{}{}", if is_handle { "@" } else { "" }, post.author);
     let day = post.time.get(..10).and_then(|day| day.parse::<jiff::civil::Date>().ok());
     let day = day.map_or(post.time.to_string(), |day| day.strftime("%-d %b %Y").to_string());
-    let covers = if card.covers > 1 { format!("covers {} posts", card.covers) } else { String::new() };
+    let covers = if card.covers > 1 { count(card.covers - 1, "duplicate") } else { String::new() };
     let about = [&*post.entity, &author, &day, &covers].map(|part| one_line(part, 24));
     let title = Vec::from_iter(about.into_iter().filter(|part| !part.is_empty())).join(" · ");
     let roomy = u16::from(area.height >= 8);

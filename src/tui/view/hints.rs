@@ -74,22 +74,24 @@ pub fn draw(app: &App, frame: &mut Frame, area: Rect) {
             );
         }
         (_, Tab::Review, Some(card)) if card.reason.is_blind() => {
-            &[Label(0), Irrelevant, Skip, Undo, Guidelines, Help, Quit]
+            &[Label(0), Undo, Skip, Irrelevant, Guidelines, Help, Quit]
         }
         (_, Tab::Review, Some(_)) if matches!(app.session.mode(), Mode::Hunt(_)) => {
-            &[Label(0), Accept, Back, Skip, Undo, Help, Quit]
+            &[Label(0), Accept, Back, Undo, Skip, Help, Quit]
         }
-        (_, Tab::Review, Some(_)) => &[Label(0), Accept, Irrelevant, Skip, Undo, Search, Help, Quit],
+        (_, Tab::Review, Some(_)) => &[Label(0), Accept, Undo, Skip, Irrelevant, Search, Help, Quit],
+        (_, Tab::Review, None) if app.session.counts().unread() == 0 => &[Undo, Search, Help, Quit],
         (_, Tab::Review, None) => &[GoOn, Audit, Undo, Search, Help, Quit],
-        (_, Tab::Browse, _) if app.browser.is_open() => &[Label(0), Accept, Irrelevant, Skip, Undo, Back, Help, Quit],
+        (_, Tab::Browse, _) if app.browser.is_open() => &[Label(0), Accept, Undo, Skip, Back, Irrelevant, Help, Quit],
         (_, Tab::Browse, _) => &[Label(0), Accept, Search, Bulk, Undo, Back, Help, Quit],
         (_, Tab::Stats, _) => &[Left, Accept, Back, Help, Quit],
     };
     let hint = |&command: &Command| match (command, app.tab) {
         (Label(_), _) => (labels.clone(), "label"),
         (Accept, Tab::Browse) if !app.browser.is_open() => (key(Accept), "open"),
+        (Accept, Tab::Browse) => (key(Accept), "take the guess"),
         (Accept, Tab::Stats) => (key(Accept), "keep it"),
-        (Left, _) => (format!("{} {}", key(Left), key(Right)), "move the threshold"),
+        (Left, _) => (format!("{} {}", key(Left), key(Right)), "fewer or more close calls"),
         _ => app.keys.hint(command),
     };
     let mut hints = Vec::from_iter(offered.iter().map(hint));

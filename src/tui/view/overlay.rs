@@ -9,8 +9,8 @@ use crate::tui::app::{App, Overlay};
 use crate::tui::theme::Theme;
 use crate::tui::wrap::wrap;
 
-const WORDS: &str = "\nThe margin is the best score minus the second best. A word's pull is how hard it moves this post \
-    towards a label; its CC is how strongly it went with that label in training.";
+const WORDS: &str = "\nThe margin is the best score minus the second best. A post whose margin is under the threshold \
+    is a close call. A word's pull is how hard it moves this post towards a label; its CC is how strongly it went with that label in training.";
 const NO_GUIDELINES: &str = "This project has no guidelines. To add them, run: closecall review --guidelines FILE";
 const COLUMN: usize = 38;
 
@@ -29,7 +29,7 @@ pub fn draw(app: &mut App, frame: &mut Frame, area: Rect) {
                 let style = label.map_or(Theme::FAINT, |label| app.theme.label(label).bold());
                 wrap(&format!("{name}  {}\n", stored.post.text), &[(0..name.len(), style)], width)
             });
-            ("Similar posts: those with people's labels, then the undecided", lines.collect())
+            ("Similar posts: decided, then undecided", lines.collect())
         }
         _ => ("Help", help(app, width)),
     };

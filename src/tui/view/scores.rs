@@ -53,15 +53,19 @@ pub fn draw(app: &App, card: &Card, frame: &mut Frame, area: Rect) {
             format!(" {} more: press {} ", rows.len() - usize::from(inner.height), app.keys.hint(Command::Type).0);
         block = block.title_bottom(more);
         if !is_blind {
-            rows.sort_by(|a, b| {
-                (b.0 == prediction.label()).cmp(&(a.0 == prediction.label())).then(b.1.total_cmp(&a.1))
-            });
+            let must_show = |label: Label| label == prediction.label() || Some(label) == card.disputed;
+            rows.sort_by(|a, b| must_show(b.0).cmp(&must_show(a.0)).then(b.1.total_cmp(&a.1)));
         }
         rows.truncate(inner.height.into());
         rows.sort_by_key(|row| row.0);
     }
 
-    let key_width = labels.key(labels.classes() - 1).to_string().len();
+    // A bare 12 would invite the keys 1 and 2, which label two posts.
+    let keys_of = |class: usize| match labels.key(class) {
+        digit @ ..=9 => digit.to_string(),
+        number => format!("{}{number}", app.keys.hint(Command::Type).0),
+    };
+    let key_width = keys_of(labels.classes() - 1).chars().count();
     let name_width = labels.longest_name().max(irrelevance.map_or(0, |_| labels.name(Label::Irrelevant).len()));
     let name_width = name_width.min(usize::from(inner.width).saturating_sub(key_width + 11));
     let room = usize::from(inner.width).saturating_sub(key_width + name_width + if is_blind { 2 } else { 11 });
@@ -73,8 +77,7 @@ pub fn draw(app: &App, card: &Card, frame: &mut Frame, area: Rect) {
     // Sums of coefficients have no upper bound.
     let full = prediction.scores.iter().fold(1.0, |most: f32, &score| most.max(score));
     let line = |&(label, score): &(Label, f32)| {
-        let key =
-            label.class().map_or_else(|| app.keys.hint(Command::Irrelevant).0, |class| labels.key(class).to_string());
+        let key = label.class().map_or_else(|| app.keys.hint(Command::Irrelevant).0, keys_of);
         let name = padded(labels.name(label), name_width) + " ";
         let colour = app.theme.label(label);
         let mut spans = vec![Span::styled(format!("{key:>key_width$} "), Theme::STRONG)];

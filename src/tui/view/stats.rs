@@ -8,7 +8,7 @@ use ratatui::widgets::{Paragraph, Sparkline, SparklineBar};
 use unicode_width::UnicodeWidthStr;
 
 use super::accuracy;
-use super::widgets::{bar, panel, with_count_of_hidden};
+use super::widgets::{bar, panel, scrolled_from};
 use crate::text::display::{count, one_line, padded};
 use crate::tui::app::App;
 use crate::tui::theme::Theme;
@@ -16,11 +16,17 @@ use crate::tui::theme::Theme;
 /// With less room for each label, their terms go in rows.
 const NARROWEST_COLUMN: usize = 18;
 
-pub fn draw(app: &App, frame: &mut Frame, area: Rect) {
-    // In a small window only the threshold, which can be acted on, is shown.
+pub fn draw(app: &mut App, frame: &mut Frame, area: Rect) {
+    // A small window has only what can be acted on: whether to stop, and the threshold.
     if area.height < 16 || area.width < 50 {
-        return margins(app, frame, area);
+        let [top, bottom] = Layout::vertical([Constraint::Fill(1), Constraint::Length(5)]).areas(area);
+        if top.height >= 3 {
+            accuracy::history(app, frame, top);
+        }
+        return margins(app, frame, if top.height >= 3 { bottom } else { area });
     }
+    // Both lists of labels scroll together.
+    app.scroll = app.scroll.min(app.session.labels().classes());
     let middle = Constraint::Length((app.session.labels().classes() as u16 + 3).min(area.height / 3));
     let [top, middle, bottom] = Layout::vertical([Constraint::Fill(3), middle, Constraint::Fill(2)]).areas(area);
     let [history, confusions] = Layout::horizontal([Constraint::Fill(3), Constraint::Fill(2)]).areas(top);
@@ -52,8 +58,7 @@ fn shares(app: &App, frame: &mut Frame, area: Rect) {
             format!("{:>4.0}%", 100.0 * share).into(),
         ])
     });
-    let block = with_count_of_hidden(block, lines.len(), area);
-    frame.render_widget(Paragraph::new(Vec::from_iter(lines)).block(block), area);
+    scrolled_from(app.scroll, lines.collect(), block, frame, area);
 }
 
 fn margins(app: &App, frame: &mut Frame, area: Rect) {
@@ -107,8 +112,8 @@ fn terms(app: &App, frame: &mut Frame, area: Rect) {
             ])
         };
         let lines = Vec::from_iter(by_class.iter().enumerate().filter(|(_, terms)| !terms.is_empty()).map(line));
-        let block = with_count_of_hidden(block, lines.len(), area);
-        return frame.render_widget(Paragraph::new(lines).block(block), area);
+        scrolled_from(app.scroll, lines, block, frame, area);
+        return;
     }
     let columns = Layout::horizontal(vec![Constraint::Fill(1); by_class.len()]).spacing(2).split(block.inner(area));
     frame.render_widget(block, area);

@@ -23,14 +23,20 @@ pub fn panel(title: &str) -> Block<'static> {
 }
 
 /// Draws as many of `lines` as fit, from the pane's scroll position, and says if there are more.
-pub fn scrolled(app: &mut App, mut lines: Vec<Line>, mut block: Block, frame: &mut Frame, area: Rect) {
+pub fn scrolled(app: &mut App, lines: Vec<Line>, block: Block, frame: &mut Frame, area: Rect) {
     app.page = block.inner(area).height.max(1).into();
-    let hidden = lines.len().saturating_sub(app.page);
-    app.scroll = app.scroll.min(hidden);
-    if hidden > app.scroll {
-        block = block.title_bottom(Line::from(heading(&format!("↓ {} more", hidden - app.scroll))).right_aligned());
+    app.scroll = scrolled_from(app.scroll, lines, block, frame, area);
+}
+
+/// The same from the line `first`, or from as near to it as the lines allow. Returns the line that it started from.
+pub fn scrolled_from(first: usize, mut lines: Vec<Line>, mut block: Block, frame: &mut Frame, area: Rect) -> usize {
+    let hidden = lines.len().saturating_sub(block.inner(area).height.max(1).into());
+    let first = first.min(hidden);
+    if hidden > first {
+        block = block.title_bottom(Line::from(heading(&format!("↓ {} more", hidden - first))).right_aligned());
     }
-    frame.render_widget(Paragraph::new(lines.split_off(app.scroll)).block(block), area);
+    frame.render_widget(Paragraph::new(lines.split_off(first)).block(block), area);
+    first
 }
 
 /// Says on a panel's border how many of its `lines` do not fit.
