@@ -70,6 +70,11 @@ impl Export {
                 note(wrote(&folder.join(&part.name), by_source));
             }
             note(written.sampling.in_words());
+            if written.train.by_source.contains_key(&Source::Model) {
+                note(
+                    "The model that labelled the training file had learned from the test labels too. For a strict test, add --source human,imported.",
+                );
+            }
             return Ok(());
         }
         let by_source = jobs::Export { filter }.run(&mut project, &destination, &progress)?;

@@ -1,3 +1,4 @@
+use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
@@ -13,6 +14,8 @@ use crate::jobs::{self, Imported};
 use crate::review::encode;
 use crate::store::{Project, StoredPost};
 use crate::text::display::{count, one_line, thousands};
+
+const POSTS_TO_CHECK: usize = 200;
 
 #[derive(Args)]
 pub struct Import {
@@ -101,6 +104,9 @@ impl Importing {
     pub fn run(&self, global: &Global, files: &[PathBuf], background: bool) -> Result<Project> {
         let (project, imported) = self.job(global, background)?.run(global.path(), files, &terminal::progress())?;
         imported.iter().map(summary).try_for_each(say)?;
+        if imported.iter().any(|imported| imported.tally.added >= POSTS_TO_CHECK) {
+            check_text_column(&project)?;
+        }
         Ok(project)
     }
 
@@ -113,6 +119,20 @@ impl Importing {
             background,
         })
     }
+}
+
+/// A column of brands or categories would give a project with nothing to review, which looks finished.
+fn check_text_column(project: &Project) -> Result<()> {
+    let latest = project.posts_after(project.last_post()? - POSTS_TO_CHECK as i64, POSTS_TO_CHECK)?;
+    let texts = BTreeSet::from_iter(latest.iter().map(|stored| &stored.post.text)).len();
+    if texts * 10 <= latest.len() {
+        note(format_args!(
+            "warning: the last {} posts have only {}. If that is the wrong column, import again with --text-column NAME.",
+            latest.len(),
+            count(texts, "different text")
+        ));
+    }
+    Ok(())
 }
 
 fn summary(Imported { name, tally }: &Imported) -> String {

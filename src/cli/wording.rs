@@ -68,11 +68,11 @@ pub fn audit(counts: &Counts) -> Option<String> {
 fn measured(audit: Measured) -> String {
     let [answered, drawn, skipped] = [audit.answered, audit.drawn, audit.skipped].map(thousands);
     let (audits, draw) = match audit.audits {
-        1 => (String::new(), "the draw"),
-        audits => (format!(" in {audits} audits"), "the latest draw, by that audit alone"),
+        1 => (String::new(), "when it began"),
+        audits => (format!(" in {audits} audits"), "when the latest with enough answers began, by that audit alone"),
     };
     let measured = audit.accuracy.map_or("too few to measure anything yet".into(), |accuracy| {
-        format!("{} of merged labels were right at {draw}", with_interval(accuracy))
+        format!("{} of merged labels were right {draw}", with_interval(accuracy))
     });
     format!("{answered} of {drawn} answered{audits}, {skipped} skipped: {measured}")
 }

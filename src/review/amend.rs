@@ -1,6 +1,6 @@
 //! Changes to a codebook, checked and logged. No decision changes: it has its label's key, and a key stays.
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::questions;
 use crate::label::{Label, Labels, check_name, is_same_name};
@@ -106,7 +106,7 @@ pub(super) fn in_words(project: &Project, subject: &str, edit: &Edit) -> String 
         Edit::Rename(new) => format!("the renaming of {} to {new}", name(subject)),
         Edit::Merge(into) => format!("the merge of {} into {}", name(subject), name(into)),
         Edit::Ask { name, .. } => format!("the new question {name}"),
-        Edit::Undo => "an undo".into(),
+        Edit::Undo => format!("the undoing of a change to {}", name(subject)),
     }
 }
 
@@ -123,6 +123,9 @@ pub(super) fn undone_in_words(project: &Project, Change { subject, edit, .. }: &
 }
 
 fn checked_name(name: &str, others: &[String]) -> Result<String> {
+    if let Some(taken) = others.iter().find(|other| is_same_name(other, name.trim())) {
+        bail!("the project has the label {taken} already");
+    }
     check_name(name.trim(), others).map_err(|cause| anyhow!(cause))?;
     Ok(name.trim().into())
 }

@@ -120,7 +120,7 @@ fn a_merge_moves_no_key_and_its_undo_gives_each_post_its_own_label() {
 #[test]
 fn a_change_that_cannot_be_made_names_its_cause() {
     let folder = coded();
-    folder.fails("labels add BAGS", &["twice"]);
+    folder.fails("labels add BAGS", &["has the label bags already"]);
     folder.fails("labels rename bags food", &["merge them"]);
     folder.fails("labels merge bags bags", &["one label already"]);
     folder.fails("labels rename luggage cases", &["luggage", "bags"]);

@@ -198,3 +198,11 @@ fn a_date_as_pandas_writes_it_gets_its_clock() {
         assert_eq!(Folder::with("a.txt", &file).exported("time"), ["2024-01-13T10:15:00"], "{file}");
     }
 }
+
+#[test]
+fn a_text_column_with_few_different_values_is_pointed_out() {
+    let folder = Folder::new();
+    folder.write("a.csv", crate::common::made_up_posts(200, 1));
+    folder.ok("import a.csv --text-column entity").says(&["only 3 different texts"]);
+    assert!(!folder.ok("import a.csv --db other.db").stderr.contains("different text"));
+}

@@ -2,7 +2,7 @@
 
 use jiff::civil::DateTime;
 
-use crate::measure::estimate::Estimate;
+use crate::measure::estimate::{Estimate, Z};
 use crate::model::catch_all;
 use crate::report;
 use crate::text::display::{count, thousands};
@@ -24,8 +24,12 @@ fn points(net: f64) -> String {
     format!("{:+.1}", 100.0 * net)
 }
 
+/// A bound near zero keeps a decimal, because its sign decides whether a change is real.
 pub fn whole_points(bound: f64) -> String {
-    ((100.0 * bound).round() as i32).to_string()
+    match 100.0 * bound {
+        points if (0.05..0.5).contains(&points.abs()) => format!("{points:.1}"),
+        points => (points.round() as i32).to_string(),
+    }
 }
 
 /// As in `58.1% to 66.0%`; empty where the figure is exact, or no interval is claimed.
@@ -118,9 +122,10 @@ pub fn moment(time: DateTime) -> String {
 /// What the shares rest on.
 pub fn basis(report: &report::Report) -> String {
     let counts = &report.survey.counts;
+    let has_intervals = report.overall.of_class.iter().any(|share| share.bounds().is_some());
     let mut text = match counts.audit.filter(|audit| audit.accuracy.is_some()) {
         _ if counts.unread() == 0 => "Every post has a person's label, so these shares are exact counts.".into(),
-        Some(_) if report.overall.of_class.iter().all(|share| share.bounds().is_none()) => {
+        Some(_) if !has_intervals => {
             "These shares have no intervals. For those, run: closecall review --audit 200.".into()
         }
         Some(_) => format!(
@@ -130,10 +135,10 @@ pub fn basis(report: &report::Report) -> String {
         None => "These shares add up people's labels and the model's probabilities, so they differ from a count of the merged labels. They may be biased, and no interval is claimed. For intervals, run: closecall review --audit 200".to_owned(),
     };
     if report.outside_audit > 0 {
-        text += &format!(
-            " No audit covers {}. That widens the intervals, and a group with many such posts has none until the next audit.",
-            count(report.outside_audit, "post")
-        );
+        text += &format!(" No audit covers {}.", count(report.outside_audit, "post"));
+        if has_intervals {
+            text += " That widens the intervals, and a group with many such posts has none until the next audit.";
+        }
     }
     let report::Selection { since, until, compare, .. } = report.selection;
     if report.undated > 0 && report.span.is_some() {
@@ -176,8 +181,11 @@ pub fn topic_classes(report: &report::Report) -> impl Iterator<Item = (&String, 
 }
 
 pub fn topic_size(topic: &report::Topic, label: &str) -> String {
+    // The standard error of the log ratio of two Poisson counts, which have a third and two thirds of the posts.
+    let by_chance = (4.5 / topic.posts as f64).sqrt();
     let growth = topic
         .growth
+        .filter(|growth| growth.ln().abs() > Z * by_chance)
         .map_or(String::new(), |growth| format!(", {:+.0}% in the latest third of the posts", 100.0 * (growth - 1.0)));
     format!("{}, {:.0}% {label}{growth}", count(topic.posts, "post"), 100.0 * topic.concentration)
 }
