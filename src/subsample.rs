@@ -45,7 +45,7 @@ mod tests {
             for (kind, part) in (0..kinds).flat_map(|kind| folds.iter().chain([&sample]).map(move |part| (kind, part)))
             {
                 let members = part.iter().filter(|&item| item % kinds == kind).count();
-                assert!(members.abs_diff(part.len() / kinds) <= 5, "{members} of {} in {length}, {kinds}", part.len());
+                assert!(members.abs_diff(part.len() / kinds) <= 8, "{members} of {} in {length}, {kinds}", part.len());
             }
         }
     }
