@@ -1,6 +1,7 @@
 """closecall beside its peers, and at 2,000 posts beside a million.
 
-    python benches/speed.py DATA [classify] [kinds] [train] [suspects] [store] [pane] [labels] [ten-million]
+    python benches/speed.py DATA [classify] [kinds] [train] [suspects] [store] [pane] [labels] [jobs]
+        [encoder] [ten-million]
 
 Needs fasttext, sqlite3 and GNU time, and the Python packages vowpalwabbit and pyte.
 """
@@ -145,6 +146,7 @@ class Bench:
     def project(self, count: int) -> str:
         """Of `count` posts, with 200 decided and all the others close calls."""
         db = f"{count}.db"
+        (self.folder / db).unlink(missing_ok=True)
         self.report(f"{count:,} posts: import", CLOSECALL, "--db", db, "import", self.as_csv(count), runs=1)
         listed = rows(self.folder, "--db", db, "queue", "--limit", 200)
         answers = write_json_lines(
@@ -230,10 +232,28 @@ class Bench:
             both = f"{CLOSECALL} --db {db} label {posts[0].id} {names[0]} && {CLOSECALL} --db {db} train"
             trainings[f"decide and retrain: {count} labels"] = ["sh", "-c", both]
         self.compare(trainings)
+        self.fifty_labels()
+
+    def fifty_labels(self) -> None:
+        names = [f"label {number}" for number in range(50)]
+        closecall(self.folder, "--db", "50.db", "import", self.as_csv(100_000), "--labels", ",".join(names))
+        answers = ({"id": row, "label": names[row % 50]} for row in range(200))
+        closecall(self.folder, "--db", "50.db", "label", "--from", write_json_lines(self.folder / "a.jsonl", answers))
+        self.report("50 labels, 100,000 posts: train", CLOSECALL, "--db", "50.db", "train", "--margin", "2", runs=1)
+        self.review("50.db", keys=60).quit()
+
+    def jobs(self) -> None:
+        db = self.project(MILLION)
+        closecall(self.folder, "--db", db, "export", "-o", "export.csv")
+        for line in ("report", "queue --audit 200", "export --split dataset", "label --from export.csv"):
+            self.report(f"  {line}", CLOSECALL, "--db", db, *line.split(), runs=1)
+
+    def encoder(self) -> None:
+        for count in (4000, MILLION):
+            self.report("  train --encoder", CLOSECALL, "--db", self.project(count), "train", "--encoder", runs=1)
 
     def ten_million(self) -> None:
         for count in (2000, 10 * MILLION):
-            (self.folder / f"{count}.db").unlink(missing_ok=True)
             db = self.project(count)
             self.report("  export", CLOSECALL, "--db", db, "export", runs=1)
             pane = self.review(db, keys=20)
@@ -244,5 +264,5 @@ class Bench:
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as name:
         bench = Bench(Path(sys.argv[1]).resolve(), Path(name))
-        for job in sys.argv[2:] or ["classify", "kinds", "train", "suspects", "store", "pane", "labels"]:
+        for job in sys.argv[2:] or ["classify", "kinds", "train", "suspects", "store", "pane", "labels", "jobs"]:
             getattr(bench, job.replace("-", "_"))()
