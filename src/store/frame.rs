@@ -48,7 +48,10 @@ impl Frame {
     pub fn copy_post(&mut self, post: Seq, other: &Frame, theirs: Seq) {
         let at = self.make_room(post);
         self.rates[at] = other.rate(theirs) as f32;
-        self.predictions[at * self.width..][..self.width].copy_from_slice(other.bytes(theirs));
+        self.predictions[at * self.width..]
+            .iter_mut()
+            .zip(other.bytes(theirs))
+            .for_each(|(own, theirs)| *own = *theirs);
     }
 
     pub fn rate(&self, post: Seq) -> f64 {
@@ -59,13 +62,14 @@ impl Frame {
         (0..self.rates.len() as Seq).filter(|&post| self.rate(post) > 0.0)
     }
 
+    /// Empty for a post that came after the draw.
     fn bytes(&self, post: Seq) -> &[u8] {
-        &self.predictions[post as usize * self.width..][..self.width]
+        self.predictions.get(post as usize * self.width..(post as usize + 1) * self.width).unwrap_or_default()
     }
 
-    /// For a covered post.
+    /// False for a post that the audit does not cover.
     pub fn was_read(&self, post: Seq) -> bool {
-        self.bytes(post).iter().all(|&byte| byte == 0)
+        self.rate(post) > 0.0 && self.bytes(post).iter().all(|&byte| byte == 0)
     }
 
     /// For a covered post that had not been read.

@@ -62,6 +62,17 @@ fn an_audit_becomes_the_test_file_with_its_weights() {
 }
 
 #[test]
+fn the_audits_of_two_weeks_make_one_test_file() {
+    let folder = project();
+    let first = answer(&folder, "queue --audit 80 --seed 1");
+    folder.pipe("import -", &String::from_iter((0..200).map(|n| format!("a post of the second week {n}\n")))).ok();
+    answer(&folder, "queue --all --limit 100");
+    let second = answer(&folder, "queue --audit 80 --seed 1");
+    let [_, test] = split(&folder, "", "is a random sample");
+    assert!(HashSet::from_iter(pick(&test, "id")).is_superset(&(&first | &second)));
+}
+
+#[test]
 fn an_audit_with_gaps_is_not_called_random() {
     let folder = project();
     let drawn = pick(&folder.rows("queue --audit 80"), "id");

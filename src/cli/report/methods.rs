@@ -32,7 +32,7 @@ pub fn paragraph(report: &Report) -> String {
     for source in &survey.hints {
         text += &format!(" It was given {}.", wording::hints(source));
     }
-    if let Some(audit) = counts.audit {
+    if let Some(audit) = counts.audit.filter(|audit| audit.accuracy.is_some()) {
         text += &format!(
             " In {}, {} that nobody had read were drawn at random with known chances, and {} were labelled without the \
              model's guess. Shares combine the model's probabilities with those answers by prediction-powered inference, \
