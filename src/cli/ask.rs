@@ -24,7 +24,7 @@ pub struct Ask {
     /// Go on past the close calls, to every post that the model labels
     #[arg(long)]
     all: bool,
-    /// Ask about at most this many posts, the closest calls first
+    /// Ask about at most this many posts, the closest calls first, and test it on no decided ones
     #[arg(long, value_name = "N")]
     limit: Option<usize>,
     /// Show the prompt, the number of posts and the rough tokens, and send nothing
@@ -52,6 +52,15 @@ impl Ask {
                 if self.all { ("post", "") } else { ("close call", " --all goes on to the other posts.") };
             return say(format_args!("No {what} is left to ask {} about.{more}", defuse(&self.llm)));
         }
+        let tests =
+            if self.limit.is_some() { Vec::new() } else { ask::choose_tests(&project, &self.llm, wanted.len())? };
+        if !tests.is_empty() {
+            note(format_args!(
+                "To learn how far to trust it, it is first asked about {}.",
+                count(tests.len(), "decided post")
+            ));
+        }
+        wanted.splice(..0, tests);
         wanted.truncate(self.limit.unwrap_or(usize::MAX));
         if self.dry_run {
             return preview(&project, &wanted);

@@ -16,7 +16,7 @@ const FEWEST_TESTED: usize = 10;
 /// The fitted weights apply in full from this many tested posts. With fewer, they are interpolated with the untested
 /// weights, because the first reviews are of the hints likeliest to be wrong. Without that, hints that were 72% right
 /// gave labels that were 50% right.
-const FULLY_TESTED: f32 = 120.0;
+pub const FULLY_TESTED: usize = 120;
 /// The text model's weight and floor before hints are tested. Its most confident prediction then falls just short of
 /// overturning a hint, so such a post is reviewed first.
 const UNTESTED_TEXT: Text = Text { weight: 0.6, floor: 0.03 };
@@ -128,7 +128,7 @@ impl Trust {
                 improve_confusions(confusions, &mut posts, |post| Some(hint(post)?.class));
             }
         }
-        trust.move_towards_untested(1.0 - (tested.len() as f32 / FULLY_TESTED).min(1.0));
+        trust.move_towards_untested(1.0 - (tested.len() as f32 / FULLY_TESTED as f32).min(1.0));
         trust
     }
 

@@ -19,6 +19,7 @@ mod training;
 
 pub use classifier::Classifier;
 pub use contract::{Model, Scorer};
+pub use hints::FULLY_TESTED;
 pub use options::{ModelName, Options, Steps, Terms, Thresholds};
 use scores::{only, softmax, zeros};
 pub use term::Term;

@@ -195,13 +195,14 @@ fn new_hints_raise_no_accuracy_until_they_are_tested_and_can_be_taken_back() {
     assert!(before.is_number());
 
     let mock = Mock::start(|_, _| saying("neutral"));
-    mock.ask(&folder, "--all").ok();
+    mock.ask(&folder, "--all --limit 200").ok();
     folder.ok("status").says(&["not known yet", "after new hints"]);
     folder.ok("ask --llm tiny --undo").says(&["Removed 200 answers"]);
     assert_eq!(folder.json("status")["expected_accuracy"], before);
     folder.fails("ask --llm tiny --undo", &["no hint has come"]);
 
-    mock.ask(&folder, "--all").ok();
-    folder.pipe("label --from -", &answers(&truths[200..250])).ok();
-    assert!(folder.json("status")["expected_accuracy"].is_number());
+    mock.ask(&folder, "--all").ok().says(&["first asked about 120 decided posts"]);
+    let right = folder.exported("id label").iter().zip(&truths).filter(|(guess, truth)| guess == truth).count();
+    let expected = folder.json("status")["expected_accuracy"].as_f64().unwrap();
+    assert!(right > 370 && (expected - right as f64 / 400.0).abs() < 0.04, "{right}, {expected}");
 }

@@ -3,14 +3,18 @@
 use anyhow::Result;
 use foldhash::HashMap;
 
+use super::prompt::Prompt;
 use crate::label::Source;
+use crate::model::FULLY_TESTED;
 use crate::parallel::cores;
 use crate::review::merge::{Merged, scan};
 use crate::review::train;
 use crate::store::{Project, Seq};
+use crate::subsample;
 use crate::text::duplicate::{Group, Grouper};
 
 /// A group of duplicates, which one answer serves.
+#[derive(Default)]
 pub struct Wanted {
     pub posts: Vec<Seq>,
     margin: f32,
@@ -49,4 +53,28 @@ pub fn choose(project: &mut Project, source: &str, all: bool) -> Result<Vec<Want
     let mut wanted = Vec::from_iter(groups.into_values().filter(|group| !group.is_answered && (all || group.is_close)));
     wanted.sort_by(|a, b| a.margin.total_cmp(&b.margin).then(a.posts[0].cmp(&b.posts[0])));
     Ok(wanted)
+}
+
+/// Posts that people have read, on which to test `source` before its hints are believed. They are at most as many as
+/// the `queued` posts that it is to be asked about. There are none in a project with few reviews, whose next ones test it.
+pub fn choose_tests(project: &Project, source: &str, queued: usize) -> Result<Vec<Wanted>> {
+    let labels = project.persons_labels()?;
+    let mut read = Vec::from_iter(labels.iter().filter(|(_, given)| given.is_read()).map(|(&post, _)| post));
+    if read.len() < FULLY_TESTED {
+        return Ok(Vec::new());
+    }
+    read.sort_unstable();
+    let answered = project.posts_answered_by(source)?;
+    let (tested, untested): (Vec<Seq>, Vec<Seq>) =
+        read.into_iter().partition(|post| answered.binary_search(post).is_ok());
+    let size = FULLY_TESTED.saturating_sub(tested.len()).min(queued);
+    let shown = Prompt::new(project)?.shown;
+    let mut grouper = Grouper::default();
+    let mut tests = Vec::new();
+    for seq in subsample::evenly(untested.into_iter(), size + shown.len()) {
+        if !shown.contains(&grouper.unit(&project.sure_post(seq)?.post, seq)) && tests.len() < size {
+            tests.push(Wanted { posts: vec![seq], ..Wanted::default() });
+        }
+    }
+    Ok(tests)
 }

@@ -4,6 +4,6 @@ mod choose;
 mod prompt;
 mod requests;
 
-pub use choose::{Wanted, choose};
+pub use choose::{Wanted, choose, choose_tests};
 pub use prompt::Prompt;
 pub use requests::{Asked, run};

@@ -8,7 +8,7 @@ use crate::label::{Label, Labels};
 use crate::net::chat::Message;
 use crate::post::Post;
 use crate::store::Project;
-use crate::text::duplicate::Grouper;
+use crate::text::duplicate::{Group, Grouper};
 
 /// Every request pays for the examples again.
 const MOST_EXAMPLES: usize = 9;
@@ -17,20 +17,26 @@ const LONGEST_EXAMPLE: usize = 600;
 const BYTES_IN_TOKEN: usize = 4;
 
 /// The instructions, and decided posts with their labels.
-pub struct Prompt(Vec<Message>);
+pub struct Prompt {
+    messages: Vec<Message>,
+    /// The groups of duplicates whose labels it gives away.
+    pub(super) shown: HashSet<Group>,
+}
 
 impl Prompt {
     pub fn new(project: &Project) -> Result<Prompt> {
         let mut messages = vec![Message { role: "system", content: instructions(project)? }];
+        let mut shown = HashSet::default();
         for (post, label) in examples(project)? {
+            shown.extend(Grouper::default().group(&post.entity, &post.text));
             messages
                 .extend([question(&post), Message { role: "assistant", content: project.labels().name(label).into() }]);
         }
-        Ok(Prompt(messages))
+        Ok(Prompt { messages, shown })
     }
 
     pub fn about(&self, post: &Post) -> Vec<Message> {
-        self.0.iter().cloned().chain([question(post)]).collect()
+        self.messages.iter().cloned().chain([question(post)]).collect()
     }
 
     pub fn rough_tokens(&self, post: &Post) -> usize {
