@@ -61,7 +61,7 @@ impl Label {
             let post = find(&project, id, &self.entity)?.seq;
             let standing = project.standing_on(post)?;
             let was_asked_for =
-                !self.settle && team::was_asked_for_second_opinion(&project, post, &standing, desk.reviewer)?;
+                !self.settle && team::is_giving_second_opinion(&project, post, &standing, desk.reviewer)?;
             let (reason, how, remark) = match self.second_opinion || was_asked_for {
                 true => (Reason::SecondOpinion, How::Blind, ", as a second opinion"),
                 false => (self.reason(), How::Read, ""),
@@ -113,6 +113,9 @@ impl Label {
             }
             let Taken { decisions: recorded, changes, already_there, notes, audits, foreign_audits } =
                 exchange::merge(project, input)?;
+            if recorded + changes.len() > 0 {
+                note("A colleague's log stays merged: `closecall undo` takes back only your own steps.");
+            }
             if notes + audits > 0 {
                 say(format_args!("Recorded {} and {}.", count(audits, "audit"), count(notes, "note")))?;
             }
@@ -159,6 +162,18 @@ fn tell(outcome: &Outcome, labels: &Labels) -> Result<()> {
         note(format_args!(
             "Kept as {}, with no label replaced by them.",
             count(outcome.second_opinions, "second opinion")
+        ));
+    }
+    if outcome.overruling > 0 {
+        note(format_args!(
+            "Replaced {} that others gave. If these answers are second opinions or corrections, run `closecall undo`, and send them with --second-opinion or --settle.",
+            count(outcome.overruling, "label")
+        ));
+    }
+    if outcome.on_own_labels > 0 {
+        note(format_args!(
+            "Left out {} on this reviewer's own labels. If someone else gave them, name that person with --reviewer.",
+            count(outcome.on_own_labels, "second opinion")
         ));
     }
     if outcome.guesses > 0 {

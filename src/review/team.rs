@@ -69,7 +69,7 @@ fn independent_labels(standing: &Standing) -> BTreeMap<Person<'_>, Label> {
         let person = verdict.author.person();
         let is_correction =
             verdict.reason == Reason::Browse || matches!(verdict.how, How::Edited | How::Accepted | How::Bulk);
-        if labels.keys().all(|&other| other == person) {
+        if labels.is_empty() || verdict.reason != Reason::SecondOpinion && labels.keys().all(|&other| other == person) {
             labels.insert(person, label);
         } else if !is_correction || verdict.reason == Reason::Annotation {
             labels.entry(person).or_insert(label);
@@ -157,11 +157,12 @@ pub fn contested(project: &Project) -> Result<Vec<(Seq, Standing)>> {
     })
 }
 
-/// Whether `queue` has asked `reviewer` for a second opinion on the post, and they have not given its label since.
-pub fn was_asked_for_second_opinion(project: &Project, post: Seq, standing: &Standing, reviewer: &str) -> Result<bool> {
-    let is_second_opinion = |own: &Verdict| own.reason == Reason::SecondOpinion;
-    Ok(project.was_listed(Listing::SecondOpinions { reviewer }, post)?
-        && standing.opinion_of((reviewer, "")).is_none_or(is_second_opinion))
+/// Whether a script's answer from `reviewer` is a second opinion: they have been asked for one, or are changing one.
+pub fn is_giving_second_opinion(project: &Project, post: Seq, standing: &Standing, reviewer: &str) -> Result<bool> {
+    match standing.opinion_of((reviewer, "")) {
+        Some(own) => Ok(own.reason == Reason::SecondOpinion),
+        None => project.was_listed(Listing::SecondOpinions { reviewer }, post),
+    }
 }
 
 /// The posts that have been skipped and not labelled, the earliest skip first.

@@ -213,12 +213,22 @@ fn labelled_by_ann() -> Folder {
 fn kappa_counts_a_files_agreements_with_its_dissent_and_outlasts_reconciling() {
     let folder = labelled_by_ann();
     folder.pipe("label --from - --reviewer cy", ANNS).ok().says(&["Recorded 0 decisions; 4 already there"]);
-    for outcome in ["Recorded 4", "Recorded 0"] {
+    for outcome in ["Replaced 1 label that others gave", "Recorded 0"] {
         folder.pipe("label --from - --reviewer bo", BOS).ok().says(&[outcome]);
         assert_eq!(folder.json("status")["agreement"]["kappa"], 0.5);
     }
     folder.ok("label 4 positive --reviewer bo");
     assert_eq!(pick(&[folder.json("status")["agreement"].take()], "kappa disagreements"), ["0.5|0"]);
+}
+
+#[test]
+fn second_opinions_stay_that_under_the_wrong_name_and_when_they_are_changed() {
+    let folder = labelled_by_ann();
+    folder.pipe("label --from - --second-opinion --reviewer ann", BOS).ok().says(&["Left out 4 second opinions"]);
+    folder.pipe("label --from - --second-opinion --reviewer bo", BOS).ok();
+    folder.pipe("label --from - --reviewer bo", &BOS.replace("1,negative", "1,neutral")).ok().says(&["Recorded 1"]);
+    assert_eq!(folder.exported("label")[..4], ["negative", "negative", "positive", "positive"]);
+    assert_eq!(folder.json("status")["agreement"]["kappa"], 0.5);
 }
 
 #[test]

@@ -15,6 +15,10 @@ pub struct Outcome {
     pub recorded: usize,
     /// Of those recorded, the ones that replace no label.
     pub second_opinions: usize,
+    /// Of those recorded, the ones that replace another reviewer's label, and were given without it in view.
+    pub overruling: usize,
+    /// Second opinions on the reviewer's own labels. They are left out.
+    pub on_own_labels: usize,
     pub already_there: usize,
     /// Guesses that came back unchanged.
     pub guesses: usize,
@@ -37,6 +41,8 @@ enum Fate {
     AlreadyThere,
     /// The same, and saying it again would confirm it.
     Repeats,
+    /// A second opinion from the person who gave the first.
+    OnOwnLabel,
     Conflict(Label),
 }
 
@@ -52,7 +58,6 @@ pub fn merge(project: &Project, file: File, reviewer: &str, asked_for: Reason) -
     let mut confirmations = Vec::new();
     let mut repeats_others = false;
     let mut agreements = Vec::new();
-    let mut disputes_someone = false;
     for answer in file.answers {
         let standing = project.standing_on(answer.post)?;
         let entry = entry(&answer, sent_as(project, &answer, &standing, reviewer)?, asked_for);
@@ -61,10 +66,11 @@ pub fn merge(project: &Project, file: File, reviewer: &str, asked_for: Reason) -
             && standing.verdicts.iter().all(|verdict| verdict.author.person().0 != reviewer);
         match fate(&answer, entry.reason, &standing, reviewer) {
             Fate::Record => {
-                disputes_someone |= is_further_opinion;
+                outcome.overruling += usize::from(is_further_opinion);
                 entries.push(entry);
             }
             Fate::AlreadyThere => outcome.already_there += 1,
+            Fate::OnOwnLabel => outcome.on_own_labels += 1,
             Fate::Repeats if project.was_listed(Listing::Suspects, answer.post)? => match standing.is_confirmed() {
                 true => outcome.already_there += 1,
                 false => confirmations.push(entry),
@@ -89,7 +95,7 @@ pub fn merge(project: &Project, file: File, reviewer: &str, asked_for: Reason) -
         entries.extend(confirmations);
     }
     // Dissent without the agreements would make kappa far too low. A file that only agrees is one being sent again.
-    if disputes_someone {
+    if outcome.overruling > 0 {
         entries.extend(agreements);
     } else {
         outcome.already_there += agreements.len();
@@ -105,7 +111,7 @@ fn sent_as(project: &Project, answer: &Answer, standing: &Standing, reviewer: &s
         return Ok(Some(reference.sent));
     }
     let was_asked_for =
-        !answer.is_accepted && team::was_asked_for_second_opinion(project, answer.post, standing, reviewer)?;
+        !answer.is_accepted && team::is_giving_second_opinion(project, answer.post, standing, reviewer)?;
     Ok(was_asked_for.then_some(Sent::SecondOpinion))
 }
 
@@ -131,8 +137,14 @@ fn fate(answer: &Answer, reason: Reason, standing: &Standing, reviewer: &str) ->
     let agrees = |verdict: &Verdict| verdict.action.label() == Some(answer.label);
     let is_new = |verdict: &Verdict| answer.reference.is_some_and(|reference| verdict.step > reference.step);
     let (ruling, now) = (standing.ruling(), standing.label().map(|now| now.label));
+    let own_first = standing
+        .verdicts
+        .iter()
+        .find(|verdict| verdict.action != Action::Skip && verdict.author.person() == (name, ""));
+    let gave_first_opinion = own_first.is_some_and(|first| first.reason != Reason::SecondOpinion);
 
     match reason {
+        Reason::SecondOpinion if gave_first_opinion => return Fate::OnOwnLabel,
         Reason::SecondOpinion => return if own.is_some_and(agrees) { Fate::AlreadyThere } else { Fate::Record },
         Reason::Annotation if own.is_some_and(|own| agrees(own) && (is_new(own) || answer.reference.is_none())) => {
             return Fate::AlreadyThere;
