@@ -90,9 +90,12 @@ fn say_how_to_go_on(session: &Session, global: &Global) -> Result<()> {
         let size = audit.drawn.len();
         note(format_args!("  To finish the audit, with {} to go: {review} --audit {size}", count(open.len(), "post")));
     }
-    let is_giving_opinions =
-        matches!(session.mode(), Mode::Blind { reason: Reason::SecondOpinion, .. }) && session.dealt().is_some();
-    note(format_args!("  To go on:  {review}{}", if is_giving_opinions { " --second-opinion" } else { "" }));
+    let mode = match session.mode() {
+        Mode::Blind { reason: Reason::SecondOpinion, .. } if session.dealt().is_some() => " --second-opinion".into(),
+        Mode::Hunt(class) => flag("find", Some(&session.labels().names()[*class]))?,
+        _ => String::new(),
+    };
+    note(format_args!("  To go on:  {review}{mode}"));
     note(format_args!("  To finish: closecall export{db} -o labelled.csv"));
     Ok(())
 }

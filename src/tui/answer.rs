@@ -9,6 +9,7 @@ use super::keys::Command;
 use super::picker::{Picker, Purpose};
 use super::prompt::{AUDIT_SIZE, Prompt, edited};
 use crate::label::Label;
+use crate::review::audit;
 use crate::review::session::{Card, Mode};
 use crate::store::Project;
 use crate::text::display::count;
@@ -57,7 +58,10 @@ impl App {
             }
             Prompt::ConfirmBulk { label, .. } if command == Some(Command::Yes) => self.label_in_bulk(label),
             Prompt::Audit if command == Some(Command::Yes) => {
-                let draw = |project: &mut Project| Mode::audit(project, AUDIT_SIZE, None);
+                let draw = |project: &mut Project| {
+                    let size = audit::unfinished(project)?.map_or(AUDIT_SIZE, |(unfinished, _)| unfinished.drawn.len());
+                    Mode::audit(project, size, None)
+                };
                 self.start("Drawing the audit…", Reviewing::GoesOn, draw, |app, mode| {
                     app.tab = Tab::Review;
                     app.notice = None;

@@ -225,7 +225,15 @@ impl App {
                     self.session.project().sure_post(only.post)?.post.text.into(),
                     only.action.label(),
                 ),
-                all => Notice::Remark(format!("{done}: {}", count(all.len(), "decision"))),
+                all => {
+                    let keys = [Command::Undo, Command::Redo].map(|command| self.keys.hint(command).0);
+                    Notice::Remark(format!(
+                        "{done}: {}. {} undoes, {} redoes",
+                        count(all.len(), "decision"),
+                        keys[0],
+                        keys[1]
+                    ))
+                }
             },
         });
         Ok(())

@@ -50,7 +50,7 @@ impl App {
                     Some(size) => {
                         format!("For fewer reviews, press {key}: it downloads a model of {size} MB while you go on")
                     }
-                    None => format!("For fewer reviews, press {key}: it uses the encoder that is on this machine"),
+                    None => format!("For fewer reviews, press {key} to use the encoder"),
                 });
             }
             (None, _) => {}

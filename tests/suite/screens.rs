@@ -236,7 +236,7 @@ fn browse_searches_filters_and_corrects() {
 fn a_bulk_decision_is_confirmed_and_undone_as_one() {
     let mut pane = Pane::new(POSTS, "");
     pane.press("/bag\rb2")
-        .shows("Label 5 posts neutral? That replaces 2 labels by people.")
+        .shows("y confirms: replace 2 labels by people, and label 5 posts neutral")
         .press("n")
         .shows("0 decided");
     pane.press("b2y").shows("5 decided").press("u").shows("0 decided").press("r").shows("5 decided");

@@ -11,7 +11,7 @@ use crate::measure::estimate::Estimate;
 use crate::review::browse::{Finder, Query};
 use crate::review::filter::Glance;
 use crate::review::margins::Margins;
-use crate::store::{Seq, StoredPost};
+use crate::store::{How, Seq, StoredPost};
 use crate::text::language::Detector;
 
 impl Session {
@@ -34,13 +34,13 @@ impl Session {
         &self.snapshot.survey.margins
     }
 
-    /// A post, and its merged label with the latest decisions.
-    pub fn row(&self, post: Seq) -> Result<Option<(StoredPost, Glance)>> {
+    /// A post, its merged label with the latest decisions, and whether that is a bulk label that nobody has read.
+    pub fn row(&self, post: Seq) -> Result<Option<(StoredPost, Glance, bool)>> {
         let Some(stored) = self.project.post(post)? else { return Ok(None) };
         let prediction = self.snapshot.trained.classifier.predictor()(&stored.post);
         let own = self.project.standing_on(post)?.label();
         let glance = Glance::new(&stored.post, own, &prediction, &self.snapshot.survey);
-        Ok(Some((stored, glance)))
+        Ok(Some((stored, glance, own.is_some_and(|own| own.how == How::Bulk && !own.is_read()))))
     }
 
     pub fn find(&self, query: &Query) -> Job<Vec<Seq>> {

@@ -9,7 +9,7 @@ use ratatui::widgets::Paragraph;
 use super::widgets::{heading, panel};
 use crate::review::browse::{List, Query};
 use crate::review::session::Card;
-use crate::store::Seq;
+use crate::store::{How, Seq};
 use crate::text::display::{count, one_line, padded, thousands};
 use crate::tui::app::App;
 use crate::tui::keys::Command;
@@ -147,13 +147,13 @@ fn cells(app: &App, cells: [&str; 5], width: usize) -> [String; 5] {
 }
 
 fn row(app: &App, post: Seq, is_selected: bool, width: usize) -> Line<'static> {
-    let Ok(Some((stored, glance))) = app.session.row(post) else {
+    let Ok(Some((stored, glance, is_bulk))) = app.session.row(post) else {
         return Line::styled("(this post cannot be read)", Theme::FAINT);
     };
     let label = app.session.labels().name(glance.label);
     let margin = super::scores::margin(glance.margin);
-    let [label, rest @ ..] =
-        cells(app, [label, glance.source.name(), &margin, &stored.post.entity, &stored.post.text], width);
+    let source = if is_bulk { How::Bulk.name() } else { glance.source.name() };
+    let [label, rest @ ..] = cells(app, [label, source, &margin, &stored.post.entity, &stored.post.text], width);
     let style = if is_selected { Style::new() } else { app.theme.label(glance.label) };
     Line::from(vec![Span::styled(label, style), rest.concat().into()]).style(if is_selected {
         Style::new().reversed()

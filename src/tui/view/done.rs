@@ -24,6 +24,7 @@ pub fn draw(app: &App, frame: &mut Frame, area: Rect) {
 
 fn summary(app: &App) -> (&'static str, String) {
     match app.session.mode() {
+        Mode::Blind { posts, passed, .. } if *passed < posts.len() => return ("Nearly done", "Another pane has the posts that are left. If it closes, they come here.\nOr continue with the close calls.".into()),
         Mode::Blind { reason: Reason::Audit, .. } => return ("The audit is done", "For shares with intervals, quit and run: closecall report -o report.html\nOr continue with the close calls.".into()),
         Mode::Blind { .. } => return ("No posts wait for your second opinion", "`closecall status` shows the agreement, and Browse lists the disagreements.\nOr continue with the close calls.".into()),
         Mode::Hunt(_) => return ("The hunt is over", "No queued post is left to offer.\nContinue with the close calls.".into()),

@@ -57,15 +57,16 @@ pub fn draw(app: &App, frame: &mut Frame, area: Rect) {
         }
         (Some(Prompt::ConfirmBulk { label, replaced }), ..) => {
             let name = app.session.labels().name(*label);
-            let replaced = count(*replaced, "label");
-            return ask(format!(
-                "Label {} {name}? That replaces {replaced} by people. {} confirms",
-                listed(),
-                key(Yes)
-            ));
+            // The start of the line is all that a narrow window shows.
+            let replacing = if *replaced > 0 {
+                format!("replace {} by people, and ", count(*replaced, "label"))
+            } else {
+                String::new()
+            };
+            return ask(format!("{} confirms: {replacing}label {} {name}", key(Yes), listed()));
         }
         (Some(Prompt::Audit), ..) => {
-            return ask(format!("Audit up to {AUDIT_SIZE} random posts, blind? {} confirms", key(Yes)));
+            return ask(format!("{} confirms: audit {AUDIT_SIZE} random posts, or finish the last audit", key(Yes)));
         }
         _ if app.overlay.is_some() => {
             return frame.render_widget(

@@ -120,11 +120,11 @@ fn terms(app: &App, frame: &mut Frame, area: Rect) {
     let strongest = by_class.iter().flatten().fold(0.0, |most: f32, term| most.max(term.1));
     for (class, (terms, &column)) in by_class.iter().zip(&*columns).enumerate() {
         let style = app.theme.class(class);
-        let word_width = usize::from(column.width).min(11);
+        let word_width = usize::from(column.width).min(12);
         let bar_width = usize::from(column.width).saturating_sub(word_width + 5);
         let line = |(word, cc): &(String, f32)| {
             Line::from(vec![
-                padded(word, word_width).into(),
+                (padded(word, word_width.saturating_sub(1)) + " ").into(),
                 Span::styled(bar(cc / strongest, bar_width), style),
                 format!("{cc:>5.1}").into(),
             ])
