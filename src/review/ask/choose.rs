@@ -59,7 +59,9 @@ pub fn choose(project: &mut Project, source: &str, all: bool) -> Result<Vec<Want
 /// the `queued` posts that it is to be asked about. There are none in a project with few reviews, whose next ones test it.
 pub fn choose_tests(project: &Project, source: &str, queued: usize) -> Result<Vec<Wanted>> {
     let labels = project.persons_labels()?;
-    let mut read = Vec::from_iter(labels.iter().filter(|(_, given)| given.is_read()).map(|(&post, _)| post));
+    let mut read = Vec::from_iter(
+        labels.iter().filter(|(_, given)| given.is_read() && given.label.class().is_some()).map(|(&post, _)| post),
+    );
     if read.len() < FULLY_TESTED {
         return Ok(Vec::new());
     }
