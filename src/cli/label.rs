@@ -158,44 +158,25 @@ fn tell(outcome: &Outcome, labels: &Labels) -> Result<()> {
     let recorded = count(outcome.recorded, "decision");
     let already_there = thousands(outcome.already_there);
     say(format_args!("Recorded {recorded}; {already_there} already there."))?;
-    if outcome.second_opinions > 0 {
-        note(format_args!(
-            "Kept as {}, with no label replaced by them.",
-            count(outcome.second_opinions, "second opinion")
-        ));
+    // What became of some rows, how many they are, what they are called, and the rest of the remark.
+    #[rustfmt::skip]
+    let remarks = [
+        ("Kept as", outcome.second_opinions, "second opinion", ", with no label replaced by them."),
+        ("Replaced", outcome.overruling, "label", " that others gave. If these answers are second opinions or corrections, \
+            run `closecall undo`, and send them with --second-opinion or --settle."),
+        ("Left out", outcome.on_own_labels, "second opinion", " on this reviewer's own labels. If someone else gave them, \
+            name that person with --reviewer."),
+        ("Left out", outcome.guesses, "row", " with the model's guess unchanged; if you have checked them all, add \
+            --accept-guesses."),
+        ("Left out", outcome.unconfirmed, "suspect", " whose label is unchanged; to confirm them all, add --accept-guesses."),
+        ("Left out", outcome.conflicts.len(), "conflict", ": posts that were labelled otherwise after the file was written. \
+            To change them, export again, or add --settle for those that were settled."),
+    ];
+    for (fate, rows, noun, rest) in remarks.into_iter().filter(|&(_, rows, ..)| rows > 0) {
+        note(format_args!("{fate} {}{rest}", count(rows, noun)));
     }
-    if outcome.overruling > 0 {
-        note(format_args!(
-            "Replaced {} that others gave. If these answers are second opinions or corrections, run `closecall undo`, and send them with --second-opinion or --settle.",
-            count(outcome.overruling, "label")
-        ));
-    }
-    if outcome.on_own_labels > 0 {
-        note(format_args!(
-            "Left out {} on this reviewer's own labels. If someone else gave them, name that person with --reviewer.",
-            count(outcome.on_own_labels, "second opinion")
-        ));
-    }
-    if outcome.guesses > 0 {
-        note(format_args!(
-            "Left out {} with the model's guess unchanged; if you have checked them all, add --accept-guesses.",
-            count(outcome.guesses, "row")
-        ));
-        if outcome.recorded + outcome.already_there + outcome.conflicts.len() == 0 {
-            note("If your answers are in another column than `label`, name it with --label-column.");
-        }
-    }
-    if outcome.unconfirmed > 0 {
-        note(format_args!(
-            "Left out {} whose label is unchanged; to confirm them all, add --accept-guesses.",
-            count(outcome.unconfirmed, "suspect")
-        ));
-    }
-    if !outcome.conflicts.is_empty() {
-        note(format_args!(
-            "Left out {}: posts that were labelled otherwise after the file was written. To change them, export again, or add --settle for those that were settled.",
-            count(outcome.conflicts.len(), "conflict")
-        ));
+    if outcome.guesses > 0 && outcome.recorded + outcome.already_there + outcome.conflicts.len() == 0 {
+        note("If your answers are in another column than `label`, name it with --label-column.");
     }
     for Conflict { line, id, in_file, now } in &outcome.conflicts {
         let [in_file, now] = [in_file, now].map(|&label| labels.name(label));

@@ -240,7 +240,7 @@ fn an_audit_from_the_pane_starts_at_its_first_post_and_can_be_left() {
         .press("1")
         .sees("1 decided")
         .press("A")
-        .sees("y confirms: audit")
+        .sees("y starts an audit")
         .press("y")
         .sees("Audit: 0 done · 49 left");
     // If the draw took a while, keys count as meant for the post that it replaced.

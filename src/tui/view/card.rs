@@ -27,7 +27,9 @@ const TALLEST_POST: u16 = 16;
 
 pub fn draw(app: &mut App, card: &Card, frame: &mut Frame, area: Rect) {
     let classes = card.prediction.scores.len() + usize::from(card.prediction.relevance.is_some());
-    let classes = classes.min(area.height.saturating_sub(POST_HEIGHT + 2).max(4).into());
+    // Polarity and relevance always fit. Of a longer list, a short window shows three, and gives the post the row.
+    let fewest = if classes > 4 { 3 } else { 4 };
+    let classes = classes.min(area.height.saturating_sub(POST_HEIGHT + 2).max(fewest).into());
     let rows = if area.height >= 16 && !card.reason.is_blind() { classes.max(MOST_TERMS) } else { classes } as u16 + 2;
     let is_picking = matches!(app.prompt, Some(Prompt::Pick(_)));
     let lower = if area.height >= rows + 3 && !is_picking { rows } else { 0 };
@@ -64,7 +66,7 @@ fn draw_post(app: &mut App, card: &Card, frame: &mut Frame, area: Rect) {
     let author = format!("{}{}", if is_handle { "@" } else { "" }, post.author);
     let day = post.time.get(..10).and_then(|day| day.parse::<jiff::civil::Date>().ok());
     let day = day.map_or(post.time.to_string(), |day| day.strftime("%-d %b %Y").to_string());
-    let covers = if card.covers > 1 { count(card.covers - 1, "duplicate") } else { String::new() };
+    let covers = if card.covers > 1 { format!("has {}", count(card.covers - 1, "duplicate")) } else { String::new() };
     let about = [&*post.entity, &author, &day, &covers].map(|part| one_line(part, 24));
     let title = Vec::from_iter(about.into_iter().filter(|part| !part.is_empty())).join(" · ");
     let roomy = u16::from(area.height >= 8);

@@ -66,7 +66,7 @@ pub fn draw(app: &App, frame: &mut Frame, area: Rect) {
             return ask(format!("{} confirms: {replacing}label {} {name}", key(Yes), listed()));
         }
         (Some(Prompt::Audit), ..) => {
-            return ask(format!("{} confirms: audit {AUDIT_SIZE} random posts, or finish the last audit", key(Yes)));
+            return ask(format!("{} starts an audit of {AUDIT_SIZE} posts, or finishes the open one", key(Yes)));
         }
         _ if app.overlay.is_some() => {
             return frame.render_widget(
