@@ -20,6 +20,18 @@ QUEUE = 4000
 COLUMNS = ["no hints", "published", "close_calls_only", "random", "swapped"]
 
 
+def error_of_expected_accuracy(folder: Path, file: Path, truths: dict[str, str]) -> float:
+    """In points, with the published hints, after 200 reviews and no audit."""
+    closecall(folder, "import", file, "--ignore-labels", "--hint-column", "published")
+    for _ in range(8):
+        listed = rows(folder, "queue", "--all", "--limit", 25)
+        answers = ({"id": row["id"], "entity": row["entity"], "label": truths[row["id"]]} for row in listed)
+        closecall(folder, "label", "--from", write_json_lines(folder / "answers.jsonl", answers))
+    merged = rows(folder, "export")
+    expected = json.loads(closecall(folder, "status", "--format", "json"))["expected_accuracy"]
+    return 100 * (expected - sum(row["label"] == truths[row["id"]] for row in merged) / len(merged))
+
+
 def measure(path: Path, flags: list[str], folder: Path) -> list[int]:
     sample = sorted(read_posts(path), key=lambda post: hashlib.sha1((post.entity + post.id).encode()).digest())
     posts = [post._asdict() for post in sample[:QUEUE]]
@@ -37,6 +49,8 @@ def measure(path: Path, flags: list[str], folder: Path) -> list[int]:
         post["random"] = chance.choice(labels)
         post["swapped"] = swap.get(hint, hint)
     write_json_lines(file, posts)
+    error = error_of_expected_accuracy(folder, file, {post["id"]: post["label"] for post in posts})
+    print(f"{path.parent.name}: the expected accuracy is {error:+.1f} points off", file=sys.stderr)
 
     def reviews(column: str) -> int:
         hint = ["--hint-column", column] if column in posts[0] else []
