@@ -60,6 +60,11 @@ impl Ask {
                 count(tests.len(), "decided post")
             ));
         }
+        if tests.is_empty() && project.posts_answered_by(&self.llm)?.is_empty() {
+            note(
+                "Its hints will be followed before any test of them, so review some of their posts, or audit. --undo removes them.",
+            );
+        }
         wanted.splice(..0, tests);
         wanted.truncate(self.limit.unwrap_or(usize::MAX));
         if self.dry_run {

@@ -164,6 +164,8 @@ fn tell(outcome: &Outcome, labels: &Labels) -> Result<()> {
         ("Kept as", outcome.second_opinions, "second opinion", ", with no label replaced by them."),
         ("Replaced", outcome.overruling, "label", " that others gave. If these answers are second opinions or corrections, \
             run `closecall undo`, and send them with --second-opinion or --settle."),
+        ("Changed", outcome.relabelled, "label", " on posts that this reviewer had decided. If the answers are someone else's, \
+            run `closecall undo`, and name that person with --reviewer."),
         ("Left out", outcome.on_own_labels, "second opinion", " on this reviewer's own labels. If someone else gave them, \
             name that person with --reviewer."),
         ("Left out", outcome.guesses, "row", " with the model's guess unchanged; if you have checked them all, add \

@@ -67,12 +67,12 @@ pub fn audit(counts: &Counts) -> Option<String> {
 
 fn measured(audit: Measured) -> String {
     let [answered, drawn, skipped] = [audit.answered, audit.drawn, audit.skipped].map(thousands);
-    let (audits, draw) = match audit.audits {
-        1 => (String::new(), "when it began"),
-        audits => (format!(" in {audits} audits"), "when the latest with enough answers began, by that audit alone"),
+    let (audits, judge) = match audit.audits {
+        1 => (String::new(), ""),
+        audits => (format!(" in {audits} audits"), "the latest usable one alone says that "),
     };
     let measured = audit.accuracy.map_or("too few to measure anything yet".into(), |accuracy| {
-        format!("{} of merged labels were right {draw}", with_interval(accuracy))
+        format!("{judge}{} of merged labels were right when it began", with_interval(accuracy))
     });
     format!("{answered} of {drawn} answered{audits}, {skipped} skipped: {measured}")
 }
@@ -134,7 +134,7 @@ pub fn hints(source: &HintSource) -> String {
         Some(accuracy) => format!("{} are right", with_interval(*accuracy)),
         None if *read == 0 => "an audit would measure how many are right".into(),
         None => format!(
-            "people agreed with {} of the {} that they read; close calls understate it, and an audit would measure it",
+            "people agreed with {} of the {} that they read; those are no random sample, and an audit would measure it",
             thousands(*agreed),
             thousands(*read)
         ),

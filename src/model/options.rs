@@ -83,7 +83,7 @@ pub struct Options {
     pub encoder: Option<String>,
     /// Whether every post gets a vector, even in a large project.
     pub encode_all: bool,
-    /// For `cc`.
+    /// Which words the `cc` model uses: nouns and adjectives, or all.
     pub terms: Terms,
     pub thresholds: Thresholds,
     /// For `logreg`; None is the built-in one. The contents are kept, so that a project needs no other file.

@@ -15,7 +15,7 @@ use super::project::Seq;
 pub struct Frame {
     /// The audit's labels, and irrelevant.
     width: usize,
-    /// The share of posts like this one that were drawn; 0 for a post that the audit does not cover.
+    /// Each post's planned sampling rate, which its entity and earlier audits set. 0 if the audit does not cover it.
     rates: Vec<f32>,
     /// Each label's chance in 255ths; all 0 for a post that had been read.
     predictions: Vec<u8>,

@@ -56,7 +56,8 @@ impl Project {
         Ok(())
     }
 
-    /// Makes the rows of posts that have been moved follow them.
+    /// Points each imported row at its post's new `seq`. `moves` maps old to new, for background posts that were
+    /// imported again as ordinary ones.
     pub fn follow_moves(&self, moves: &HashMap<Seq, Seq>) -> Result<()> {
         let mut select = self.db.prepare("SELECT key, post FROM holdings")?;
         let rows = select.query_map([], |row| <(i64, Seq)>::try_from(row))?;

@@ -195,7 +195,7 @@ fn new_hints_raise_no_accuracy_until_they_are_tested_and_can_be_taken_back() {
     assert!(before.is_number());
 
     let mock = Mock::start(|_, _| saying("neutral"));
-    mock.ask(&folder, "--all --limit 200").ok();
+    mock.ask(&folder, "--all --limit 200").ok().says(&["before any test"]);
     folder.ok("status").says(&["not known yet", "after new hints"]);
     folder.ok("ask --llm tiny --undo").says(&["Removed 200 answers"]);
     assert_eq!(folder.json("status")["expected_accuracy"], before);

@@ -232,6 +232,16 @@ fn second_opinions_stay_that_under_the_wrong_name_and_when_they_are_changed() {
 }
 
 #[test]
+fn a_file_says_how_many_labels_it_replaced_whoever_gave_them_and_however() {
+    labelled_by_ann().pipe("label --from - --reviewer ann", BOS).ok().says(&["Changed 1 label on posts"]);
+
+    let folder = Folder::with("a.csv", "id,text\n1,I love it\n2,I hate it\n");
+    folder.pipe("label --from - --accept-guesses --reviewer ann", &folder.ok("export").stdout).ok();
+    let answers = "id,label\n1,neutral\n2,negative\n";
+    folder.pipe("label --from - --reviewer bo", answers).ok().says(&["Replaced 1 label that"]);
+}
+
+#[test]
 fn corrections_to_an_export_are_disagreements_and_give_no_kappa() {
     let folder = labelled_by_ann();
     let edited = folder.table("export --source human").set(0, "label", "neutral").to_csv();

@@ -17,6 +17,8 @@ pub struct Outcome {
     pub second_opinions: usize,
     /// Of those recorded, the ones that replace another reviewer's label, and were given without it in view.
     pub overruling: usize,
+    /// Of those recorded, the plain answers that change a post that this reviewer had labelled before.
+    pub relabelled: usize,
     /// Second opinions on the reviewer's own labels. They are left out.
     pub on_own_labels: usize,
     pub already_there: usize,
@@ -61,12 +63,15 @@ pub fn merge(project: &Project, file: File, reviewer: &str, asked_for: Reason) -
     for answer in file.answers {
         let standing = project.standing_on(answer.post)?;
         let entry = entry(&answer, sent_as(project, &answer, &standing, reviewer)?, asked_for);
-        let is_further_opinion = (entry.reason, entry.how) == (Reason::Script, How::File)
-            && standing.ruling().is_some_and(|ruling| ruling.how.is_a_reading())
+        let is_plain_answer = (entry.reason, entry.how) == (Reason::Script, How::File);
+        let is_further_opinion = is_plain_answer
+            && standing.ruling().is_some()
             && standing.verdicts.iter().all(|verdict| verdict.author.person().0 != reviewer);
         match fate(&answer, entry.reason, &standing, reviewer) {
             Fate::Record => {
-                outcome.overruling += usize::from(is_further_opinion);
+                let replaces = standing.ruling().is_some_and(|ruling| ruling.action != entry.action);
+                outcome.overruling += usize::from(replaces && is_further_opinion);
+                outcome.relabelled += usize::from(replaces && is_plain_answer && !is_further_opinion);
                 entries.push(entry);
             }
             Fate::AlreadyThere => outcome.already_there += 1,

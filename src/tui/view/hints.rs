@@ -8,6 +8,7 @@ use tui_input::Input;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use super::widgets::digits;
+use crate::review::audit;
 use crate::review::session::Mode;
 use crate::text::display::{count, defuse, one_line};
 use crate::tui::app::{App, Tab};
@@ -66,7 +67,12 @@ pub fn draw(app: &App, frame: &mut Frame, area: Rect) {
             return ask(format!("{} confirms: {replacing}label {} {name}", key(Yes), listed()));
         }
         (Some(Prompt::Audit), ..) => {
-            return ask(format!("{} starts an audit of {AUDIT_SIZE} posts, or finishes the open one", key(Yes)));
+            return ask(match audit::unfinished(app.session.project()) {
+                Ok(Some((_, open))) => {
+                    format!("{} resumes the audit, with {} left", key(Yes), count(open.len(), "post"))
+                }
+                _ => format!("{} starts an audit of up to {AUDIT_SIZE} random posts", key(Yes)),
+            });
         }
         _ if app.overlay.is_some() => {
             return frame.render_widget(
