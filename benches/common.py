@@ -34,6 +34,11 @@ def read_posts(path: Path) -> list[Post]:
     return [Post(*line.split("\t", 4)) for line in path.read_bytes().decode().split("\n")[1:-1]]
 
 
+def codebook_flags(posts: Path) -> list[str]:
+    """For the codebook beside a file of posts, if there is one."""
+    return [word for file in posts.parent.glob("codebook.tsv") for word in ("--codebook", str(file))]
+
+
 def write_json_lines(path: Path, records: Iterable[dict[str, Any]]) -> Path:
     with path.open("w", encoding="utf-8") as out:
         out.writelines(json.dumps(record, ensure_ascii=False) + "\n" for record in records)

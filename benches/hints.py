@@ -13,7 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import geometric_mean
 
-from common import closecall, read_posts, rows, write_json_lines
+from common import closecall, codebook_flags, read_posts, rows, write_json_lines
 
 SETS = ["tweeteval_sentiment/test", "tweeteval_emotion/test", "tweeteval_stance/test", "stance_trump/all"]
 QUEUE = 4000
@@ -36,7 +36,7 @@ def measure(path: Path, flags: list[str], folder: Path) -> list[int]:
     sample = sorted(read_posts(path), key=lambda post: hashlib.sha1((post.entity + post.id).encode()).digest())
     posts = [post._asdict() for post in sample[:QUEUE]]
     hints = dict(line.split("\t") for line in path.with_suffix(".hints.tsv").read_text().splitlines())
-    codebook = [word for file in path.parent.glob("codebook.tsv") for word in ("--codebook", str(file))]
+    codebook = codebook_flags(path)
     file = write_json_lines(folder / "posts.jsonl", posts)
     closecall(folder, "import", file, "--ignore-labels", *codebook)
     closecall(folder, "train", *flags)

@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import mean
 
-from common import Word, closecall, read_posts, rows, write_json_lines
+from common import Word, closecall, codebook_flags, read_posts, rows, write_json_lines
 
 POLARITY = ["airline/all", "brand_emotion/all", "financial/train"]
 LANGUAGES = [f"umsab_{language}/test" for language in ("arabic", "italian", "portuguese", "spanish")]
@@ -33,7 +33,7 @@ class Bench:
     def simulate(self, names: list[str], *flags: str) -> None:
         def line(name: str) -> str:
             file = self.file(name)
-            codebook = [word for path in file.parent.glob("codebook.tsv") for word in ("--codebook", path)]
+            codebook = codebook_flags(file)
             run = json.loads(closecall(self.folder, "simulate", file, "--format", "json", *codebook, *flags))["runs"][0]
             return f"{name} {' '.join(flags)}: {run}"
 

@@ -2,7 +2,7 @@
 //!
 //! Files often have their labels or languages in turns. Every nth item of such a file may then be of one kind.
 
-/// 2 to the power 64, divided by the golden ratio. Its multiples spread evenly, and fall into step with no period.
+/// 2 to the power 64, divided by the golden ratio. Its multiples spread evenly, and repeat no pattern.
 const GOLDEN: u64 = 0x9E37_79B9_7F4A_7C15;
 
 /// The places with the lowest ranks are an even sample of a list.

@@ -24,7 +24,7 @@ pub struct Ask {
     /// Go on past the close calls, to every post that the model labels
     #[arg(long)]
     all: bool,
-    /// Ask about at most this many posts, the closest calls first, and test it on no decided ones
+    /// Ask about at most this many posts, the closest calls first. This leaves out the test on decided posts
     #[arg(long, value_name = "N")]
     limit: Option<usize>,
     /// Show the prompt, the number of posts and the rough tokens, and send nothing
@@ -56,13 +56,13 @@ impl Ask {
             if self.limit.is_some() { Vec::new() } else { ask::choose_tests(&project, &self.llm, wanted.len())? };
         if !tests.is_empty() {
             note(format_args!(
-                "To learn how far to trust it, it is first asked about {}.",
+                "To test the language model, it is first asked about {}.",
                 count(tests.len(), "decided post")
             ));
         }
         if tests.is_empty() && project.posts_answered_by(&self.llm)?.is_empty() {
             note(
-                "Its hints will be followed before any test of them, so review some of their posts, or audit. --undo removes them.",
+                "The language model's hints will be followed before any test of them, so review some of their posts, or audit. --undo removes them.",
             );
         }
         wanted.splice(..0, tests);

@@ -15,6 +15,7 @@ use crate::review::encode;
 use crate::store::{Project, StoredPost};
 use crate::text::display::{count, one_line, thousands};
 
+/// The text column is judged by this many of the latest posts.
 const POSTS_TO_CHECK: usize = 200;
 
 #[derive(Args)]

@@ -60,9 +60,9 @@ impl Label {
             let label = project.labels().parse(label)?;
             let post = find(&project, id, &self.entity)?.seq;
             let standing = project.standing_on(post)?;
-            let was_asked_for =
+            let is_second_opinion =
                 !self.settle && team::is_giving_second_opinion(&project, post, &standing, desk.reviewer)?;
-            let (reason, how, remark) = match self.second_opinion || was_asked_for {
+            let (reason, how, remark) = match self.second_opinion || is_second_opinion {
                 true => (Reason::SecondOpinion, How::Blind, ", as a second opinion"),
                 false => (self.reason(), How::Read, ""),
             };

@@ -67,7 +67,7 @@ impl Queue {
                 Queue { skipped: true, .. } => "No queued post has been skipped.",
                 Queue { disagreements: true, .. } => "Reviewers disagree on no post.",
                 Queue { second_opinion: true, .. } => {
-                    "No post has a label from someone else and none from you. To be another person, give --reviewer NAME."
+                    "No post waits for your second opinion. To list them for someone else, give --reviewer NAME."
                 }
                 _ if survey::current(&mut project)?.counts.queued() > 0 => {
                     "No close calls are left; --all goes on past the threshold."
@@ -192,6 +192,5 @@ fn step_of(project: &Project, post: Seq) -> Result<i64> {
 
 fn opinions(project: &Project, post: Seq) -> Result<Extra> {
     let opinions = Opinions::on(post, project.standing_on(post)?);
-    let said = opinions.into_iter().map(|(reviewer, label)| format!("{reviewer}: {}", project.labels().name(label)));
-    Ok(Extra::of("opinions", &Vec::from_iter(said).join(", ")))
+    Ok(Extra::of("opinions", &team::opinions_in_words(&opinions, project.labels())))
 }

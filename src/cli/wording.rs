@@ -67,12 +67,12 @@ pub fn audit(counts: &Counts) -> Option<String> {
 
 fn measured(audit: Measured) -> String {
     let [answered, drawn, skipped] = [audit.answered, audit.drawn, audit.skipped].map(thousands);
-    let (audits, judge) = match audit.audits {
+    let (audits, which_audit) = match audit.audits {
         1 => (String::new(), ""),
         audits => (format!(" in {audits} audits"), "the latest usable one alone says that "),
     };
     let measured = audit.accuracy.map_or("too few to measure anything yet".into(), |accuracy| {
-        format!("{judge}{} of merged labels were right when it began", with_interval(accuracy))
+        format!("{which_audit}{} of merged labels were right when it began", with_interval(accuracy))
     });
     format!("{answered} of {drawn} answered{audits}, {skipped} skipped: {measured}")
 }

@@ -116,7 +116,7 @@ impl Training {
             let is_hinted = |post: &Post| post.hints.iter().any(|hint| &*hint.source == source);
             let share_of_queue =
                 self.queued.iter().filter(|post| is_hinted(post)).count() as f32 / self.queued.len().max(1) as f32;
-            // A random sample nearly always has half of its due.
+            // Half of the number that a random sample would have, so that an audit nearly always passes.
             let wanted = (share_of_queue * tested.len() as f32 / 2.0).min(TESTS_OF_NEW_HINTS as f32);
             share_of_queue > NEGLIGIBLE_SHARE && (tested.iter().filter(|post| is_hinted(post)).count() as f32) < wanted
         })

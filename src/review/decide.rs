@@ -55,7 +55,7 @@ impl Desk<'_> {
             project.reload()?;
             let undone = project.last_step(self.reviewer)?;
             let decided_at = undone.first().map(|verdict| verdict.step);
-            if let Some(change) = &self.change_since(project, decided_at)? {
+            if let Some(change) = &self.last_change(project)?.filter(|change| Some(change.step) > decided_at) {
                 amend::log(project, self.reviewer, change.subject.clone(), Edit::Undo, Some(change.step))?;
                 return Ok(Some(Step::Change(amend::undone_in_words(project, change)?)));
             }
@@ -65,12 +65,11 @@ impl Desk<'_> {
         })
     }
 
-    /// The reviewer's last change to the codebook, if it stands and came after `step`.
-    pub(super) fn change_since(self, project: &Project, step: Option<i64>) -> Result<Option<Change>> {
+    /// The reviewer's last change to the codebook that has not been undone.
+    pub(super) fn last_change(self, project: &Project) -> Result<Option<Change>> {
         let changes = project.changes()?;
         let is_standing = |change: &&Change| change.edit != Edit::Undo && !change.is_reversed_in(&changes);
-        let last = self.own(&changes).filter(is_standing).max_by_key(|change| change.step);
-        Ok(last.filter(|change| Some(change.step) > step).cloned())
+        Ok(self.own(&changes).filter(is_standing).max_by_key(|change| change.step).cloned())
     }
 
     /// Makes again the step that the reviewer's last undo took back. A fresh step since then leaves nothing to redo.

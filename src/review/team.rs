@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 use foldhash::HashSet;
 
-use crate::label::Label;
+use crate::label::{Label, Labels};
 use crate::store::{How, Listing, Person, Project, Reason, Seq, Standing, Verdict};
 use crate::text::stable_hash;
 
@@ -16,8 +16,8 @@ const IMPORTED: Person = ("imported", "");
 pub struct Opinions<'a> {
     posts: BTreeMap<Seq, OnPost<'a>>,
     people: BTreeSet<Person<'a>>,
-    /// The names that stand for several people, as a login such as `root` may. Those labelled one post independently, in
-    /// different copies. Any other name is one person, since a copy of a project has the decisions made before it was copied.
+    /// The names that stand for several people, as the login `root` may. A name is here if it has labelled one post
+    /// independently in two copies of the project. Being in two copies is not enough: copying a project copies its decisions.
     shared_names: BTreeSet<&'a str>,
 }
 
@@ -28,7 +28,7 @@ struct OnPost<'a> {
     independent: BTreeMap<Person<'a>, Label>,
     /// The last settlement.
     settled: Option<&'a Verdict>,
-    /// Whether someone has given another label since then.
+    /// Whether someone has given another label since then, or that settlement clashes with the one before.
     has_changed_since: bool,
 }
 
@@ -59,6 +59,8 @@ impl<'a> OnPost<'a> {
     }
 }
 
+/// The first reviewer's label may change until a second person labels the post. Each later person counts with their
+/// first label that is no correction.
 fn independent_labels(standing: &Standing) -> BTreeMap<Person<'_>, Label> {
     let mut labels = BTreeMap::new();
     for verdict in standing.verdicts.iter().take_while(|verdict| verdict.reason != Reason::Settlement) {
@@ -92,6 +94,7 @@ impl<'a> Opinions<'a> {
         }
     }
 
+    /// Drops the copy, unless several people have this name.
     fn identify(&self, (name, copy): Person<'a>) -> Person<'a> {
         if self.shared_names.contains(name) { (name, copy) } else { (name, "") }
     }
@@ -139,6 +142,11 @@ impl<'a> Opinions<'a> {
         let shared = self.posts.values().map(|post| &post.independent).filter(|labels| labels.len() > 1);
         shared.map(|labels| labels.iter().map(|(&person, &label)| (self.identify(person), label)).collect())
     }
+}
+
+/// As in `ann: positive, bo: neutral`.
+pub fn opinions_in_words(opinions: &[(String, Label)], labels: &Labels) -> String {
+    Vec::from_iter(opinions.iter().map(|(who, label)| format!("{who}: {}", labels.name(*label)))).join(", ")
 }
 
 /// The standings that tell of agreement: those with more than one opinion, and each person's first. After a large

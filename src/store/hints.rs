@@ -13,6 +13,11 @@ const VERSION: &str = "'hints: ' || this_question()";
 const DROP_EMPTY_SOURCES: &str =
     "DELETE FROM sources WHERE version LIKE 'hints: %' AND seq NOT IN (SELECT source FROM hints)";
 
+/// A subquery for the `seq` of this question's source of hints. Its one parameter is the source's name.
+fn seq_of_source() -> String {
+    format!("(SELECT seq FROM sources WHERE name = ? AND version = {VERSION})")
+}
+
 impl Project {
     /// The question's sources of hints, in the order in which they came.
     pub fn sources_of_hints(&self) -> impl Iterator<Item = &Arc<str>> {
@@ -70,7 +75,7 @@ impl Project {
 
     /// Removes the answers that a server gave to this question, and returns how many there were.
     pub fn take_back_answers_of(&mut self, source: &str) -> Result<usize> {
-        let seq = format!("(SELECT seq FROM sources WHERE name = ? AND version = {VERSION})");
+        let seq = seq_of_source();
         self.write(|project| {
             project
                 .db
@@ -87,7 +92,8 @@ impl Project {
     pub fn posts_answered_by(&self, source: &str) -> Result<Vec<Seq>> {
         let select = format!(
             "SELECT post FROM hints WHERE question = this_question()
-             AND source = (SELECT seq FROM sources WHERE name = ? AND version = {VERSION}) ORDER BY post"
+             AND source = {} ORDER BY post",
+            seq_of_source()
         );
         Ok(self.db.prepare(&select)?.query_map([source], |row| row.get(0))?.collect::<Result<_, _>>()?)
     }
@@ -95,7 +101,8 @@ impl Project {
     pub fn has_confidences(&self, source: &str) -> Result<bool> {
         let select = format!(
             "SELECT EXISTS (SELECT 1 FROM hints WHERE confidence IS NOT NULL
-                            AND source = (SELECT seq FROM sources WHERE name = ? AND version = {VERSION}))"
+                            AND source = {})",
+            seq_of_source()
         );
         Ok(self.db.query_row(&select, [source], |row| row.get(0))?)
     }

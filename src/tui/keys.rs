@@ -59,7 +59,7 @@ const TABLE: &[(Command, &str, &str, &str)] = &[
     (Command::Redo, "redo", "r ctrl-r", "Redo"),
     (Command::Quit, "quit", "q ctrl-c", "Quit; all is saved"),
     (Command::NextTab, "next", "tab", "Review, Browse, Stats"),
-    (Command::Back, "back", "esc", "Unfilter; leave audit or hunt"),
+    (Command::Back, "back", "esc", "Clear filters; exit audit/hunt"),
     (Command::Irrelevant, "irrelevant", "x", "Mark irrelevant"),
     (Command::Type, "type", "t", "Type a label's name"),
     (Command::Note, "note", "n", "Write a note on the post"),

@@ -133,7 +133,14 @@ fn a_bulk_label_over_an_audits_answers_is_tested_by_them() {
     let (folder, gold) = queue(1200);
     audit(&folder, &gold, 200);
     let mut pane = Terminal::closecall(&folder, "review");
-    pane.sees("200 decided").press("/").press("train\r").sees("Browse").press("b").press("1").sees("y confirms");
+    pane.sees("200 decided")
+        .press("/")
+        .press("train\r")
+        .sees("Browse")
+        .press("b")
+        .press("1")
+        .sees("y confirms")
+        .sees("posts negative");
     pane.press("y").sees("Labelled").press("q").exit_code();
     let status = folder.json("status");
     assert!((number(&status["expected_accuracy"]) - true_accuracy(&folder)).abs() < 0.06, "{status}");

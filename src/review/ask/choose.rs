@@ -55,8 +55,8 @@ pub fn choose(project: &mut Project, source: &str, all: bool) -> Result<Vec<Want
     Ok(wanted)
 }
 
-/// Posts that people have read, on which to test `source` before its hints are believed. They are at most as many as
-/// the `queued` posts that it is to be asked about. There are none in a project with few reviews, whose next ones test it.
+/// Posts that people have read, on which to test `source` before its hints are believed. Returns at most `queued`, so
+/// that the test never costs more than the rest. A project with few reviews gets none: its next reviews are the test.
 pub fn choose_tests(project: &Project, source: &str, queued: usize) -> Result<Vec<Wanted>> {
     let labels = project.persons_labels()?;
     let mut read = Vec::from_iter(

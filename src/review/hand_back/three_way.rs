@@ -110,14 +110,14 @@ pub fn merge(project: &Project, file: File, reviewer: &str, asked_for: Reason) -
     Ok((entries, outcome))
 }
 
-/// What the row went out as. A script's answer has no ref, but it too is a second opinion if one was asked for.
+/// What the row went out as. A script's answer has no ref, but it too is a second opinion if the reviewer is giving one.
 fn sent_as(project: &Project, answer: &Answer, standing: &Standing, reviewer: &str) -> Result<Option<Sent>> {
     if let Some(reference) = answer.reference {
         return Ok(Some(reference.sent));
     }
-    let was_asked_for =
+    let is_second_opinion =
         !answer.is_accepted && team::is_giving_second_opinion(project, answer.post, standing, reviewer)?;
-    Ok(was_asked_for.then_some(Sent::SecondOpinion))
+    Ok(is_second_opinion.then_some(Sent::SecondOpinion))
 }
 
 fn entry(answer: &Answer, sent: Option<Sent>, asked_for: Reason) -> Entry {

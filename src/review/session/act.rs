@@ -13,7 +13,7 @@ use crate::review::amend::{Amendment, amend};
 use crate::review::decide::{Desk, Entry, Step};
 use crate::review::train::Trained;
 use crate::review::{questions, survey};
-use crate::store::{Action, Edit, Project, Reason, Seq, Verdict};
+use crate::store::{Action, Change, Edit, Project, Reason, Seq, Verdict};
 
 impl Session {
     /// Labels or skips the post of a card that the reviewer has seen, and moves on if that settles the one on screen.
@@ -71,7 +71,8 @@ impl Clerk {
         Desk { reviewer: &self.reviewer, classifier: &self.trained.classifier }
     }
 
-    /// Labels `posts` in one step, which one undo takes back. Returns them, less those that people had read and labelled so.
+    /// Labels `posts` in one step, which one undo takes back. Leaves out those that a person has already read
+    /// and given this label, and returns the rest.
     pub fn label_all(&self, project: &mut Project, mut posts: Vec<Seq>, label: Label) -> Result<Vec<Seq>> {
         ensure!(*project.labels() == self.trained.classifier.labels, "the labels have just been changed");
         let given = project.persons_labels()?;
@@ -81,10 +82,10 @@ impl Clerk {
         Ok(posts)
     }
 
-    /// Stops at the adding of a question, which the pane cannot have done.
+    /// Does not take back `question add`, which is done only on the command line.
     pub fn undo(&self, project: &mut Project) -> Result<Option<Step>> {
-        let decided_at = project.last_step(&self.reviewer)?.first().map(|verdict| verdict.step);
-        if self.desk().change_since(project, decided_at)?.is_some_and(|change| matches!(change.edit, Edit::Ask { .. }))
+        if let Some(Change { edit: Edit::Ask { .. }, step, .. }) = self.desk().last_change(project)?
+            && project.last_step(&self.reviewer)?.first().is_none_or(|verdict| verdict.step < step)
         {
             return Ok(None);
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::snapshot::Snapshot;
-use crate::label::{Label, Labels};
+use crate::label::Label;
 use crate::model::Term;
 use crate::post::Prediction;
 use crate::review::team::Opinions;
@@ -37,11 +37,6 @@ pub struct Card {
 }
 
 impl Card {
-    /// As in `ann: positive, bo: neutral`.
-    pub fn opinions_in_words(&self, labels: &Labels) -> String {
-        Vec::from_iter(self.opinions.iter().map(|(who, label)| format!("{who}: {}", labels.name(*label)))).join(", ")
-    }
-
     /// None if the post has been taken out of the project.
     pub(super) fn new(
         project: &Project,

@@ -78,7 +78,7 @@ impl Session {
         self.claim(None).map(drop)
     }
 
-    /// In a blind mode, a post that is only in another pane's hands is not done, and goes to the end.
+    /// In a blind mode, counts the post as done. If another pane holds it unanswered, moves it to the end instead.
     fn pass_over(&mut self, offer: Dealt) -> Result<()> {
         let is_blind = matches!(self.mode, Mode::Blind { .. });
         let is_held = is_blind && self.is_open(offer)? && self.group_of(offer.post)?.is_some();

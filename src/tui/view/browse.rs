@@ -9,6 +9,7 @@ use ratatui::widgets::Paragraph;
 use super::widgets::{heading, panel};
 use crate::review::browse::{List, Query};
 use crate::review::session::Card;
+use crate::review::team::opinions_in_words;
 use crate::store::{How, Seq};
 use crate::text::display::{count, one_line, padded, thousands};
 use crate::tui::app::App;
@@ -78,7 +79,7 @@ pub fn draw(app: &mut App, card: Option<&Card>, frame: &mut Frame, area: Rect) {
 }
 
 fn draw_selected(app: &App, card: Option<&Card>, frame: &mut Frame, area: Rect) {
-    let opinions = card.map_or(String::new(), |card| card.opinions_in_words(app.session.labels()));
+    let opinions = card.map_or(String::new(), |card| opinions_in_words(&card.opinions, app.session.labels()));
     let mut block = panel(&one_line(&opinions, usize::from(area.width).saturating_sub(4)));
     let inner = block.inner(area);
     let lines = card.map_or(Vec::new(), |card| wrap(&card.stored.post.text, &[], inner.width.into()));

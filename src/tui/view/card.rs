@@ -11,6 +11,7 @@ use super::{bars, precedents, scores};
 use crate::label::Labels;
 use crate::post::Hint;
 use crate::review::session::Card;
+use crate::review::team::opinions_in_words;
 use crate::text::display::{count, one_line};
 use crate::tui::app::App;
 use crate::tui::prompt::Prompt;
@@ -27,7 +28,7 @@ const TALLEST_POST: u16 = 16;
 
 pub fn draw(app: &mut App, card: &Card, frame: &mut Frame, area: Rect) {
     let classes = card.prediction.scores.len() + usize::from(card.prediction.relevance.is_some());
-    // Polarity and relevance always fit. Of a longer list, a short window shows three, and gives the post the row.
+    // A short window shows up to four labels whole. It cuts a longer list to three, to leave the post one more row.
     let fewest = if classes > 4 { 3 } else { 4 };
     let classes = classes.min(area.height.saturating_sub(POST_HEIGHT + 2).max(fewest).into());
     let rows = if area.height >= 16 && !card.reason.is_blind() { classes.max(MOST_TERMS) } else { classes } as u16 + 2;
@@ -84,7 +85,7 @@ fn draw_post(app: &mut App, card: &Card, frame: &mut Frame, area: Rect) {
     let width = usize::from(inner.width).min(WIDEST_TEXT);
     let mut lines = wrap(&post.text, &marks, width);
     let labels = app.session.labels();
-    let opinions = card.opinions_in_words(labels);
+    let opinions = opinions_in_words(&card.opinions, labels);
     let hint = |hint: &Hint| {
         let confidence = hint.confidence.map_or(String::new(), |confidence| format!(" ({:.0}%)", 100.0 * confidence));
         Some(format!("{} says {}{confidence}", hint.source, labels.names().get(hint.class)?))

@@ -20,10 +20,11 @@ pub fn draw(app: &mut App, frame: &mut Frame, area: Rect) {
     // A small window has only what can be acted on: whether to stop, and the threshold.
     if area.height < 16 || area.width < 50 {
         let [top, bottom] = Layout::vertical([Constraint::Fill(1), Constraint::Length(5)]).areas(area);
-        if top.height >= 3 {
-            accuracy::history(app, frame, top);
+        if top.height < 3 {
+            return margins(app, frame, area);
         }
-        return margins(app, frame, if top.height >= 3 { bottom } else { area });
+        accuracy::history(app, frame, top);
+        return margins(app, frame, bottom);
     }
     // Both lists of labels scroll together.
     app.scroll = app.scroll.min(app.session.labels().classes());

@@ -85,9 +85,9 @@ impl Wording {
         let mut table = Table::new(self.labels());
         for (key, posts, meaning) in sample.columns().filter_map(|(&key, &posts)| Some((key, posts, meaning(key)?))) {
             for (other, values) in &described {
-                let kinship = (dot(&meaning, other) - LEAST_COSINE) / (1.0 - LEAST_COSINE);
-                if kinship > 0.0 {
-                    let factor = kinship * kinship * sample.rarity(posts);
+                let closeness = (dot(&meaning, other) - LEAST_COSINE) / (1.0 - LEAST_COSINE);
+                if closeness > 0.0 {
+                    let factor = closeness * closeness * sample.rarity(posts);
                     table.row(key).iter_mut().zip(*values).for_each(|(most, value)| *most = most.max(factor * value));
                 }
             }
